@@ -16,10 +16,10 @@ from functools import partial
 from pathlib import Path
 
 from closeout.adapters.containers import Engine, Result
-from closeout.adapters.process import Exit
+from closeout.adapters.process.supervise import Exit
 from tests.benchmarks.measure import Target, report
-from tests.containers.support import commit, shell
 from tests.support import engine as engines
+from tests.support.containers import commit, shell
 
 ROUNDS = 7
 SCRIPT = "cat src/0/0.txt"

@@ -1,4 +1,4 @@
-from tests.core.story import AUTHOR, MAINTAINER, TESTS, Story, policy, sha
+from tests.support.story import AUTHOR, MAINTAINER, TESTS, Story, policy, sha
 
 LINT = "{id: lint, kind: command, run: make lint}"
 

@@ -4,10 +4,10 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from closeout.core.decide import decide
-from closeout.core.ledger import Ledger
-from closeout.core.records import Checkout
+from closeout.core.model.ledger import Ledger
+from closeout.core.model.records import Checkout
 from closeout.formats import ledger as ledger_format
-from tests.core.story import (
+from tests.support.story import (
     ADMIN,
     AUTHOR,
     HOST,

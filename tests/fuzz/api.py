@@ -8,10 +8,10 @@ import tempfile
 import time
 from collections import Counter
 
-from tests.app.support import opened
 from tests.fuzz.near_misses import ITEMS, near_misses
 from tests.standin import GitHub
 from tests.support.app import App
+from tests.support.shop import opened
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 # Random values would name nothing, and never get past the first refusal.

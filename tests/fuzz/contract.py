@@ -2,13 +2,13 @@
 
 from markdown_it import MarkdownIt
 
-from closeout.core.case import Case, Policies
 from closeout.core.decide import decide
-from closeout.core.ledger import Answer
+from closeout.core.model.case import Case, Policies
+from closeout.core.model.ledger import Answer
 from closeout.core.observe import observe
 from closeout.formats import ledger
 from closeout.views import comment
-from tests.core.story import Story
+from tests.support.story import Story
 
 _MARKDOWN = MarkdownIt("commonmark")
 

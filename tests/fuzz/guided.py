@@ -13,15 +13,15 @@ from tests.fuzz.targets import TARGETS
 # Coverage of the readers guides the search. Instrumenting the rest would only slow it down.
 GUIDES = [
     "closeout.formats",
-    "closeout.core.comment_commands",
-    "closeout.core.agents",
-    "closeout.core.policy",
+    "closeout.core.commands",
+    "closeout.core.people.agents",
+    "closeout.core.model.policy",
 ]
 GUIDES += [
-    "closeout.core.scenario",
-    "closeout.core.records",
+    "closeout.core.model.scenario",
+    "closeout.core.model.records",
     "closeout.views.markdown",
-    "closeout.adapters.zip_file",
+    "closeout.adapters.storage.zip_file",
     "zipfile",
 ]
 

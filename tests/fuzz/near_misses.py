@@ -7,8 +7,8 @@ import jsonschema
 import msgspec
 import requests
 
-from tests.app.support import TESTS
 from tests.fuzz import mutations
+from tests.support.shop import TESTS
 
 ITEMS = (TESTS, "{id: review, kind: review, providers: [codex], receipts: true}")
 PULL = "/api/v1/repos/{owner}/{name}/pulls/{number}"

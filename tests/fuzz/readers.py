@@ -7,23 +7,23 @@ from contextlib import suppress
 
 import msgspec
 
-from closeout.adapters.zip_file import open_archive
-from closeout.core import receiving
-from closeout.core.errors import CloseoutError, Unreadable
-from closeout.core.ledger import Ledger
-from closeout.core.records import Report
-from closeout.core.review_records import Identity, ReviewRecord
-from closeout.core.values import digest
+from closeout.adapters.storage.zip_file import open_archive
+from closeout.core.model.errors import CloseoutError, Unreadable
+from closeout.core.model.ledger import Ledger
+from closeout.core.model.records import Report
+from closeout.core.model.review_records import Identity, ReviewRecord
+from closeout.core.model.values import digest
+from closeout.core.runs import admission
 from closeout.formats import bundle as bundles
 from closeout.formats import ledger as ledgers
-from closeout.formats import reports
 from closeout.formats.issue import read_issue_file
 from closeout.formats.policy import load_policy
+from closeout.formats.reports import summary
 from closeout.formats.review import read_answer
 from closeout.views.markdown import fit, inline
-from tests.core import story
-from tests.core.story import ADMIN, CODEX, POLICY, READER
 from tests.fuzz.contract import Pull, stores_and_shows
+from tests.support import story
+from tests.support.story import ADMIN, CODEX, POLICY, READER
 
 GATE = story.load(
     story.policy(
@@ -67,9 +67,9 @@ def junit(data):
 
 
 def _report(format, data):
-    report = reports.summarise(Report(path="out", format=format, digest=digest(data)), io.BytesIO(data))
+    report = summary.summarise(Report(path="out", format=format, digest=digest(data)), io.BytesIO(data))
     try:
-        results = reports.test_results(format, io.BytesIO(data), "out")
+        results = summary.test_results(format, io.BytesIO(data), "out")
     except Unreadable:
         assert report.problem
     else:
@@ -95,13 +95,13 @@ def bundle(data):
     pull = Pull(GATE)
     pull.case()
     for record in manifest.runs:
-        entries = [receiving.started(record, story.actions(1), pull.now)]
+        entries = [admission.started(record, story.actions(1), pull.now)]
         if record.outcome:
             # A receiver works summaries out afresh, from the files.
             bare = [Report(path=r.path, format=r.format, digest=r.digest, passed=1) for r in record.reports]
             outcome = msgspec.structs.replace(record.outcome, reports=tuple(bare))
-            entries.append(receiving.finished(record.id, outcome, pull.now))
-            entries.append(receiving.submitted([record.id], record.commit, record.revision, pull.now))
+            entries.append(admission.finished(record.id, outcome, pull.now))
+            entries.append(admission.submitted([record.id], record.commit, record.revision, pull.now))
         pull.ledger = pull.ledger.plus(entries)
     pull.workflow(1, "success")
     stores_and_shows(pull)

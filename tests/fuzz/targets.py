@@ -9,13 +9,13 @@ from unittest import mock
 
 import msgspec
 
-from closeout.core.comment_commands import RULES
-from closeout.core.records import ProofFile, Report
-from closeout.core.values import digest
+from closeout.core.commands.comments import RULES
+from closeout.core.model.records import ProofFile, Report
+from closeout.core.model.values import digest
 from closeout.formats.bundle import Manifest
-from tests.core.story import ADMIN, CODEX, sha
 from tests.fuzz import mutations, readers
 from tests.fuzz.contract import Pull
+from tests.support.story import ADMIN, CODEX, sha
 
 TESTS = Path(__file__).parents[1]
 MARKDOWN = [
@@ -120,7 +120,7 @@ TARGETS = {
     ),
     "cucumber": Target(
         readers.cucumber,
-        _files("cucumber/shop/*.ndjson"),
+        _files("formats/reports/cucumber/shop/*.ndjson"),
         [
             "PASSED",
             "FAILED",
@@ -137,7 +137,7 @@ TARGETS = {
     ),
     "junit": Target(
         readers.junit,
-        _files("fuzz/seeds/junit/*", "junit/fixtures/*"),
+        _files("fuzz/seeds/junit/*", "formats/reports/junit/fixtures/*"),
         [
             *("<testcase/>", "<failure/>", "<error/>", "<testsuite>", "</testsuite>", "<!DOCTYPE a>", "&#0;"),
             *("&#xD800;", "&lt;b>", "<![CDATA[", "]]>", ' xmlns="a"', "UTF-16", "shift_jis", "a.go:1", "`"),

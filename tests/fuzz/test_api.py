@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from tests.app.conftest import app, github, github_server  # noqa: F401
-from tests.app.support import opened
 from tests.fuzz.near_misses import ITEMS, near_misses
+from tests.support.shop import opened
+from tests.workflows.app.conftest import app, github, github_server  # noqa: F401
 
 
 @pytest.mark.slow

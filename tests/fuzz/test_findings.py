@@ -8,14 +8,14 @@ from unittest import mock
 
 import pytest
 
-from closeout.adapters.zip_file import open_archive
-from closeout.core import agents
-from closeout.core.errors import Unreadable
-from closeout.core.facts import Commit
+from closeout.adapters.storage.zip_file import open_archive
+from closeout.core.model.errors import Unreadable
+from closeout.core.model.facts import Commit
+from closeout.core.people import agents
 from closeout.formats.issue import read_issue
-from tests.core.story import ADMIN, load, policy, sha
 from tests.fuzz import readers
 from tests.fuzz.contract import Pull
+from tests.support.story import ADMIN, load, policy, sha
 
 
 def outline(step, header, *rows, tags="@bdd-a"):

@@ -6,10 +6,10 @@ from typing import get_args
 
 import msgspec
 
-from closeout.adapters.ledger_file import LedgerFile
-from closeout.core.ledger import Entry
+from closeout.adapters.storage.ledger_file import LedgerFile
+from closeout.core.model.ledger import Entry
 from closeout.formats import bundle
-from tests.core.story import Story
+from tests.support.story import Story
 
 HERE = Path(__file__).parent
 LEDGERS = sorted(HERE.glob("ledger-*.jsonl"))

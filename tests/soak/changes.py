@@ -9,7 +9,7 @@ import msgspec
 import requests
 from msgspec.structs import replace
 
-from closeout.core.records import Checkout, Outcome
+from closeout.core.model.records import Checkout, Outcome
 from tests.support.app import TIMEOUT
 
 ITEMS = (

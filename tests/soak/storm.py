@@ -7,13 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from random import Random
 
-from closeout.core.ledger import Ledger, Submission
+from closeout.core.model.ledger import Ledger, Submission
 from closeout.formats import ledger as ledger_format
-from tests.app.support import shop
-from tests.recovery.support import sweep
 from tests.soak.changes import ITEMS, Change
 from tests.support import postgres
 from tests.support.app import App
+from tests.support.shop import shop
+from tests.workflows.app.events.support import sweep
 
 INSTALLATIONS = 4
 BATCH = 5  # Acts whose webhooks are shuffled together.

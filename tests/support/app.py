@@ -27,12 +27,12 @@ from unittest import mock
 import msgspec
 from msgspec.structs import replace
 
-from closeout.adapters.blobs import BlobFolder
+from closeout.adapters.app_client.hosted import HostingServer
+from closeout.adapters.app_client.server import MergeGroup
 from closeout.adapters.database import tables
-from closeout.adapters.hosted import HostingServer
-from closeout.adapters.server import MergeGroup
-from closeout.core.records import Checkout, Outcome, Report, RunRecord
-from closeout.core.verdict import Verdict
+from closeout.adapters.storage.blobs import BlobFolder
+from closeout.core.model.records import Checkout, Outcome, Report, RunRecord
+from closeout.core.model.verdict import Verdict
 from closeout.formats.policy import load_policy
 from closeout.interfaces.web.server import listening
 from closeout.interfaces.web.settings import read_settings

@@ -29,7 +29,7 @@ def settings():
 
 def bucket(settings):
     """Always with keys and an endpoint: without them obstore would look for a cloud's own."""
-    from closeout.adapters.s3 import Bucket
+    from closeout.adapters.storage.s3 import Bucket
 
     url, endpoint, key_id, secret = settings.values()
     return Bucket(url, endpoint, "us-east-1", key_id, secret)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from closeout.core.decide import held_back
-from closeout.core.verdict import Detail, Result, Verdict, decision_of
+from closeout.core.model.verdict import Detail, Result, Verdict, decision_of
 from closeout.views.check import check
 from closeout.views.comment import MARKER, comment
 from closeout.views.terminal import verdict_text

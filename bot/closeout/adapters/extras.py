@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from closeout.core.errors import Unavailable
+from closeout.core.model.errors import Unavailable
 
 
 @contextmanager

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from closeout.adapters.git import Git
-from closeout.adapters.origin import remote_url, repository_at
+from closeout.adapters.git.origin import remote_url, repository_at
+from closeout.adapters.git.repository import Git
 
 
 class Installed(NamedTuple):

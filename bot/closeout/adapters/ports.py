@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol
 
-from closeout.core.facts import Facts
-from closeout.core.ledger import Entry, Ledger
-from closeout.core.policy import LoadedPolicy
+from closeout.core.model.facts import Facts
+from closeout.core.model.ledger import Entry, Ledger
+from closeout.core.model.policy import LoadedPolicy
 
 
 class Commits(Protocol):

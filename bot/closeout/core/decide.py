@@ -6,13 +6,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from closeout.core import changes, comment_commands, hosting, people
-from closeout.core.case import Case
+from closeout.core.commands import comments
+from closeout.core.hosted import hosting
 from closeout.core.kinds import bdd, ci, command, evidence, manual, ordinary, protected, review, threads
-from closeout.core.ledger import Approval, Decided, Lost, Override, Repin
-from closeout.core.notices import notices
-from closeout.core.policy import Item
-from closeout.core.verdict import (
+from closeout.core.model import changes
+from closeout.core.model.case import Case
+from closeout.core.model.ledger import Approval, Decided, Lost, Override, Repin
+from closeout.core.model.policy import Item
+from closeout.core.model.verdict import (
     Detail,
     PastRun,
     PinnedPolicy,
@@ -23,7 +24,9 @@ from closeout.core.verdict import (
     decision_of,
     waived,
 )
-from closeout.core.wording import code, listing, short
+from closeout.core.model.wording import code, listing, short
+from closeout.core.notices import notices
+from closeout.core.people import roles
 
 JUDGES: dict[str, Callable[[Any, Case], Result]] = {
     "command": command.judge,
@@ -155,15 +158,15 @@ def _waived(case: Case, result: Result) -> Result:
         return result
     here = (case.facts.head, case.facts.base)
     reasons = [
-        f"waived by {people.name(case, override.by)}: {code(override.reason, 200)}"
+        f"waived by {roles.name(case, override.by)}: {code(override.reason, 200)}"
         for override in case.ledger.all(Override)
         if (override.head, override.base, override.item) == (*here, result.id)
-        if people.is_maintainer(case, override.by) and people.permission(case, override.by) == "admin"
+        if roles.is_maintainer(case, override.by) and roles.permission(case, override.by) == "admin"
     ] + [
-        f"waived: {people.name(case, approval.by)} accepted this change to the policy as an admin"
+        f"waived: {roles.name(case, approval.by)} accepted this change to the policy as an admin"
         for approval in case.ledger.all(Approval)
         if (approval.head, approval.base, approval.item) == (*here, None)
-        if comment_commands.can_fix_policy(case, approval.by)
+        if comments.can_fix_policy(case, approval.by)
     ]
     if not reasons:
         return result

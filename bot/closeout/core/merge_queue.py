@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from closeout.core import decide
-from closeout.core.case import SETTLING, Case
 from closeout.core.kinds import command, ordinary
-from closeout.core.policy import CiItem
-from closeout.core.values import Value
-from closeout.core.verdict import Detail, Result, Step, Verdict, blocker, passed, waived
-from closeout.core.wording import code, short
+from closeout.core.model.case import SETTLING, Case
+from closeout.core.model.policy import CiItem
+from closeout.core.model.values import Value
+from closeout.core.model.verdict import Detail, Result, Step, Verdict, blocker, passed, waived
+from closeout.core.model.wording import code, short
 
 
 class Member(Value, frozen=True):

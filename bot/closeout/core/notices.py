@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from closeout.core import trust
-from closeout.core.case import Case
 from closeout.core.kinds import protected
-from closeout.core.policy import LoadedPolicy
-from closeout.core.verdict import Result
-from closeout.core.wording import code, listing
+from closeout.core.model.case import Case
+from closeout.core.model.policy import LoadedPolicy
+from closeout.core.model.verdict import Result
+from closeout.core.model.wording import code, listing
+from closeout.core.runs import trust
 
 
 def notices(case: Case, results: list[Result]) -> Iterator[str]:

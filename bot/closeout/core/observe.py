@@ -5,9 +5,12 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from closeout.core import agents, changes, comment_commands, sightings
-from closeout.core.case import Case
-from closeout.core.ledger import Entry, Head, Pin, Provider, Repin, Requester, Revision
+from closeout.core.commands import comments
+from closeout.core.model import changes
+from closeout.core.model.case import Case
+from closeout.core.model.ledger import Entry, Head, Pin, Provider, Repin, Requester, Revision
+from closeout.core.people import agents
+from closeout.core.reviews import observe as review_observer
 
 
 def observe(case: Case) -> Case:
@@ -15,10 +18,10 @@ def observe(case: Case) -> Case:
     if case.facts.unavailable:
         return case
     # A command is judged under the current pin, and may itself renew it.
-    for step in (_revision, _pin, _head, _implementers, _requesters, sightings.reviews):
+    for step in (_revision, _pin, _head, _implementers, _requesters, review_observer.reviews):
         case = case.plus(step(case))
-    for command in comment_commands.unanswered(case.ledger, case.facts.pull):
-        case = case.plus(comment_commands.carry_out(case, command))
+    for command in comments.unanswered(case.ledger, case.facts.pull):
+        case = case.plus(comments.carry_out(case, command))
         case = case.plus(_pin(case))
     return case.plus(_head(case))
 

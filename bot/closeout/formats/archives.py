@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from closeout.core.errors import Unreadable
-from closeout.core.wording import code
+from closeout.core.model.errors import Unreadable
+from closeout.core.model.wording import code
 
 Kind = Literal["file", "executable", "folder", "symlink", "hardlink", "special"]
 

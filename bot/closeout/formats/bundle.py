@@ -11,11 +11,11 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
-from closeout.core.errors import Unreadable
-from closeout.core.records import CommandId, Digest, RunRecord
-from closeout.core.review_records import ReviewRecord
-from closeout.core.values import Value
-from closeout.formats import api
+from closeout.core.model.errors import Unreadable
+from closeout.core.model.records import CommandId, Digest, RunRecord
+from closeout.core.model.review_records import ReviewRecord
+from closeout.core.model.values import Value
+from closeout.formats.api import bodies
 
 PREFIX = "closeout-run-"
 MANIFEST = "bundle.json"
@@ -60,7 +60,7 @@ def reviews_name(attempt: int) -> str:
 
 
 def decode_reviews(data: bytes) -> list[LeftReview]:
-    return api.decode(data, list[LeftReview], f"its {REVIEWS}")
+    return bodies.decode(data, list[LeftReview], f"its {REVIEWS}")
 
 
 def artifact_name(job: str, attempt: int, unique: str) -> str:
@@ -83,7 +83,7 @@ def files_of(record: RunRecord) -> list[str]:
 
 
 def decode(data: bytes) -> Manifest:
-    manifest = api.decode(data, Manifest, f"its {MANIFEST}")
+    manifest = bodies.decode(data, Manifest, f"its {MANIFEST}")
     if len({record.id for record in manifest.runs}) < len(manifest.runs):
         raise Unreadable("it has two runs with one command ID")
     return manifest
@@ -100,6 +100,6 @@ def note(records: Iterable[RunRecord]) -> str | None:
 
 def read_note(message: str) -> list[FailedRun]:
     try:
-        return api.decode(message.encode(errors="replace"), list[FailedRun], "the annotation")
+        return bodies.decode(message.encode(errors="replace"), list[FailedRun], "the annotation")
     except Unreadable:
         return []

@@ -11,8 +11,8 @@ from collections.abc import Iterable
 
 import msgspec
 
-from closeout.core.errors import Unreadable
-from closeout.core.ledger import Entry
+from closeout.core.model.errors import Unreadable
+from closeout.core.model.ledger import Entry
 
 VERSION = 1
 

@@ -4,8 +4,8 @@ import codecs
 import re
 from typing import BinaryIO
 
-from closeout.core.records import ProofFile
-from closeout.core.values import Value
+from closeout.core.model.records import ProofFile
+from closeout.core.model.values import Value
 from closeout.formats.text import encoding_of
 
 MAX_BYTES = 100 * 1024**2

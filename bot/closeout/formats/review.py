@@ -7,12 +7,12 @@ from typing import Literal, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from closeout.core.errors import Unreadable
-from closeout.core.policy import Severity
-from closeout.core.records import Sha
-from closeout.core.review_records import Assessment, Identity, ReviewAnswer, ReviewFinding
-from closeout.core.values import Value
-from closeout.core.wording import code
+from closeout.core.model.errors import Unreadable
+from closeout.core.model.policy import Severity
+from closeout.core.model.records import Sha
+from closeout.core.model.review_records import Assessment, Identity, ReviewAnswer, ReviewFinding
+from closeout.core.model.values import Value
+from closeout.core.model.wording import code
 from closeout.formats.text import decode
 
 MAX_ANSWER_BYTES = 2**20

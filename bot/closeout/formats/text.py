@@ -2,7 +2,7 @@
 
 import codecs
 
-from closeout.core.errors import Unreadable
+from closeout.core.model.errors import Unreadable
 
 
 def decode(data: bytes, name: str) -> str:

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from closeout.core.values import Value
-from closeout.core.verdict import Verdict
-from closeout.core.wording import count
+from closeout.core.model.values import Value
+from closeout.core.model.verdict import Verdict
+from closeout.core.model.wording import count
 from closeout.views import comment
 from closeout.views.markdown import fit
 

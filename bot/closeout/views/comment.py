@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from closeout.core.ledger import Answer
-from closeout.core.verdict import Result, Verdict
-from closeout.core.wording import code, short
+from closeout.core.model.ledger import Answer
+from closeout.core.model.verdict import Result, Verdict
+from closeout.core.model.wording import code, short
 from closeout.views.markdown import fit, inline, link
 
 MARKER = "<!-- closeout:verdict -->"

@@ -2,8 +2,8 @@
 
 import re
 
-from closeout.core.verdict import Result, Verdict
-from closeout.core.wording import short
+from closeout.core.model.verdict import Result, Verdict
+from closeout.core.model.wording import short
 from closeout.views.comment import headline
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

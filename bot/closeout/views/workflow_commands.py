@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from closeout.core.records import RunRecord
-from closeout.core.wording import code, short
+from closeout.core.model.records import RunRecord
+from closeout.core.model.wording import code, short
 from closeout.views.markdown import fit, inline
 from closeout.views.terminal import plain
 

@@ -12,9 +12,9 @@ from urllib.request import urlopen
 from msgspec.structs import replace
 
 from closeout.formats import ledger
-from tests.app.support import CI, TESTS, THREADS, opened
 from tests.benchmarks.app.support import in_turns, serving
 from tests.benchmarks.measure import Target, report
+from tests.support.shop import CI, TESTS, THREADS, opened
 
 EVALUATIONS = 6  # In each round.
 

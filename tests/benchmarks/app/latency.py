@@ -7,10 +7,10 @@ import statistics
 import sys
 import time
 
-from tests.app.support import CI, THREADS, shop
 from tests.benchmarks.app.support import ROUNDS, serving
 from tests.benchmarks.measure import Target, report
 from tests.support.app import wait_for
+from tests.support.shop import CI, THREADS, shop
 
 REVIEW = "{id: review, kind: review, providers: [human]}"
 PULLS = 4  # In each round, for 20 events.

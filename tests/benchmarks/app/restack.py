@@ -8,10 +8,10 @@ import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 
-from tests.app.support import CI, cost, shop
 from tests.benchmarks.app.support import ROUNDS, serving
 from tests.benchmarks.measure import Target, report
 from tests.standin import payloads
+from tests.support.shop import CI, cost, shop
 
 PULLS, SECONDS, BUDGET = 25, 60, 400
 JOBS = [f"job-{n}" for n in range(32)]

@@ -14,10 +14,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.app.support import CI, THREADS, opened
 from tests.benchmarks.app.support import ROUNDS, serving
 from tests.benchmarks.measure import Target, report
 from tests.standin.webhooks import Event
+from tests.support.shop import CI, THREADS, opened
 from tests.support.tools import TOOLS
 
 HERE, INSTALLED = Path(__file__).parent, TOOLS / "benchmarks"

@@ -5,12 +5,12 @@ import time
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
-from tests.app.support import CI, shop
+from tests.adapters.database.support import worker
 from tests.benchmarks.app.support import in_turns, serving
 from tests.benchmarks.measure import Target, report
-from tests.machines.support import worker
 from tests.support import postgres
 from tests.support.app import wait_for
+from tests.support.shop import CI, shop
 
 PULLS = 8
 

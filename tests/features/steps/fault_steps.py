@@ -7,10 +7,10 @@ from behave import when
 
 from tests.features import page
 from tests.features.story import happens, shows
-from tests.recovery.support import sweep, unannounced
 from tests.standin import payloads
 from tests.support import s3
 from tests.support.app import TIMEOUT, wait_for
+from tests.workflows.app.events.support import sweep, unannounced
 
 TROUBLES = {
     "502": lambda faults, **scope: faults.fail(**scope),

@@ -11,8 +11,8 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, Any
 
-from closeout.adapters.local_state import Running
-from closeout.core.errors import CloseoutError
+from closeout.adapters.storage.local_state import Running
+from closeout.core.model.errors import CloseoutError
 
 if TYPE_CHECKING:
     from docker import APIClient

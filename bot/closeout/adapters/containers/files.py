@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
-from closeout.adapters.git import Git
+from closeout.adapters.git.repository import Git
 from closeout.adapters.os_text import exact, readable
-from closeout.core.errors import Unreadable
-from closeout.core.wording import code
+from closeout.core.model.errors import Unreadable
+from closeout.core.model.wording import code
 from closeout.formats.archives import Kind, Member, is_inside, read_tar
 
 MAX_BYTES = 2 * 10**9

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from closeout.adapters.containers.engine import RunnerFault
 from closeout.adapters.containers.files import Files
 from closeout.adapters.os_text import exact, native
-from closeout.core.errors import Unreadable
+from closeout.core.model.errors import Unreadable
 
 _SECONDS = 60
 

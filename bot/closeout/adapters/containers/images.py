@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from closeout.adapters.containers.engine import Lease, Limits, RunnerFault, faults
 from closeout.adapters.containers.files import Files
 from closeout.adapters.containers.watch import Ended, Watch
-from closeout.adapters.process import Exit
-from closeout.core.wording import code
+from closeout.adapters.process.supervise import Exit
+from closeout.core.model.wording import code
 from closeout.formats.archives import Member, write_tar
 
 if TYPE_CHECKING:

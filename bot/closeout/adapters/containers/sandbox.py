@@ -20,10 +20,10 @@ from closeout.adapters.containers.files import Files
 from closeout.adapters.containers.services import NO_DNS, start_services
 from closeout.adapters.containers.survey import Survey, survey, unexcused
 from closeout.adapters.containers.watch import Ended, Watch
-from closeout.adapters.process import GRACE_SECONDS, Exit
-from closeout.core.errors import Unreadable
-from closeout.core.policy import Container
-from closeout.core.wording import code
+from closeout.adapters.process.supervise import GRACE_SECONDS, Exit
+from closeout.core.model.errors import Unreadable
+from closeout.core.model.policy import Container
+from closeout.core.model.wording import code
 from closeout.formats.archives import Member, write_tar
 
 WORK = "/workspace"

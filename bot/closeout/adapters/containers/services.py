@@ -7,8 +7,8 @@ from closeout.adapters.containers import images
 from closeout.adapters.containers.confinement import create_container, create_network
 from closeout.adapters.containers.engine import Lease, Limits, RunnerFault, faults
 from closeout.adapters.containers.watch import Watch
-from closeout.core.policy import Service
-from closeout.core.wording import code
+from closeout.core.model.policy import Service
+from closeout.core.model.wording import code
 
 HEALTHY_SECONDS = 120
 # Other names are then looked up in the container itself. Old engines would ask the host's resolver.

@@ -8,9 +8,9 @@ from pathlib import Path
 from closeout.adapters.containers.files import Files, Fingerprint
 from closeout.adapters.containers.ignored import ignored
 from closeout.adapters.os_text import native, readable
-from closeout.core import globs
-from closeout.core.errors import Unreadable
-from closeout.core.wording import code
+from closeout.core.model import globs
+from closeout.core.model.errors import Unreadable
+from closeout.core.model.wording import code
 from closeout.formats.archives import Member, read_tar
 
 MAX_BYTES = 20 * 10**9

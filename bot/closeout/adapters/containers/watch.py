@@ -8,7 +8,7 @@ from queue import Empty, Full, Queue
 from threading import Event, Thread
 from typing import Generic, Literal, TypeVar
 
-from closeout.adapters.process import Exit
+from closeout.adapters.process.supervise import Exit
 
 T = TypeVar("T")
 _TICK = 0.05

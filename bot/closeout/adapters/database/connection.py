@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Engine, inspect, text
 from sqlalchemy.exc import DBAPIError
 
 from closeout.adapters.extras import needing
-from closeout.core.errors import Unavailable, Unreadable
+from closeout.core.model.errors import Unavailable, Unreadable
 
 
 class LockLost(Unavailable):

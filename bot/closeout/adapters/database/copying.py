@@ -8,7 +8,7 @@ from closeout.adapters.database import tables
 from closeout.adapters.database.connection import Database
 from closeout.adapters.database.ledgers import LedgerRows
 from closeout.adapters.database.subjects import Subject
-from closeout.core.errors import Refused, Unreadable
+from closeout.core.model.errors import Refused, Unreadable
 
 _BATCH = 1000
 

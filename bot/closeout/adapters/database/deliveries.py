@@ -6,7 +6,7 @@ import msgspec
 from sqlalchemy import Connection, delete, func, select
 
 from closeout.adapters.database.tables import deliveries
-from closeout.formats.webhook import Event
+from closeout.formats.github.webhook import Event
 
 
 def add(connection: Connection, events: Mapping[str, Event], now: float) -> dict[str, Event]:

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, 
 
 from closeout.adapters.database.subjects import Subject
 from closeout.adapters.database.tables import hosted_runs, pauses, repositories
-from closeout.core.hosting import Work
+from closeout.core.hosted.hosting import Work
 
 State = Literal["queued", "running", "cancelling", "ended"]
 CHANNEL = "closeout_hosted_runs"  # On PostgreSQL, each change is announced here.

@@ -8,8 +8,8 @@ from sqlalchemy import Connection, insert, select
 from closeout.adapters.database.connection import Database
 from closeout.adapters.database.subjects import Subject
 from closeout.adapters.database.tables import ledger_lines
-from closeout.core.errors import Conflict
-from closeout.core.ledger import Entry, Ledger
+from closeout.core.model.errors import Conflict
+from closeout.core.model.ledger import Entry, Ledger
 from closeout.formats import ledger as ledger_format
 
 

@@ -9,7 +9,7 @@ from sqlalchemy import BigInteger, delete, func, insert, literal, select
 
 from closeout.adapters.database.connection import Database
 from closeout.adapters.database.tables import live_logs
-from closeout.core.errors import Unavailable
+from closeout.core.model.errors import Unavailable
 
 _EVERY = 0.25  # However much a command prints, it costs one write in this many seconds.
 

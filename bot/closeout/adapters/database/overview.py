@@ -7,8 +7,8 @@ from sqlalchemy import Connection, func, select
 
 from closeout.adapters.database.ledgers import as_bytes
 from closeout.adapters.database.subjects import Subject
+from closeout.adapters.database.subscriptions import FOLLOWED, Watch
 from closeout.adapters.database.tables import due, ledger_lines, repositories, watches
-from closeout.adapters.database.watches import FOLLOWED, Watch
 
 _DIGEST = re.compile(rb"sha256:[0-9a-f]{64}")
 _OPEN = FOLLOWED | watches.c.verdict.is_(None)  # One that has had no verdict follows no topic yet.

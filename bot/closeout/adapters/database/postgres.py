@@ -11,7 +11,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from sqlalchemy import Connection, create_engine, event, inspect
 
 from closeout.adapters.database.connection import Database, LockLost, failures
-from closeout.core.errors import Unavailable, WrongUsage
+from closeout.core.model.errors import Unavailable, WrongUsage
 
 # Each end gives up on a machine that vanishes in about half a minute. The server then frees its locks.
 _CLIENT = {

@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlalchemy import URL, Connection, create_engine, event
 
 from closeout.adapters.database.connection import Database
-from closeout.core.errors import Refused, Unavailable, Unreadable
+from closeout.core.model.errors import Refused, Unavailable, Unreadable
 
 
 class Sqlite(Database):

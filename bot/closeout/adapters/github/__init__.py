@@ -1,6 +1,6 @@
 """GitHub's API. Import from the modules: this one stays light, for the command line."""
 
-from closeout.core.issues import Issue
+from closeout.core.model.issues import Issue
 
 
 def read_issue(api_url: str, token: str | None, repository: str, number: int) -> Issue:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from closeout.adapters.github.cache import MINUTES
 from closeout.adapters.github.client import Denied, Missing
 from closeout.adapters.github.remote import Remote
-from closeout.core.facts import Account, Permission
+from closeout.core.model.facts import Account, Permission
 
 _PERMISSIONS: dict[str, Permission] = {"admin": "admin", "write": "write", "read": "read"}
 

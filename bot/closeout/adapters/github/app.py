@@ -14,7 +14,7 @@ from closeout.adapters.github.cache import Cache
 from closeout.adapters.github.client import Client, Json
 from closeout.adapters.github.lookups import repository_path
 from closeout.adapters.github.remote import Identity, Remote
-from closeout.core.errors import Unreadable
+from closeout.core.model.errors import Unreadable
 
 _SPARE = 300  # Seconds that a token must have left to be handed to a job.
 _HOUR = 3600

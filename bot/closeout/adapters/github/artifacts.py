@@ -10,9 +10,9 @@ import requests
 
 from closeout.adapters.github.client import TIMEOUT, Json, Missing
 from closeout.adapters.github.remote import Remote
-from closeout.adapters.zip_file import MAX_BYTES, Archive, open_archive
-from closeout.core.errors import Unavailable, Unreadable
-from closeout.core.values import Value
+from closeout.adapters.storage.zip_file import MAX_BYTES, Archive, open_archive
+from closeout.core.model.errors import Unavailable, Unreadable
+from closeout.core.model.values import Value
 
 _TOO_LARGE = "it is over the limit of 2 GB"
 

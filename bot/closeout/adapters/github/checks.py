@@ -6,8 +6,8 @@ from closeout.adapters.github import queries
 from closeout.adapters.github.client import Json
 from closeout.adapters.github.conversation import account
 from closeout.adapters.github.remote import Remote
-from closeout.core.facts import Check, CheckState, Ci, WorkflowRun
-from closeout.core.values import Value
+from closeout.core.model.facts import Check, CheckState, Ci, WorkflowRun
+from closeout.core.model.values import Value
 
 GATE_WORKFLOW = ".github/workflows/closeout-gate.yml"
 WAKE_WORKFLOW = ".github/workflows/closeout-wake.yml"

@@ -11,8 +11,8 @@ from github import Auth, Github
 from requests.utils import parse_header_links
 
 from closeout import __version__
-from closeout.core.errors import CloseoutError, Unavailable, WrongUsage
-from closeout.core.wording import code
+from closeout.core.model.errors import CloseoutError, Unavailable, WrongUsage
+from closeout.core.model.wording import code
 
 API_VERSION = "2022-11-28"
 TIMEOUT = 20

@@ -11,9 +11,9 @@ from urllib.parse import quote
 
 from closeout.adapters.github.client import Json, Missing
 from closeout.adapters.github.remote import Remote
-from closeout.core.errors import Unavailable, Unreadable
-from closeout.core.policy import LoadedPolicy
-from closeout.core.wording import code, short
+from closeout.core.model.errors import Unavailable, Unreadable
+from closeout.core.model.policy import LoadedPolicy
+from closeout.core.model.wording import code, short
 from closeout.formats.policy import load_policy
 
 MAX_BYTES = 10 * 2**20

@@ -5,7 +5,7 @@ from datetime import datetime
 from closeout.adapters.github import queries
 from closeout.adapters.github.client import Json
 from closeout.adapters.github.remote import Identity, Remote
-from closeout.core.facts import Account, Comment, Pull, Review, Thread
+from closeout.core.model.facts import Account, Comment, Pull, Review, Thread
 
 
 def account(actor: Json) -> Account | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from closeout.adapters.github.client import Client
-from closeout.core.values import Value
+from closeout.core.model.values import Value
 
 _LOG = "/app/hook/deliveries"
 

@@ -10,10 +10,10 @@ from closeout.adapters.github.client import PAGE, Json, Missing
 from closeout.adapters.github.conversation import account
 from closeout.adapters.github.lookups import rest_account
 from closeout.adapters.github.remote import Remote
-from closeout.core.errors import Unavailable, Unreadable
-from closeout.core.facts import Change, Commit
-from closeout.core.values import Value, digest
-from closeout.core.wording import short
+from closeout.core.model.errors import Unavailable, Unreadable
+from closeout.core.model.facts import Change, Commit
+from closeout.core.model.values import Value, digest
+from closeout.core.model.wording import short
 
 COMPARED_FILES = 300  # A comparison lists no more, and does not say that it stopped.
 _HUNK_HEADER = re.compile(r"^@@ .*", re.M)

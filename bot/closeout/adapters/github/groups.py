@@ -8,11 +8,11 @@ from closeout.adapters.github.checks import Shown
 from closeout.adapters.github.client import Json, Missing
 from closeout.adapters.github.remote import Remote
 from closeout.adapters.github.source import Deployment
-from closeout.core.errors import Unavailable
-from closeout.core.facts import Facts
-from closeout.core.ledger import Ledger
-from closeout.core.values import Value
-from closeout.core.wording import code, short
+from closeout.core.model.errors import Unavailable
+from closeout.core.model.facts import Facts
+from closeout.core.model.ledger import Ledger
+from closeout.core.model.values import Value
+from closeout.core.model.wording import code, short
 
 
 class Entry(Value, frozen=True):

@@ -8,10 +8,10 @@ from closeout.adapters.github.cache import MINUTES
 from closeout.adapters.github.client import Client, Denied, Json, Missing
 from closeout.adapters.github.lookups import repository_path
 from closeout.adapters.github.remote import Remote
-from closeout.core.errors import Unreadable
-from closeout.core.issues import Issue
-from closeout.core.values import Value, digest
-from closeout.core.wording import code
+from closeout.core.model.errors import Unreadable
+from closeout.core.model.issues import Issue
+from closeout.core.model.values import Value, digest
+from closeout.core.model.wording import code
 from closeout.formats.issue import read_issue
 
 _NOT_PROSE = re.compile(r"<!--.*?(?:-->|\Z)|```.*?(?:```|\Z)|`[^`\n]*`", re.S)

@@ -11,7 +11,7 @@ from closeout import __version__
 from closeout.adapters.github.cache import Cache
 from closeout.adapters.github.content import TreeEntry
 from closeout.adapters.github.diffs import Diff
-from closeout.core.values import Value
+from closeout.core.model.values import Value
 
 T = TypeVar("T")
 MAX_BYTES = 2 * 2**20

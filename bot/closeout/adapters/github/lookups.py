@@ -4,10 +4,10 @@ import re
 from datetime import datetime
 
 from closeout.adapters.github.client import Client, Json, Missing
-from closeout.core.errors import WrongUsage
-from closeout.core.facts import Account, Permission
-from closeout.core.values import Value
-from closeout.core.wording import code
+from closeout.core.model.errors import WrongUsage
+from closeout.core.model.facts import Account, Permission
+from closeout.core.model.values import Value
+from closeout.core.model.wording import code
 
 
 class RepositoryInfo(Value, frozen=True, kw_only=True):

@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 from urllib.parse import quote
 
 from closeout.adapters.github.client import Client, Denied, Json, Missing
-from closeout.core.errors import Refused
-from closeout.core.values import Value
+from closeout.core.model.errors import Refused
+from closeout.core.model.values import Value
 
 
 class Need(NamedTuple):

@@ -10,8 +10,8 @@ import requests
 
 from closeout.adapters.github.client import TIMEOUT, BadCredentials, Client, Denied, Json, Missing
 from closeout.adapters.github.lookups import repository_path
-from closeout.core.errors import Refused, Unavailable
-from closeout.core.wording import code
+from closeout.core.model.errors import Refused, Unavailable
+from closeout.core.model.wording import code
 
 
 class Grant(NamedTuple):

@@ -6,9 +6,9 @@ from closeout.adapters.github import checks, conversation, diffs, issues, querie
 from closeout.adapters.github.checks import Shown
 from closeout.adapters.github.client import Json
 from closeout.adapters.github.remote import Remote
-from closeout.core.errors import Unavailable
-from closeout.core.facts import Ci, Pull
-from closeout.core.values import Value
+from closeout.core.model.errors import Unavailable
+from closeout.core.model.facts import Ci, Pull
+from closeout.core.model.values import Value
 
 LISTED_FILES = 3000
 

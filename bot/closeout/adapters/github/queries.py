@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from closeout.adapters.github.client import Json
 from closeout.adapters.github.remote import Remote
-from closeout.core.errors import Unavailable
+from closeout.core.model.errors import Unavailable
 
 _TYPES = {"owner": "String!", "name": "String!", "number": "Int!", "oid": "GitObjectID!", "id": "ID!"}
 _ACTOR = "{ __typename login ... on User { databaseId } ... on Bot { databaseId } }"

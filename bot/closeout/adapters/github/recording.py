@@ -7,10 +7,10 @@ from closeout.adapters.github import diffs, issues, queries
 from closeout.adapters.github.client import Json
 from closeout.adapters.github.conversation import account
 from closeout.adapters.github.remote import Remote
-from closeout.core.errors import Unreadable
-from closeout.core.facts import Ci, Facts, Pull
-from closeout.core.ledger import Ledger
-from closeout.core.wording import code
+from closeout.core.model.errors import Unreadable
+from closeout.core.model.facts import Ci, Facts, Pull
+from closeout.core.model.ledger import Ledger
+from closeout.core.model.wording import code
 
 _BASE = "defaultBranchRef { name } ref(qualifiedName: $ref) { target { oid } }"
 _GROUP = queries.of_repository(_BASE)

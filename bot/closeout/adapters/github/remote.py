@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from closeout.adapters.github.cache import Cache
 from closeout.adapters.github.client import Client, Json, Missing
-from closeout.core.facts import Account
-from closeout.core.values import Value
-from closeout.core.wording import code
+from closeout.core.model.facts import Account
+from closeout.core.model.values import Value
+from closeout.core.model.wording import code
 
 T = TypeVar("T")
 

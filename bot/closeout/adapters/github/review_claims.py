@@ -12,7 +12,7 @@ import msgspec
 
 from closeout.adapters.github.checks import REVIEW_STATUS
 from closeout.adapters.github.remote import Remote
-from closeout.core.values import Value
+from closeout.core.model.values import Value
 
 _URL = re.compile(r".*/actions/runs/(\d{1,18})\?(.*)")
 _MAX_DESCRIPTION = 140

@@ -9,7 +9,7 @@ from closeout.adapters.github import queries
 from closeout.adapters.github.client import Json, Missing
 from closeout.adapters.github.lookups import RunInfo, run_info
 from closeout.adapters.github.remote import Remote
-from closeout.core.values import Value
+from closeout.core.model.values import Value
 
 _LIFE = """number createdAt closedAt state baseRefName headRepository { databaseId }
 retargets: timelineItems(last: 1, itemTypes: [BASE_REF_CHANGED_EVENT]) {

@@ -11,13 +11,15 @@ from closeout.adapters.github.access import Access
 from closeout.adapters.github.checks import REVIEW_WORKFLOW
 from closeout.adapters.github.content import RemoteCommits
 from closeout.adapters.github.remote import Remote
-from closeout.core import comment_commands, hosting, people
-from closeout.core.errors import Unreadable
-from closeout.core.facts import Account, Facts
-from closeout.core.ledger import Ledger, Pin
-from closeout.core.policy import POLICY_PATHS, ReviewItem
-from closeout.core.values import Value
-from closeout.core.wording import code
+from closeout.core.commands import comments
+from closeout.core.hosted import hosting
+from closeout.core.model.errors import Unreadable
+from closeout.core.model.facts import Account, Facts
+from closeout.core.model.ledger import Ledger, Pin
+from closeout.core.model.policy import POLICY_PATHS, ReviewItem
+from closeout.core.model.values import Value
+from closeout.core.model.wording import code
+from closeout.core.people import roles
 
 TRIES = 3
 
@@ -90,12 +92,12 @@ class PullSource:
 
     def _with_people(self, facts: Facts, ledger: Ledger, fresh: bool) -> Facts:
         pull = self.seen.pull
-        commands = comment_commands.unanswered(ledger, pull)
+        commands = comments.unanswered(ledger, pull)
         fresh = fresh or any(command.name == "recheck" for command in commands)
         senders = {by.id: by for by in (*self.senders, *(each.by for each in commands)) if not by.bot}
         # The ledger has the login that someone had at the time.
         present = {comment.author.id: comment.author for comment in pull.comments if comment.author}
-        asked = [*people.to_look_up(ledger, pull), *hosting.to_look_up(facts, ledger)]
+        asked = [*roles.to_look_up(ledger, pull), *hosting.to_look_up(facts, ledger)]
         accounts: dict[int, Account] = {a.id: present.get(a.id, a) for a in asked}
         permissions = {
             id: self._access.permission(account, fresh or id in senders)

@@ -14,7 +14,7 @@ from closeout.adapters.containers.files import Files, Tree, TreeFile, files_from
 from closeout.adapters.github.client import TIMEOUT, Json
 from closeout.adapters.github.content import RemoteCommits
 from closeout.adapters.github.remote import Remote
-from closeout.core.errors import Unavailable
+from closeout.core.model.errors import Unavailable
 
 
 @dataclass(frozen=True)

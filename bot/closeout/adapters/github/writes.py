@@ -6,7 +6,7 @@ from typing import Literal
 from closeout.adapters.github.checks import Shown
 from closeout.adapters.github.client import Json, Missing
 from closeout.adapters.github.remote import Remote
-from closeout.core.values import Value, digest
+from closeout.core.model.values import Value, digest
 
 RECHECK = "recheck"  # The identifier of the check's button.
 _BUTTON = {"label": "Recheck", "description": "Evaluate this again", "identifier": RECHECK}

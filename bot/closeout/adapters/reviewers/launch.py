@@ -8,11 +8,11 @@ from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
-from closeout.adapters.environment import command_environment
-from closeout.adapters.log import BoundedLog, Masker
-from closeout.adapters.process import execute
-from closeout.core.errors import CloseoutError, WrongUsage
-from closeout.core.wording import code, duration
+from closeout.adapters.process.environment import command_environment
+from closeout.adapters.process.log import BoundedLog, Masker
+from closeout.adapters.process.supervise import execute
+from closeout.core.model.errors import CloseoutError, WrongUsage
+from closeout.core.model.wording import code, duration
 from closeout.formats.review import MAX_ANSWER_BYTES
 
 _ALWAYS = (

@@ -11,7 +11,7 @@ import msgspec
 from closeout.adapters.containers.files import Files
 from closeout.adapters.reviewers import claude, codex, workspace
 from closeout.adapters.reviewers.launch import Fault, Launch, Operator, Reply
-from closeout.core.wording import code
+from closeout.core.model.wording import code
 from closeout.formats.review import Brief
 
 

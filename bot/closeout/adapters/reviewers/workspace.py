@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
-from closeout.adapters.blobs import Blobs
 from closeout.adapters.containers.files import Files
 from closeout.adapters.os_text import native, readable
-from closeout.core.reviewing import Evidence
+from closeout.adapters.storage.blobs import Blobs
+from closeout.core.reviews.brief import Evidence
 from closeout.formats.review import Exhibit
 
 MAX_EXHIBIT_BYTES = 5 * 2**20

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from closeout.core import recording
-from closeout.core.case import Case
-from closeout.core.issues import Declared
-from closeout.core.kinds import command, ordinary
-from closeout.core.policy import BddItem
-from closeout.core.scenario_proof import ScenarioProof, prove
-from closeout.core.verdict import Detail, Result, Step, blocker, passed
-from closeout.core.wording import code, count, listing
+from closeout.core.kinds import command, ordinary, recording
+from closeout.core.model.case import Case
+from closeout.core.model.issues import Declared
+from closeout.core.model.policy import BddItem
+from closeout.core.model.verdict import Detail, Result, Step, blocker, passed
+from closeout.core.model.wording import code, count, listing
+from closeout.core.runs.scenario_proof import ScenarioProof, prove
 
 _WHAT_HAPPENED = {
     "missing": "is in no feature that ran",

@@ -8,12 +8,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
-from closeout.core import recording
-from closeout.core.case import OVERDUE, SETTLING, Case
-from closeout.core.facts import CheckState, Ci, WorkflowRun
-from closeout.core.policy import CiItem
-from closeout.core.verdict import ONLY_ON_GITHUB, Detail, Result, Step, blocker, passed
-from closeout.core.wording import code, listing
+from closeout.core.kinds import recording
+from closeout.core.model.case import OVERDUE, SETTLING, Case
+from closeout.core.model.facts import CheckState, Ci, WorkflowRun
+from closeout.core.model.policy import CiItem
+from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, Result, Step, blocker, passed
+from closeout.core.model.wording import code, listing
 
 _ENDINGS = {
     "failure": "failed",

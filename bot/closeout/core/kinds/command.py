@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from closeout.core import recording, retries, trust
-from closeout.core.case import Case
-from closeout.core.policy import CommandItem
-from closeout.core.runs import Run, deciding
-from closeout.core.verdict import Attempts, Detail, Result, Step, blocker, passed
-from closeout.core.wording import code, count, listing, short
+from closeout.core.kinds import recording
+from closeout.core.model.case import Case
+from closeout.core.model.policy import CommandItem
+from closeout.core.model.runs import Run, deciding
+from closeout.core.model.verdict import Attempts, Detail, Result, Step, blocker, passed
+from closeout.core.model.wording import code, count, listing, short
+from closeout.core.runs import retries, trust
 
 # Of several parts' results, the first of these speaks for the item.
 _WORST_FIRST = ("failed", "untrusted", "stale", "missing", "pending", "passed")

@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from closeout.core import changes, trust
-from closeout.core.case import Case
 from closeout.core.kinds import command
-from closeout.core.ledger import Override, Proof, Revision
-from closeout.core.policy import EvidenceItem, Medium
-from closeout.core.records import ProofFile
-from closeout.core.runs import Run
-from closeout.core.verdict import Detail, Result, Step, blocker, passed
-from closeout.core.wording import code, count, listing, short
+from closeout.core.model import changes
+from closeout.core.model.case import Case
+from closeout.core.model.ledger import Override, Proof, Revision
+from closeout.core.model.policy import EvidenceItem, Medium
+from closeout.core.model.records import ProofFile
+from closeout.core.model.runs import Run
+from closeout.core.model.verdict import Detail, Result, Step, blocker, passed
+from closeout.core.model.wording import code, count, listing, short
+from closeout.core.runs import trust
 
 _MEDIA: dict[str, Medium] = {
     "text/markdown": "markdown",

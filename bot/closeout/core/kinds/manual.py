@@ -1,22 +1,22 @@
 """`kind: manual`: a maintainer signed it off, for this head and this revision of the issue."""
 
-from closeout.core import approvals, people
-from closeout.core.case import Case
-from closeout.core.ledger import Approval
-from closeout.core.policy import ManualItem
-from closeout.core.verdict import ONLY_ON_GITHUB, Result, Step, blocker, passed
-from closeout.core.wording import short
+from closeout.core.model.case import Case
+from closeout.core.model.ledger import Approval
+from closeout.core.model.policy import ManualItem
+from closeout.core.model.verdict import ONLY_ON_GITHUB, Result, Step, blocker, passed
+from closeout.core.model.wording import short
+from closeout.core.people import approvals, roles
 
 
 def judge(item: ManualItem, case: Case) -> Result:
     if case.facts.pull is None:
         return ONLY_ON_GITHUB
     sign_offs = [
-        a for a in case.ledger.all(Approval) if a.item == item.id and people.is_maintainer(case, a.by)
+        a for a in case.ledger.all(Approval) if a.item == item.id and roles.is_maintainer(case, a.by)
     ]
     for sign_off in reversed(sign_offs):
         if approvals.covers(case, sign_off) and sign_off.revision == case.revision:
-            return passed(f"signed off by {people.name(case, sign_off.by)}")
+            return passed(f"signed off by {roles.name(case, sign_off.by)}")
     step = Step("maintainer", f"/closeout approve {short(case.facts.head)} {item.id}")
     if sign_offs:
         return blocker("stale", approvals.why_stale(case, sign_offs[-1]), step)

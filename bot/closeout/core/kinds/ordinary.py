@@ -4,12 +4,12 @@ import shlex
 
 from msgspec.structs import replace
 
-from closeout.core import recording, trust
-from closeout.core.case import Case
-from closeout.core.kinds import command
-from closeout.core.ledger import Submission
-from closeout.core.runs import Run, deciding
-from closeout.core.verdict import Result, blocker
+from closeout.core.kinds import command, recording
+from closeout.core.model.case import Case
+from closeout.core.model.ledger import Submission
+from closeout.core.model.runs import Run, deciding
+from closeout.core.model.verdict import Result, blocker
+from closeout.core.runs import trust
 
 
 def judge(case: Case, cucumber: bool = False) -> Result | None:

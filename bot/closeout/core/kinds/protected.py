@@ -1,9 +1,10 @@
 """The built-in item `protected-files`: a change to the rules needs a maintainer's approval."""
 
-from closeout.core import approvals, changes, people
-from closeout.core.case import Case
-from closeout.core.verdict import Detail, Result, Step, blocker, passed
-from closeout.core.wording import code, listing, short
+from closeout.core.model import changes
+from closeout.core.model.case import Case
+from closeout.core.model.verdict import Detail, Result, Step, blocker, passed
+from closeout.core.model.wording import code, listing, short
+from closeout.core.people import approvals, roles
 
 
 def judge(case: Case) -> Result | None:
@@ -11,7 +12,7 @@ def judge(case: Case) -> Result | None:
     if what is None or case.facts.pull is None:
         return None
     if approval := approvals.of_protected_files(case, case.head):
-        return passed(f"{what}; approved by {people.name(case, approval.by)}")
+        return passed(f"{what}; approved by {roles.name(case, approval.by)}")
     step = Step(
         "maintainer", f"approve this head in a review, or `/closeout approve {short(case.facts.head)}`"
     )

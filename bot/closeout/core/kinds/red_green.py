@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from closeout.core import globs, recording, trust
-from closeout.core.case import Case
-from closeout.core.policy import CommandItem
-from closeout.core.records import FailedTest
-from closeout.core.runs import Run
-from closeout.core.verdict import Detail, Result, Step, blocker, passed
-from closeout.core.wording import code, count, listing, short
+from closeout.core.kinds import recording
+from closeout.core.model import globs
+from closeout.core.model.case import Case
+from closeout.core.model.policy import CommandItem
+from closeout.core.model.records import FailedTest
+from closeout.core.model.runs import Run
+from closeout.core.model.verdict import Detail, Result, Step, blocker, passed
+from closeout.core.model.wording import code, count, listing, short
+from closeout.core.runs import trust
 
 NO_REPORT = "`redGreen` needs a declared JUnit or Cucumber report, since an exit code shows no assertion"
 

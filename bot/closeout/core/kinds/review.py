@@ -2,16 +2,17 @@
 
 from msgspec.structs import replace
 
-from closeout.core import agents, approvals, people, reviewers
-from closeout.core.approvals import Approving
-from closeout.core.case import Case
-from closeout.core.facts import Pull
 from closeout.core.kinds import reviewer_runs
-from closeout.core.ledger import Finding, Provider, Reviewed
-from closeout.core.policy import ReviewItem
-from closeout.core.reviewers import lists
-from closeout.core.verdict import ONLY_ON_GITHUB, Detail, Result, Step, blocker, passed
-from closeout.core.wording import code, count, listing, short
+from closeout.core.model.case import Case
+from closeout.core.model.facts import Pull
+from closeout.core.model.ledger import Finding, Provider, Reviewed
+from closeout.core.model.policy import ReviewItem
+from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, Result, Step, blocker, passed
+from closeout.core.model.wording import code, count, listing, short
+from closeout.core.people import agents, approvals, roles
+from closeout.core.people.approvals import Approving
+from closeout.core.reviews import independence
+from closeout.core.reviews.independence import lists
 
 
 def judge(item: ReviewItem, case: Case) -> Result:
@@ -20,9 +21,9 @@ def judge(item: ReviewItem, case: Case) -> Result:
     on_github = pull and (_changes_requested(case) or _findings(item, case, pull, bots))
     if failure := on_github or reviewer_runs.failure(item, case):
         return failure
-    if reason := reviewers.why_not_needed(item, case):
+    if reason := independence.why_not_needed(item, case):
         return Result(state="skipped", message=reason)
-    if missing := reviewers.missing_skill(item, case):
+    if missing := independence.missing_skill(item, case):
         return missing
 
     dismissed = {review.id for review in (pull.reviews if pull else ()) if review.state == "DISMISSED"}
@@ -31,14 +32,14 @@ def judge(item: ReviewItem, case: Case) -> Result:
     humans = [
         approval
         for approval in (approvals.by_maintainers(case) if lists(item, "human") else ())
-        if people.is_listed(case, approval.by, item.users, item.teams)
+        if roles.is_listed(case, approval.by, item.users, item.teams)
     ]
     current: list[Approving] = [
         *(a for a in humans if approvals.covers(case, a, item.carry_over) and case.carries(a.revision)),
         # An agent judged the head against the issue as it then was.
         *(r for r in independent if approvals.covers(case, r) and r.revision == case.revision),
     ]
-    passes = reviewers.passes(item, case)
+    passes = independence.passes(item, case)
     credits = {reviewer: reviewer_runs.credit(case, ran) for reviewer, ran in passes.items()}
     credits = {_reviewer(review): _credit(case, review) for review in current} | credits
     if len(credits) >= item.count:
@@ -64,7 +65,7 @@ def _lacking_locally(item: ReviewItem, case: Case, tally: str) -> Result:
     if step is None:
         a_person_can = "human" in item.providers and bool(case.ledger.all(Provider))
         return (None if a_person_can else reviewer_runs.dependence(item, case)) or ONLY_ON_GITHUB
-    if not reviewers.unheard(item, case):
+    if not independence.unheard(item, case):
         return ONLY_ON_GITHUB
     if reason := reviewer_runs.why_stale(item, case):
         return blocker("stale", f"{tally}{reason}", step)
@@ -83,7 +84,7 @@ def _lacking(
     listed = [provider for provider in agents.providers(case.policy) if lists(item, provider)]
     able = [provider for provider in listed if not _why_dependent(item, case, provider)]
     barred = [review.provider for review in bots if review.provider not in able] or ([] if able else listed)
-    to_run = reviewer_runs.to_run(item, case) if reviewers.unheard(item, case) else None
+    to_run = reviewer_runs.to_run(item, case) if independence.unheard(item, case) else None
     step = to_run or _ask(item, case, able)
     details = _uncounted(item, case)
 
@@ -109,13 +110,13 @@ def _lacking(
 def _why_dependent(item: ReviewItem, case: Case, provider: str) -> str | None:
     if provider != "human" and (item.different_session or item.different_model):
         return f"a review by {code(provider)} on GitHub does not show its session or model"
-    return reviewers.why_same_provider(item, case, provider)
+    return independence.why_same_provider(item, case, provider)
 
 
 def _changes_requested(case: Case) -> Result | None:
     for review in approvals.opinions(case):
-        if review.state == "CHANGES_REQUESTED" and review.author and people.can_object(case, review.author):
-            who = people.name(case, review.author)
+        if review.state == "CHANGES_REQUESTED" and review.author and roles.can_object(case, review.author):
+            who = roles.name(case, review.author)
             step = Step("author", f"address the review, push, and ask {who} to review again")
             return blocker("failed", f"{who} requested changes", step, [Detail("the review", review.url)])
     return None
@@ -127,7 +128,7 @@ def _findings(item: ReviewItem, case: Case, pull: Pull, bots: list[Reviewed]) ->
     reviews = {review.id: review for review in bots if review.head == case.facts.head}
     unplaced = {r.id for r in pull.reviews if r.commit == case.facts.head}
     reviews |= {review.id: review for review in bots if review.head is None and review.id in unplaced}
-    cleared = {t.id for t in pull.threads if t.resolved and people.is_maintainer(case, t.resolved_by)}
+    cleared = {t.id for t in pull.threads if t.resolved and roles.is_maintainer(case, t.resolved_by)}
     findings = [
         finding
         for finding in case.ledger.all(Finding)
@@ -182,7 +183,7 @@ def _uncounted(item: ReviewItem, case: Case) -> list[Detail]:
     unlisted = [
         a.by
         for a in approvals.by_maintainers(case)
-        if not people.is_listed(case, a.by, item.users, item.teams)
+        if not roles.is_listed(case, a.by, item.users, item.teams)
     ]
     return approvals.uncounted(case, given) + [
         Detail(f"an approval does not count: {code(by.login)} is not a listed reviewer") for by in unlisted
@@ -193,4 +194,4 @@ def _credit(case: Case, review: Approving) -> str:
     if isinstance(review, Reviewed) and review.provider != "human":
         return f"reviewed by {code(review.provider)}"
     carried = f", carried over from {short(review.head or '')}" if review.head != case.facts.head else ""
-    return f"approved by {people.name(case, review.by)}{carried}"
+    return f"approved by {roles.name(case, review.by)}{carried}"

@@ -3,14 +3,16 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from closeout.core import hosting, people, reviewers
-from closeout.core.case import OVERDUE, Case
-from closeout.core.issues import criteria_of
-from closeout.core.ledger import Answer, Ledger, Provider, ReviewerRan, RunAllowed, RunFinished
-from closeout.core.policy import ReviewItem
-from closeout.core.review_records import ReviewRecord, place
-from closeout.core.verdict import Detail, Result, Step, blocker
-from closeout.core.wording import code, short
+from closeout.core.hosted import hosting
+from closeout.core.model.case import OVERDUE, Case
+from closeout.core.model.issues import criteria_of
+from closeout.core.model.ledger import Answer, Ledger, Provider, ReviewerRan, RunAllowed, RunFinished
+from closeout.core.model.policy import ReviewItem
+from closeout.core.model.review_records import ReviewRecord, place
+from closeout.core.model.verdict import Detail, Result, Step, blocker
+from closeout.core.model.wording import code, short
+from closeout.core.people import roles
+from closeout.core.reviews import independence
 
 _LOOK_AGAIN = timedelta(minutes=10)  # A job that is killed posts no status to say so.
 
@@ -40,7 +42,7 @@ def permission_step(case: Case) -> Step | None:
 
 
 def failure(item: ReviewItem, case: Case) -> Result | None:
-    ran = reviewers.failure(item, case)
+    ran = independence.failure(item, case)
     if ran is None:
         return None
     fix = f"fix it, commit, then `closeout review {item.id}`" if case.facts.local else "fix it and push"
@@ -50,12 +52,12 @@ def failure(item: ReviewItem, case: Case) -> Result | None:
 
 def setback(item: ReviewItem, case: Case) -> Result | None:
     """Why the newest record of this head is no pass."""
-    on_head = [ran for ran in reviewers.records(item, case) if not reviewers.why_stale(item, case, ran)]
+    on_head = [ran for ran in independence.records(item, case) if not independence.why_stale(item, case, ran)]
     if not on_head:
         return None
-    ran = (reviewers.current(item, case) or on_head)[-1]
+    ran = (independence.current(item, case) or on_head)[-1]
     review, again = ran.review, _again(item, case, ran)
-    if reason := reviewers.why_untrusted(item, case, ran):
+    if reason := independence.why_untrusted(item, case, ran):
         step = Step("maintainer", "have it reviewed by a recorder that `trust` lists")
         return blocker("untrusted", reason, to_run(item, case) or step)
     if review.state == "fault":
@@ -65,23 +67,23 @@ def setback(item: ReviewItem, case: Case) -> Result | None:
         return blocker("missing", review.summary, step, details(case, review))
     if review.state != "passed":
         return blocker("invalid", review.summary, again, details(case, review))
-    reason = reviewers.why_dependent(item, case, review.reviewer)
+    reason = independence.why_dependent(item, case, review.reviewer)
     if reason is None or (
-        reviewers.why_same_provider(item, case, review.reviewer.provider or "")
-        and reviewers.unheard(item, case)
+        independence.why_same_provider(item, case, review.reviewer.provider or "")
+        and independence.unheard(item, case)
     ):
         return None
     return blocker("independence", reason, to_be_independent(item, case))
 
 
 def why_stale(item: ReviewItem, case: Case) -> str | None:
-    passed = [ran for ran in reviewers.records(item, case) if ran.review.state == "passed"]
-    return reviewers.why_stale(item, case, passed[-1]) if passed else None
+    passed = [ran for ran in independence.records(item, case) if ran.review.state == "passed"]
+    return independence.why_stale(item, case, passed[-1]) if passed else None
 
 
 def dependence(item: ReviewItem, case: Case) -> Result | None:
     """The blocker when no provider that Closeout could start would be independent."""
-    reasons = [reviewers.why_same_provider(item, case, name) for name in reviewers.runnable(item, case)]
+    reasons = [independence.why_same_provider(item, case, name) for name in independence.runnable(item, case)]
     if not reasons or not all(reasons):
         return None
     return blocker("independence", reasons[0] or "", to_be_independent(item, case))
@@ -89,7 +91,7 @@ def dependence(item: ReviewItem, case: Case) -> Result | None:
 
 def to_run(item: ReviewItem, case: Case) -> Step | None:
     """None where nothing is known to start a reviewer."""
-    if not reviewers.runnable(item, case) or dependence(item, case):
+    if not independence.runnable(item, case) or dependence(item, case):
         return None
     if case.facts.local:
         return Step("author", _local_command(item))
@@ -112,7 +114,7 @@ def to_be_independent(item: ReviewItem, case: Case) -> Step:
 
 
 def credit(case: Case, ran: ReviewerRan) -> str:
-    source = f" from {people.name(case, ran.by)}" if ran.by else ""
+    source = f" from {roles.name(case, ran.by)}" if ran.by else ""
     return f"{ran.review.summary} (a receipt{source})" if ran.review.receipt else ran.review.summary
 
 
@@ -145,7 +147,7 @@ def _by_workflow(item: ReviewItem, case: Case) -> Step:
         return step
     starts = "the review workflow, which reviews once the commands pass"
     # An edit of the issue or a new pin makes a review stale, and starts no workflow.
-    was_reviewed = any(ran.review.commit == case.facts.head for ran in reviewers.records(item, case))
+    was_reviewed = any(ran.review.commit == case.facts.head for ran in independence.records(item, case))
     if not was_reviewed and (until := _start_expected_by(case)):
         return Step("ci", f"wait for {starts}", until)
     return Step("author", f"`/closeout recheck` starts {starts}; its log says what else it waits for")
@@ -166,7 +168,7 @@ def _again(item: ReviewItem, case: Case, ran: ReviewerRan) -> Step:
         return Step("author", f"`{_local_command(item)}`")
     if hosting.review_step(case, item):
         return Step("author", f"`/closeout run {item.id}`")
-    return Step("maintainer", f"a maintainer's `{reviewers.retry_command(item, case)}`")
+    return Step("maintainer", f"a maintainer's `{independence.retry_command(item, case)}`")
 
 
 def _local_command(item: ReviewItem) -> str:

@@ -1,11 +1,11 @@
 """`kind: reviewThreads`: every thread is resolved."""
 
-from closeout.core import people
-from closeout.core.case import Case
-from closeout.core.facts import Thread
-from closeout.core.policy import ThreadsItem
-from closeout.core.verdict import ONLY_ON_GITHUB, Detail, Result, Step, blocker, passed
-from closeout.core.wording import code, count
+from closeout.core.model.case import Case
+from closeout.core.model.facts import Thread
+from closeout.core.model.policy import ThreadsItem
+from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, Result, Step, blocker, passed
+from closeout.core.model.wording import code, count
+from closeout.core.people import roles
 
 
 def judge(item: ThreadsItem, case: Case) -> Result:
@@ -35,9 +35,9 @@ def judge(item: ThreadsItem, case: Case) -> Result:
 
 def _by_reviewer(case: Case, thread: Thread) -> bool:
     by = thread.resolved_by
-    if by is None or people.is_author(case, by):
+    if by is None or roles.is_author(case, by):
         return False
     # An agent with write access can resolve any thread; a bot may only resolve its own.
     if by.bot:
         return thread.author is not None and thread.author.id == by.id
-    return case.settings.maintainers.allow_author or not people.is_requester(case, by)
+    return case.settings.maintainers.allow_author or not roles.is_requester(case, by)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from closeout.core.scenarios import ID_TAG
+from closeout.core.model.scenarios import ID_TAG
 from closeout.formats.issue.markdown import Piece
 
 _GHERKIN_FENCES = ("gherkin", "feature", "cucumber")

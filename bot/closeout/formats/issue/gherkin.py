@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from closeout.core.issues import Declared, Example
-from closeout.core.scenarios import ID_TAG, quoted, spell_step
+from closeout.core.model.issues import Declared, Example
+from closeout.core.model.scenarios import ID_TAG, quoted, spell_step
 from closeout.formats.issue.blocks import Block, keywords
 
 Node = dict[str, Any]

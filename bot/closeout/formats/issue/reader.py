@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from closeout.core.errors import Unreadable
-from closeout.core.issues import Declared, Issue
-from closeout.core.scenarios import ID_TAG, quoted
-from closeout.core.values import digest
+from closeout.core.model.errors import Unreadable
+from closeout.core.model.issues import Declared, Issue
+from closeout.core.model.scenarios import ID_TAG, quoted
+from closeout.core.model.values import digest
 from closeout.formats.issue.blocks import gherkin_blocks
 from closeout.formats.issue.criteria import criteria
 from closeout.formats.issue.gherkin import Allowance, BadGherkin, declarations

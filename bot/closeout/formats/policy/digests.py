@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from closeout.core.policy import CommandItem, Model, Policy
-from closeout.core.values import digest
+from closeout.core.model.policy import CommandItem, Model, Policy
+from closeout.core.model.values import digest
 
 _LABELS = ("hint", "phase")
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from closeout.core.policy import OPEN_FORMAT_KEYS, POLICY_PATHS, Model, Policy, Problem, Runnable
+from closeout.core.model.policy import OPEN_FORMAT_KEYS, POLICY_PATHS, Model, Policy, Problem, Runnable
 from closeout.formats.policy.messages import Location, explain
 from closeout.formats.yaml_tree import Node, YamlError, parse_yaml
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from closeout.core.errors import Unreadable
-from closeout.core.policy import (
+from closeout.core.model.errors import Unreadable
+from closeout.core.model.policy import (
     POLICY_PATHS,
     PROVIDERS,
     CommandItem,
@@ -14,7 +14,7 @@ from closeout.core.policy import (
     Problem,
     ReviewItem,
 )
-from closeout.core.values import digest
+from closeout.core.model.values import digest
 from closeout.formats.policy.digests import item_digests
 from closeout.formats.policy.document import (
     MAX_PROBLEMS,

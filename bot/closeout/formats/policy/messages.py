@@ -8,7 +8,7 @@ from typing import get_args
 
 from pydantic_core import ErrorDetails
 
-from closeout.core.policy import OPEN_FORMAT_KEYS, Model
+from closeout.core.model.policy import OPEN_FORMAT_KEYS, Model
 
 Location = Sequence[str | int]
 

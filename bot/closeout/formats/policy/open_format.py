@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from closeout.core import policy_values as v
-from closeout.core.policy import (
+from closeout.core.model import policy_values as v
+from closeout.core.model.policy import (
     ANY_PROVIDER,
     CommandItem,
     Import,

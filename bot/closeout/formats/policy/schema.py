@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from closeout.core.policy import OPEN_FORMAT_KEYS, Policy
+from closeout.core.model.policy import OPEN_FORMAT_KEYS, Policy
 
 _ONE_OF = {
     "Step": ("run", "exec"),

@@ -5,21 +5,21 @@ from pathlib import Path
 
 import msgspec
 
-from closeout.adapters.blobs import Blobs
 from closeout.adapters.github.checks import GATE_EVENTS, GATE_WORKFLOW
 from closeout.adapters.github.client import Client, ReadOnlyClient
+from closeout.adapters.github.open_pulls import Survey, survey
 from closeout.adapters.github.remote import Remote
-from closeout.adapters.github.survey import Survey, survey
-from closeout.core.errors import CloseoutError, Unavailable, WrongUsage
-from closeout.core.wording import code, listing
+from closeout.adapters.storage.blobs import Blobs
+from closeout.core.model.errors import CloseoutError, Unavailable, WrongUsage
+from closeout.core.model.wording import code, listing
 from closeout.interfaces.action.runner import Runner
 from closeout.views import comment
 from closeout.views.markdown import inline
 from closeout.views.workflow_commands import MAX_SUMMARY_BYTES
-from closeout.workflows.action import gate, greens
+from closeout.workflows.action import gate, success_statuses
 from closeout.workflows.action.gate import Failure, Round
 from closeout.workflows.action.state import ARTIFACT, State, restore
-from closeout.workflows.pulls import Evaluated
+from closeout.workflows.github.pulls import Evaluated
 
 # Pickled, as it never leaves the job, and the job runs nobody else's code.
 _HANDOVER = "round.pickle"
@@ -62,7 +62,7 @@ def publish(runner: Runner) -> int:
         if round.changed and runner["CLOSEOUT_UPLOAD"] != "success":
             return _only_withdraw(runner, remote, round)
         repository = gate.open_repository(remote, State(folder), round.survey, folder.parent / "blobs")
-        outdated = greens.outdated(remote, round)
+        outdated = success_statuses.outdated(remote, round)
         for judged in round.unpublished:
             subject = judged.glance.subject
             if subject in outdated:
@@ -95,9 +95,9 @@ def named_pulls(runner: Runner, seen: Survey) -> list[int]:
 
 def _only_withdraw(runner: Runner, remote: Remote, round: Round) -> int:
     runner.annotate("error", "The gate's state was not uploaded, so it only withdraws greens.")
-    for glance, name in greens.unearned(round):
+    for glance, name in success_statuses.unearned(round):
         try:
-            greens.withdraw(remote, glance, name, runner.repository_url)
+            success_statuses.withdraw(remote, glance, name, runner.repository_url)
         except CloseoutError as error:
             runner.annotate("error", f"{glance.subject} keeps a green that is wrong: {error}")
     return 1
@@ -108,7 +108,7 @@ def _write_page(runner: Runner, round: Round, subject: str, blobs: Blobs, folder
     if not isinstance(outcome, Evaluated) or outcome.silent:
         return
     from closeout.views.pages.proof import Subject
-    from closeout.workflows.report import report
+    from closeout.workflows.page.report import report
 
     number = outcome.seen.pull.number
     about = Subject(

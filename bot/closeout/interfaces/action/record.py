@@ -4,22 +4,22 @@ import secrets
 from functools import partial
 from pathlib import Path
 
-from closeout.adapters.environment import command_environment
-from closeout.adapters.git import find_repository
+from closeout.adapters.app_client.server import MergeGroup, Server, check_address, oidc_token
+from closeout.adapters.git.job_checkout import JobCheckout
+from closeout.adapters.git.repository import find_repository
 from closeout.adapters.github.client import ReadOnlyClient
 from closeout.adapters.github.recording import JobSource
-from closeout.adapters.job_checkout import JobCheckout
-from closeout.adapters.process import cancelled_by_signals
-from closeout.adapters.server import MergeGroup, Server, check_address, oidc_token
-from closeout.core.errors import CloseoutError, WrongUsage
-from closeout.core.wording import code
+from closeout.adapters.process.environment import command_environment
+from closeout.adapters.process.supervise import cancelled_by_signals
+from closeout.core.model.errors import CloseoutError, WrongUsage
+from closeout.core.model.wording import code
 from closeout.formats import bundle
 from closeout.interfaces.action.runner import Runner
 from closeout.interfaces.cli.progress import LiveProgress
 from closeout.views import workflow_commands
 from closeout.workflows.action import record as recording
 from closeout.workflows.action.record import Job, JobReport, Wanted
-from closeout.workflows.run import checkout_bench
+from closeout.workflows.run.commands import checkout_bench
 
 
 def record(runner: Runner) -> int:

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from closeout.adapters.github.checks import REVIEW_EVENTS, REVIEW_WORKFLOW
 from closeout.adapters.github.client import Client
-from closeout.adapters.github.survey import survey
-from closeout.adapters.process import cancelled_by_signals
+from closeout.adapters.github.open_pulls import survey
+from closeout.adapters.process.supervise import cancelled_by_signals
 from closeout.adapters.reviewers.launch import Operator
-from closeout.core.errors import WrongUsage
-from closeout.core.wording import code, listing
+from closeout.core.model.errors import WrongUsage
+from closeout.core.model.wording import code, listing
 from closeout.formats import bundle
 from closeout.interfaces.action.gate import named_pulls
 from closeout.interfaces.action.runner import Runner

@@ -13,8 +13,8 @@ from typing import Any
 
 from closeout.adapters.github.client import Client
 from closeout.adapters.github.remote import ACTIONS, Remote
-from closeout.core.errors import WrongUsage
-from closeout.core.wording import code
+from closeout.core.model.errors import WrongUsage
+from closeout.core.model.wording import code
 from closeout.interfaces.cli.console import write
 from closeout.views import workflow_commands as commands
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from closeout.core.errors import CloseoutError, WrongUsage
-from closeout.core.wording import code
+from closeout.core.model.errors import CloseoutError, WrongUsage
+from closeout.core.model.wording import code
 from closeout.interfaces.action.runner import Runner
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from closeout.adapters.os_text import readable
-from closeout.core.issues import Declared
-from closeout.core.scenario_proof import ScenarioProof, prove, tag_filter
-from closeout.core.scenarios import ID_TAG, CucumberSummary
-from closeout.core.wording import count
-from closeout.formats.cucumber import read_cucumber
+from closeout.core.model.issues import Declared
+from closeout.core.model.scenarios import ID_TAG, CucumberSummary
+from closeout.core.model.wording import count
+from closeout.core.runs.scenario_proof import ScenarioProof, prove, tag_filter
+from closeout.formats.reports.cucumber import read_cucumber
 from closeout.interfaces.cli.command import FAILED, OK, Reply, command, option
 from closeout.interfaces.cli.console import plain
 

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from closeout.adapters.extras import needing
-from closeout.core.errors import WrongUsage
+from closeout.core.model.errors import WrongUsage
 from closeout.interfaces.cli.command import Reply, command, option
 
 if TYPE_CHECKING:
     from closeout.interfaces.web.settings import Options
-    from closeout.workflows.app.moving import Moved
+    from closeout.workflows.app.backup import Moved
 
 _DONE = {"backup": "Backed up", "restore": "Restored", "copy": "Copied and verified"}
 
@@ -22,18 +22,18 @@ def db(action: str, path: Path | None) -> Reply:
     """Back up, restore or move the App's data."""
     with needing("server", "`closeout db`"):
         from closeout.interfaces.web.settings import read_options
-        from closeout.workflows.app import moving
+        from closeout.workflows.app import backup
     options = read_options()
     if action == "copy":
-        moved = _copy(options, path or options.data_dir / moving.DATABASE)
+        moved = _copy(options, path or options.data_dir / backup.DATABASE)
     elif path is None:
         raise WrongUsage(f"`closeout db {action}` needs the backup's folder")
     elif not isinstance(options.database, Path):
         raise WrongUsage(f"`closeout db {action}` is for SQLite; on PostgreSQL use pg_dump and pg_restore")
     elif action == "backup":
-        moved = moving.back_up(options.database, options.data_dir, path.absolute())
+        moved = backup.back_up(options.database, options.data_dir, path.absolute())
     else:
-        moved = moving.restore(path, options.database, options.data_dir)
+        moved = backup.restore(path, options.database, options.data_dir)
     text = f"{_DONE[action]}. Ledgers: {moved.ledgers:,}. Files: {moved.files:,}."
     if options.s3_url and action != "copy":
         text += f" The files in {options.s3_url} are not part of a backup."
@@ -44,7 +44,7 @@ def db(action: str, path: Path | None) -> Reply:
 
 def _copy(options: "Options", source: Path) -> "Moved":
     from closeout.interfaces.web import storage
-    from closeout.workflows.app import moving
+    from closeout.workflows.app import backup
 
     if isinstance(options.database, Path):
         raise WrongUsage("set CLOSEOUT_DATABASE_URL to the empty PostgreSQL database to copy into")
@@ -54,7 +54,7 @@ def _copy(options: "Options", source: Path) -> "Moved":
         from closeout.adapters.database.postgres import Postgres
     target = Postgres(options.database)
     try:
-        return moving.copy(
+        return backup.copy(
             source, options.data_dir, target, storage.blobs(options) if options.s3_url else None
         )
     finally:

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from closeout.adapters.process import cancelled_by_signals
+from closeout.adapters.process.supervise import cancelled_by_signals
 from closeout.interfaces.cli.command import JSON, Reply, command
 from closeout.interfaces.cli.console import has_colour, paint, write
 from closeout.interfaces.cli.progress import run_table
 from closeout.interfaces.cli.report import save
 from closeout.views.comment import comment
 from closeout.views.terminal import verdict_text
-from closeout.workflows.demo import Scene, play, proof_page
+from closeout.workflows.setup.demo.play import Scene, play, proof_page
 
 _OPENING = (
     "Closeout accepts a change only on recorded proof. Here it judges a small shop in a temporary folder."

@@ -7,8 +7,8 @@ from importlib import import_module
 from typing import NoReturn
 
 from closeout import __version__
-from closeout.core.errors import CloseoutError, Refused, WrongUsage
-from closeout.core.wording import code
+from closeout.core.model.errors import CloseoutError, Refused, WrongUsage
+from closeout.core.model.wording import code
 from closeout.interfaces.cli import console
 from closeout.interfaces.cli.command import BLOCKED, CANCELLED, JSON, USAGE, Command, Reply
 

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from closeout.core.wording import count
+from closeout.core.model.wording import count
 from closeout.interfaces.cli.command import BLOCKED, OK, Reply, command, option
 from closeout.interfaces.cli.console import has_colour, paint, plain
 from closeout.interfaces.cli.options import here
@@ -18,8 +18,8 @@ _COLOURS = {"ok": 32, "warning": 33, "problem": 31, "unchecked": 35}
 )
 def doctor(base: str | None, repo: str | None) -> Reply:
     """Check the policy, the workflows, the App and the branch's rules."""
-    from closeout.workflows.doctor.examine import examine
-    from closeout.workflows.doctor.findings import healthy
+    from closeout.workflows.setup.doctor.examine import examine
+    from closeout.workflows.setup.doctor.findings import healthy
 
     findings = examine(here(), base, repo, os.environ)
     colour, lines = has_colour(sys.stdout), []

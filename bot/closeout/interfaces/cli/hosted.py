@@ -6,15 +6,15 @@ from threading import Event
 
 from msgspec.structs import astuple
 
-from closeout.adapters.hosted import HostingServer
-from closeout.adapters.process import cancelled_by_signals
-from closeout.core.errors import Refused, Unavailable, WrongUsage
-from closeout.core.hosting import NOT_HOSTABLE
-from closeout.formats.hosted import HostedProgress, HostedRun
+from closeout.adapters.app_client.hosted import HostingServer
+from closeout.adapters.process.supervise import cancelled_by_signals
+from closeout.core.hosted.hosting import NOT_HOSTABLE
+from closeout.core.model.errors import Refused, Unavailable, WrongUsage
+from closeout.formats.api.hosted import HostedProgress, HostedRun
 from closeout.interfaces.cli.console import plain, write
 from closeout.interfaces.cli.progress import LiveProgress
 from closeout.interfaces.cli.remote import connect
-from closeout.workflows.run import Recorded
+from closeout.workflows.run.commands import Recorded
 
 SHORTEST_WAIT, LONGEST_WAIT = 0.2, 5  # Each look spends some of the caller's own rate limit on GitHub.
 MOST_SILENCES = 12  # In a row: long enough for the App to restart.

@@ -8,15 +8,15 @@ from pathlib import Path
 from shutil import copymode
 from typing import TYPE_CHECKING
 
-from closeout.core.errors import Refused, Unreadable, WrongUsage
-from closeout.core.policy import POLICY_PATHS
+from closeout.core.model.errors import Refused, Unreadable, WrongUsage
+from closeout.core.model.policy import POLICY_PATHS
 from closeout.formats.text import decode, encoding_of
 from closeout.interfaces.cli.command import BLOCKED, JSON, OK, Reply, command, option
 from closeout.interfaces.cli.console import plain, write
 from closeout.interfaces.cli.options import here
 
 if TYPE_CHECKING:
-    from closeout.workflows.init.start import Started
+    from closeout.workflows.setup.init.start import Started
 
 NAME = "AGENTS.md"
 START, END = "<!-- closeout:start -->", "<!-- closeout:end -->"
@@ -55,7 +55,7 @@ def init(
     if solo and team:
         raise WrongUsage("give `--solo` or `--team`, not both")
 
-    from closeout.workflows.init.start import start
+    from closeout.workflows.setup.init.start import start
 
     unasked = not (solo or team) and (as_json or not _at_a_terminal())
     started = start(here(), lambda: solo or (not team and not unasked and _ask()), action_ref, server, run)

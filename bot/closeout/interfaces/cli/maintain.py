@@ -1,12 +1,12 @@
 """`closeout retry` and `closeout repin`."""
 
 from closeout.adapters.os_text import readable
-from closeout.core.wording import short
+from closeout.core.model.wording import short
 from closeout.interfaces.cli.command import Reply, command, option
 from closeout.interfaces.cli.console import plain
 from closeout.interfaces.cli.options import LOCAL_LEDGER, here
-from closeout.workflows import maintain
-from closeout.workflows.branch import open_branch
+from closeout.workflows.gate import maintain
+from closeout.workflows.gate.branch import open_branch
 
 
 @command(

@@ -2,9 +2,9 @@
 
 import os
 
-from closeout.adapters.environment import command_environment
-from closeout.adapters.process import cancelled_by_signals
-from closeout.core.errors import Unavailable
+from closeout.adapters.process.environment import command_environment
+from closeout.adapters.process.supervise import cancelled_by_signals
+from closeout.core.model.errors import Unavailable
 from closeout.interfaces.cli.command import Reply, command
 from closeout.interfaces.cli.options import EITHER_LEDGER, here
 from closeout.interfaces.cli.proof import attach

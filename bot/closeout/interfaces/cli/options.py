@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from closeout.adapters.git import Repository, find_repository
+from closeout.adapters.git.repository import Repository, find_repository
 from closeout.interfaces.cli.command import option
 
 LOCAL_LEDGER = (

@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 
-from closeout.core.records import RunRecord
+from closeout.core.model.records import RunRecord
 from closeout.interfaces.cli.console import has_colour, paint, plain, write
 
 QUIET_SECONDS = 30

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from closeout.adapters.os_text import readable
-from closeout.core.wording import short
+from closeout.core.model.wording import short
 from closeout.formats.media import Attachment
 from closeout.interfaces.cli.command import Reply, command, option
 from closeout.interfaces.cli.console import plain
 from closeout.interfaces.cli.options import EITHER_LEDGER, here
 from closeout.interfaces.cli.remote import connect
-from closeout.workflows.branch import open_branch
-from closeout.workflows.proof import add, send
+from closeout.workflows.gate.branch import open_branch
+from closeout.workflows.proof.attach import add, send
 
 
 @command(

@@ -6,17 +6,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from closeout.adapters.git import Git, Repository
-from closeout.adapters.git_commits import GitCommits
-from closeout.adapters.origin import Origin, find_origin
-from closeout.core.errors import WrongUsage
-from closeout.core.verdict import Verdict
-from closeout.core.wording import code
-from closeout.workflows.branch import Branch, open_branch
-from closeout.workflows.desks import AppDesk, Desk, LocalDesk
+from closeout.adapters.git.commits import GitCommits
+from closeout.adapters.git.origin import Origin, find_origin
+from closeout.adapters.git.repository import Git, Repository
+from closeout.core.model.errors import WrongUsage
+from closeout.core.model.verdict import Verdict
+from closeout.core.model.wording import code
+from closeout.workflows.gate.branch import Branch, open_branch
+from closeout.workflows.run.sinks import AppDesk, Desk, LocalDesk
 
 if TYPE_CHECKING:
-    from closeout.adapters.server import Server
+    from closeout.adapters.app_client.server import Server
 
 _NUMBER = r"(?P<number>[1-9][0-9]{0,8})"
 _PULL_URL = re.compile(
@@ -74,7 +74,7 @@ def connect(
         raise WrongUsage("`--pr` needs the App's address: give `--server URL`, or set CLOSEOUT_SERVER")
     origin, number = _pull(pr, repo, base, issue)
 
-    from closeout.adapters.server import Server, oidc_token
+    from closeout.adapters.app_client.server import Server, oidc_token
 
     # Asked for each time: an OIDC token expires sooner than many runs end.
     server = Server(url, lambda: oidc_token(url) or origin.token(), origin.repository, number)

@@ -3,12 +3,12 @@
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from closeout.adapters.checkout import current_branch
+from closeout.adapters.git.checkout import current_branch
 from closeout.adapters.os_text import readable
-from closeout.core.errors import WrongUsage
+from closeout.core.model.errors import WrongUsage
 from closeout.interfaces.cli.command import Reply, command, option
 from closeout.interfaces.cli.options import LOCAL_LEDGER, here
-from closeout.workflows.branch import open_branch
+from closeout.workflows.gate.branch import open_branch
 
 
 @command(
@@ -18,7 +18,7 @@ from closeout.workflows.branch import open_branch
 )
 def report(output: str | None, base: str | None, issue: str | None, repo: str | None) -> Reply:
     """Write the proof page as one self-contained file."""
-    from closeout.workflows.report import report_of
+    from closeout.workflows.page.report import report_of
 
     if output == "":
         raise WrongUsage("the output is empty; name a file")

@@ -7,26 +7,26 @@ from pathlib import Path
 
 import msgspec
 
-from closeout.adapters.git import Repository
+from closeout.adapters.git.repository import Repository
 from closeout.adapters.os_text import readable
-from closeout.adapters.process import cancelled_by_signals
+from closeout.adapters.process.supervise import cancelled_by_signals
 from closeout.adapters.reviewers.launch import Cancelled, Operator
-from closeout.core import reviewers, reviewing
-from closeout.core.case import Case
-from closeout.core.errors import Refused, Unreadable, WrongUsage
-from closeout.core.issues import criteria_of
 from closeout.core.kinds import reviewer_runs
-from closeout.core.review_records import Identity, ReviewRecord
-from closeout.core.wording import code
+from closeout.core.model.case import Case
+from closeout.core.model.errors import Refused, Unreadable, WrongUsage
+from closeout.core.model.issues import criteria_of
+from closeout.core.model.review_records import Identity, ReviewRecord
+from closeout.core.model.wording import code
+from closeout.core.reviews import brief, independence
 from closeout.formats.review import ANSWER_SCHEMA, MAX_ANSWER_BYTES, Receipt, read_answer
 from closeout.interfaces.cli.command import BLOCKED, CANCELLED, FAILED, OK, Reply, command, option
 from closeout.interfaces.cli.console import plain, write
 from closeout.interfaces.cli.options import EITHER_LEDGER, here
 from closeout.interfaces.cli.remote import connect
-from closeout.workflows import review as workflow
-from closeout.workflows.branch import Branch, open_branch
-from closeout.workflows.desks import LOCAL
-from closeout.workflows.review_receipts import file_receipt
+from closeout.workflows.gate.branch import Branch, open_branch
+from closeout.workflows.review import start as workflow
+from closeout.workflows.review.receipts import file_receipt
+from closeout.workflows.run.sinks import LOCAL
 
 
 @command(
@@ -124,7 +124,7 @@ def _run(
     case = workflow.current(branch.gate, author.provider, save=not dry_run)
     if case.pinned.errors:
         raise Refused(f"the pinned policy is invalid: {case.pinned.errors[0]}")
-    items = [reviewing.item_named(case, item)] if item else reviewing.wanted_reviews(case)
+    items = [brief.item_named(case, item)] if item else brief.wanted_reviews(case)
     files, operator = workflow.git_files(repository.git), Operator(os.environ, repository.root)
     records, refusals = [], list[str]()
     with cancelled_by_signals() as cancelled:
@@ -140,7 +140,7 @@ def _run(
 
 def _criteria(case: Case) -> Reply:
     criteria = criteria_of(case.facts.issues)
-    evidence = {piece.id: piece.description for piece in reviewing.evidence(case)}
+    evidence = {piece.id: piece.description for piece in brief.evidence(case)}
     lines = [plain(f"{id}  {text}") for id, text in (criteria | evidence).items()]
     document = {"criteria": criteria, "evidence": evidence, "answerSchema": ANSWER_SCHEMA}
     return Reply(document, "\n".join(lines) or "There is no linked issue and no recorded evidence.")
@@ -153,8 +153,8 @@ def _reply(
     for record in records:
         state, summary = str(record.state), record.summary
         if case and state == "passed" and not dry_run:
-            item = reviewing.item_named(case, record.item)
-            if reason := reviewers.why_dependent(item, case, record.reviewer):
+            item = brief.item_named(case, record.item)
+            if reason := independence.why_dependent(item, case, record.reviewer):
                 state, summary = "independence", reason
         states.add(state)
         keys = {"id": record.id, "item": record.item, "state": state, "summary": summary}

@@ -5,25 +5,25 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from closeout.adapters.environment import command_environment
-from closeout.adapters.git import Repository
-from closeout.adapters.git_commits import GitCommits
+from closeout.adapters.git.commits import GitCommits
+from closeout.adapters.git.repository import Repository
 from closeout.adapters.os_text import exact
-from closeout.adapters.process import cancelled_by_signals
-from closeout.core.errors import Unavailable, WrongUsage
-from closeout.core.ledger import Ledger
-from closeout.core.policy import CommandItem
-from closeout.core.wording import code
+from closeout.adapters.process.environment import command_environment
+from closeout.adapters.process.supervise import cancelled_by_signals
+from closeout.core.model.errors import Unavailable, WrongUsage
+from closeout.core.model.ledger import Ledger
+from closeout.core.model.policy import CommandItem
+from closeout.core.model.wording import code
 from closeout.interfaces.cli.command import BLOCKED, CANCELLED, FAILED, OK, Reply, command, option
 from closeout.interfaces.cli.console import has_colour
 from closeout.interfaces.cli.options import EITHER_LEDGER, here
 from closeout.interfaces.cli.progress import LiveProgress, run_table
 from closeout.interfaces.cli.remote import open_desk
 from closeout.interfaces.cli.validate import read_policy
-from closeout.workflows import partial, tasks
-from closeout.workflows import run as running
-from closeout.workflows.branch import open_branch
-from closeout.workflows.desks import Desk, DraftDesk, Plan
+from closeout.workflows.gate.branch import open_branch
+from closeout.workflows.run import commands as running
+from closeout.workflows.run import partial, tasks
+from closeout.workflows.run.sinks import Desk, DraftDesk, Plan
 
 
 @command(

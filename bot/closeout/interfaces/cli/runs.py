@@ -7,16 +7,16 @@ from collections.abc import Iterator
 
 import msgspec
 
-from closeout.adapters.blobs import Blobs
-from closeout.core.errors import Refused, WrongUsage
-from closeout.core.runs import Run
-from closeout.core.wording import code, listing, short
+from closeout.adapters.storage.blobs import Blobs
+from closeout.core.model.errors import Refused, WrongUsage
+from closeout.core.model.runs import Run
+from closeout.core.model.wording import code, listing, short
 from closeout.interfaces.cli.command import Reply, command, option
 from closeout.interfaces.cli.console import has_colour, paint, plain
 from closeout.interfaces.cli.options import LOCAL_LEDGER, here
 from closeout.interfaces.cli.progress import COLOURS, ESCAPE_CODE, run_name
-from closeout.workflows.branch import open_branch
-from closeout.workflows.evaluate import look
+from closeout.workflows.gate.branch import open_branch
+from closeout.workflows.gate.evaluate import look
 
 
 @command(

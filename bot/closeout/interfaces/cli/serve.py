@@ -1,7 +1,7 @@
 """`closeout serve`."""
 
 from closeout.adapters.extras import needing
-from closeout.core.errors import WrongUsage
+from closeout.core.model.errors import WrongUsage
 from closeout.interfaces.cli.command import Reply, command, option
 
 

@@ -4,14 +4,14 @@ import gc
 import sys
 from collections.abc import Callable
 
-from closeout.core.errors import WrongUsage
-from closeout.core.verdict import Verdict
+from closeout.core.model.errors import WrongUsage
+from closeout.core.model.verdict import Verdict
 from closeout.interfaces.cli.command import BLOCKED, FAILED, OK, Reply, command, option
 from closeout.interfaces.cli.console import has_colour, plain, write
 from closeout.interfaces.cli.options import EITHER_LEDGER, here
 from closeout.views.terminal import verdict_text
-from closeout.workflows.branch import open_branch
-from closeout.workflows.evaluate import evaluate
+from closeout.workflows.gate.branch import open_branch
+from closeout.workflows.gate.evaluate import evaluate
 
 _UNDECIDED = {
     "decision": "blocked",
@@ -56,7 +56,7 @@ def verdict_reader(
 
 
 def _awaited(read: Callable[[], Verdict], timeout: float) -> Verdict:
-    from closeout.workflows.wait import wait, worth_waiting
+    from closeout.workflows.gate.wait import wait, worth_waiting
 
     def tell(text: str) -> None:
         write(sys.stderr, f"closeout: {plain(text)}\n")

@@ -7,8 +7,8 @@ from closeout.adapters.os_text import readable
 from closeout.interfaces.cli.command import Reply, command, option
 from closeout.interfaces.cli.options import EITHER_LEDGER, here
 from closeout.interfaces.cli.remote import connect
-from closeout.workflows import receive
-from closeout.workflows.branch import open_branch
+from closeout.workflows.gate.branch import open_branch
+from closeout.workflows.proof import ingest
 
 
 @command(
@@ -37,7 +37,7 @@ def submit(
         connect(server, pr, repo, base, issue).server.submit(ids, commit, revision, streams)
     else:
         branch = open_branch(here(), base, issue, repo)
-        receive.submit(branch.gate, ids, commit, revision, streams)
+        ingest.submit(branch.gate, ids, commit, revision, streams)
         branch.remember()
     return Reply({"submitted": ids, "errors": []}, f"Submitted {', '.join(ids)}.")
 

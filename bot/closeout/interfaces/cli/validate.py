@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from closeout.adapters.git import find_repository
-from closeout.adapters.git_commits import MAX_POLICY_FILE
+from closeout.adapters.git.commits import MAX_POLICY_FILE
+from closeout.adapters.git.repository import find_repository
 from closeout.adapters.os_text import native, readable
-from closeout.core.errors import Unavailable, Unreadable
-from closeout.core.policy import POLICY_PATHS, LoadedPolicy, Problem
-from closeout.core.wording import count
+from closeout.core.model.errors import Unavailable, Unreadable
+from closeout.core.model.policy import POLICY_PATHS, LoadedPolicy, Problem
+from closeout.core.model.wording import count
 from closeout.formats.policy import load_policy
 from closeout.interfaces.cli.command import BLOCKED, OK, Reply, command, option
 from closeout.interfaces.cli.console import plain

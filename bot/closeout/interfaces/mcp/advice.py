@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from closeout.core.verdict import Result, Verdict
-from closeout.core.wording import listing
+from closeout.core.model.verdict import Result, Verdict
+from closeout.core.model.wording import listing
 
 Document = dict[str, Any]
 WAIT_SECONDS = 30

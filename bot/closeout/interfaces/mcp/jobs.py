@@ -5,15 +5,15 @@ import re
 from dataclasses import replace
 from threading import Event, Lock, Thread
 
-from closeout.adapters.environment import Environment
-from closeout.adapters.git import Repository
-from closeout.core.errors import Refused
-from closeout.core.records import RunRecord
-from closeout.core.wording import code
-from closeout.workflows.desks import Desk, Plan
-from closeout.workflows.recording.session import new_id
-from closeout.workflows.run import Recorded, checkout_bench, run
-from closeout.workflows.tasks import Selection
+from closeout.adapters.git.repository import Repository
+from closeout.adapters.process.environment import Environment
+from closeout.core.model.errors import Refused
+from closeout.core.model.records import RunRecord
+from closeout.core.model.wording import code
+from closeout.workflows.run.commands import Recorded, checkout_bench, run
+from closeout.workflows.run.session import new_id
+from closeout.workflows.run.sinks import Desk, Plan
+from closeout.workflows.run.tasks import Selection
 
 TAIL_BYTES = 8000
 _ESCAPE_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")

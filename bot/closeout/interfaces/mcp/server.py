@@ -14,7 +14,7 @@ from mcp.types import ToolAnnotations
 
 from closeout import __version__
 from closeout.adapters.os_text import readable
-from closeout.core.errors import CloseoutError
+from closeout.core.model.errors import CloseoutError
 from closeout.interfaces.mcp.tools import Tools
 
 INSTRUCTIONS = (

@@ -12,14 +12,14 @@ from anyio.to_thread import run_sync
 from pydantic import Field
 
 from closeout.adapters.os_text import exact, native
-from closeout.core.errors import Refused, WrongUsage
-from closeout.core.verdict import Verdict
-from closeout.core.wording import code
+from closeout.core.model.errors import Refused, WrongUsage
+from closeout.core.model.verdict import Verdict
+from closeout.core.model.wording import code
 from closeout.formats.media import Attachment
 from closeout.interfaces.mcp.advice import Document, advised, waiting_for
 from closeout.interfaces.mcp.jobs import Job, Jobs
-from closeout.workflows import tasks
-from closeout.workflows.desks import Desk
+from closeout.workflows.run import tasks
+from closeout.workflows.run.sinks import Desk
 
 Seconds = Annotated[float, Field(ge=0, le=50)]  # Many clients give up on a call after a minute.
 

@@ -9,19 +9,19 @@ import anyio
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, Request, Response
 
-from closeout.adapters.blobs import MAX_BYTES
 from closeout.adapters.github.client import Missing
-from closeout.core.errors import Unreadable, WrongUsage
-from closeout.core.records import RunRecord
-from closeout.core.review_records import ReviewRecord
-from closeout.core.verdict import Verdict
-from closeout.core.wording import code
+from closeout.adapters.storage.blobs import MAX_BYTES
+from closeout.core.model.errors import Unreadable, WrongUsage
+from closeout.core.model.records import RunRecord
+from closeout.core.model.review_records import ReviewRecord
+from closeout.core.model.verdict import Verdict
+from closeout.core.model.wording import code
 from closeout.formats import media
-from closeout.formats.api import CurrentPin, NewSubmission, ProofSet, decode
+from closeout.formats.api.bodies import CurrentPin, NewSubmission, ProofSet, decode
 from closeout.formats.review import Receipt
 from closeout.interfaces.web import messages
-from closeout.workflows.app import callers, calls
-from closeout.workflows.app.callers import Caller, Unidentified
+from closeout.workflows.app import api, authentication
+from closeout.workflows.app.authentication import Caller, Unidentified
 from closeout.workflows.app.context import Context
 
 T = TypeVar("T")
@@ -54,49 +54,49 @@ class Operation:
 
 
 async def pin(context: Context, caller: Caller, request: Request) -> CurrentPin:
-    return calls.pin_of(await verdict(context, caller, request))
+    return api.pin_of(await verdict(context, caller, request))
 
 
 async def verdict(context: Context, caller: Caller, _: Request) -> Verdict:
     for wait in READER_WAITS:
         try:
-            return await run_sync(calls.verdict, context, caller)
-        except calls.Busy:
+            return await run_sync(api.verdict, context, caller)
+        except api.Busy:
             await anyio.sleep(wait)
-    return await run_sync(calls.verdict, context, caller)
+    return await run_sync(api.verdict, context, caller)
 
 
 async def admit(context: Context, caller: Caller, request: Request) -> None:
-    await run_sync(calls.admit, context, caller, await read_json(request, RunRecord))
+    await run_sync(api.admit, context, caller, await read_json(request, RunRecord))
 
 
 async def upload(context: Context, caller: Caller, request: Request) -> None:
     id, digest = request.path_params["id"], request.path_params["digest"]
-    await run_sync(calls.upload, context, caller, id, digest, messages.Upload(request, MAX_BYTES))
+    await run_sync(api.upload, context, caller, id, digest, messages.Upload(request, MAX_BYTES))
 
 
 async def finish(context: Context, caller: Caller, request: Request) -> RunRecord:
     record = await read_json(request, RunRecord)
     if record.id != request.path_params["id"]:
         raise WrongUsage(f"the record is of {record.id}, not {request.path_params['id']}")
-    return await run_sync(calls.finish, context, caller, record)
+    return await run_sync(api.finish, context, caller, record)
 
 
 async def submit(context: Context, caller: Caller, request: Request) -> None:
-    await run_sync(calls.submit, context, caller, await read_json(request, NewSubmission))
+    await run_sync(api.submit, context, caller, await read_json(request, NewSubmission))
 
 
 async def upload_proof(context: Context, caller: Caller, request: Request) -> None:
     content = messages.Upload(request, media.MAX_BYTES)
-    await run_sync(calls.upload_proof, context, caller, request.path_params["digest"], content)
+    await run_sync(api.upload_proof, context, caller, request.path_params["digest"], content)
 
 
 async def attach(context: Context, caller: Caller, request: Request) -> ProofSet:
-    return await run_sync(calls.attach, context, caller, await read_json(request, ProofSet))
+    return await run_sync(api.attach, context, caller, await read_json(request, ProofSet))
 
 
 async def file_receipt(context: Context, caller: Caller, request: Request) -> ReviewRecord:
-    return await run_sync(calls.file_receipt, context, caller, await read_json(request, Receipt))
+    return await run_sync(api.file_receipt, context, caller, await read_json(request, Receipt))
 
 
 OPERATIONS = (
@@ -131,7 +131,7 @@ def _endpoint(context: Context, operation: Operation) -> Callable[[Request], Awa
         asked = read_request(request)
         if operation.takes and asked.token is None:
             raise Unidentified("this needs a GitHub token, or the OIDC token of a GitHub Actions job")
-        caller = await run_sync(callers.identify, context, asked)
+        caller = await run_sync(authentication.identify, context, asked)
         if operation.takes and operation.records:
             caller.recorder_of()  # Before any of the body is read.
         answer = await operation.handle(context, caller, request)
@@ -140,7 +140,7 @@ def _endpoint(context: Context, operation: Operation) -> Callable[[Request], Awa
     return endpoint
 
 
-def read_request(request: Request) -> callers.Request:
+def read_request(request: Request) -> authentication.Request:
     path, header = request.path_params, request.headers.get("authorization")
     for name, value in path.items():
         if not re.fullmatch(PARAMETERS[name], value):
@@ -149,7 +149,7 @@ def read_request(request: Request) -> callers.Request:
     if header is not None and bearer is None:
         raise Unidentified("the Authorization header must be `Bearer TOKEN`")
     target = int(path["number"]) if "number" in path else path["head"]
-    return callers.Request(bearer[1] if bearer else None, f"{path['owner']}/{path['name']}", target)
+    return authentication.Request(bearer[1] if bearer else None, f"{path['owner']}/{path['name']}", target)
 
 
 async def read_json(request: Request, kind: type[T]) -> T:

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from closeout.adapters.database import hosted_runs, overview, queue
-from closeout.core.errors import Unavailable
+from closeout.core.model.errors import Unavailable
 from closeout.interfaces.web import messages
 from closeout.workflows.app import metrics
 from closeout.workflows.app.context import Context

@@ -12,9 +12,9 @@ from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 
 from closeout.adapters.github.client import Missing
-from closeout.core.errors import CloseoutError, Refused, Unavailable, WrongUsage
-from closeout.formats.api import Failure
-from closeout.workflows.app.callers import Forbidden, Unidentified
+from closeout.core.model.errors import CloseoutError, Refused, Unavailable, WrongUsage
+from closeout.formats.api.bodies import Failure
+from closeout.workflows.app.authentication import Forbidden, Unidentified
 
 SILENCE_SECONDS = 60
 

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
 from closeout import __version__
-from closeout.formats.api import Failure
+from closeout.formats.api.bodies import Failure
 from closeout.interfaces.web import api, hosted, messages
 from closeout.interfaces.web.api import PARAMETERS, SUBJECTS, Operation
 

@@ -16,15 +16,15 @@ from closeout.adapters.containers import Engine, Limits
 from closeout.adapters.database.connection import Database, open_database
 from closeout.adapters.github.app import App
 from closeout.adapters.github.oauth import OAuth
-from closeout.adapters.oidc import Issuer
+from closeout.adapters.github.oidc import Issuer
 from closeout.adapters.reviewers.launch import Operator
-from closeout.core.errors import Refused
+from closeout.core.model.errors import Refused
 from closeout.interfaces.web import api, health, hosted, logs, messages, openapi, pages, storage, webhook
 from closeout.interfaces.web.settings import Options, Settings, once_set_up, read_settings
 from closeout.workflows.app.context import Context, Host
 from closeout.workflows.app.hosted.pool import hosting
-from closeout.workflows.app.scheduler import scheduling
-from closeout.workflows.app.setup import Setup
+from closeout.workflows.app.jobs.scheduler import scheduling
+from closeout.workflows.app.site.setup import Setup
 
 DRAIN_SECONDS = 30
 

@@ -21,10 +21,10 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from closeout.adapters import credentials
-from closeout.adapters.credentials import Credentials
-from closeout.adapters.server import check_address
-from closeout.core.errors import WrongUsage
+from closeout.adapters.app_client.server import check_address
+from closeout.adapters.storage import credentials
+from closeout.adapters.storage.credentials import Credentials
+from closeout.core.model.errors import WrongUsage
 
 POSTGRES = ("postgresql://", "postgres://")
 QUEUES = ("checks", "hosted")

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from closeout.adapters.blobs import BlobFolder, Blobs
 from closeout.adapters.database.connection import Database
 from closeout.adapters.database.log_rows import LogRows
 from closeout.adapters.extras import needing
-from closeout.adapters.live_logs import LiveLogs, LogFolder
+from closeout.adapters.storage.blobs import BlobFolder, Blobs
+from closeout.adapters.storage.live_logs import LiveLogs, LogFolder
 from closeout.interfaces.web.settings import Options
 
 
@@ -15,7 +15,7 @@ def blobs(options: Options) -> Callable[[int], Blobs]:
     if options.s3_url is None:
         return lambda repository: BlobFolder(options.data_dir / "blobs" / str(repository))
     with needing("s3", "CLOSEOUT_S3_URL"):
-        from closeout.adapters.s3 import Bucket
+        from closeout.adapters.storage.s3 import Bucket
     secret = options.s3_secret_access_key.get_secret_value()
     bucket = Bucket(options.s3_url, options.s3_endpoint, options.s3_region, options.s3_access_key_id, secret)
     bucket.check()

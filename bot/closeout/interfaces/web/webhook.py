@@ -8,13 +8,14 @@ from collections.abc import Sized
 from fastapi import Request, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from closeout.core.errors import CloseoutError, Unavailable, Unreadable, WrongUsage
-from closeout.formats import webhook
+from closeout.core.model.errors import CloseoutError, Unavailable, Unreadable, WrongUsage
+from closeout.formats.github import webhook
 from closeout.interfaces.web import messages
 from closeout.interfaces.web.settings import Settings
-from closeout.workflows.app import metrics, routing
-from closeout.workflows.app.callers import Unidentified
+from closeout.workflows.app import metrics
+from closeout.workflows.app.authentication import Unidentified
 from closeout.workflows.app.context import Context
+from closeout.workflows.app.events import routing
 
 log = logging.getLogger("closeout")
 

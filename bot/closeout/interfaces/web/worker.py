@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from prometheus_client import start_http_server
 
 from closeout.adapters.database.connection import open_database
-from closeout.core.errors import Refused, WrongUsage
+from closeout.core.model.errors import Refused, WrongUsage
 from closeout.interfaces.web import logs
 from closeout.interfaces.web.server import context_for, working
 from closeout.interfaces.web.settings import Settings, read_settings

@@ -10,8 +10,8 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from closeout.core.values import Value
-from closeout.core.wording import count, short
+from closeout.core.model.values import Value
+from closeout.core.model.wording import count, short
 from closeout.views.pages import text
 
 

@@ -3,10 +3,10 @@
 from datetime import datetime
 from typing import Literal
 
-from closeout.core.ledger import Finding, Reviewed, ReviewerRan
-from closeout.core.runs import Run
-from closeout.core.values import Value
-from closeout.core.verdict import Verdict
+from closeout.core.model.ledger import Finding, Reviewed, ReviewerRan
+from closeout.core.model.runs import Run
+from closeout.core.model.values import Value
+from closeout.core.model.verdict import Verdict
 
 Medium = Literal["image", "video", "markdown", "file", "link", "preview"]
 

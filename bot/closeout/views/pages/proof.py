@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from closeout.core.values import Value, digest
-from closeout.core.verdict import Result, Verdict
+from closeout.core.model.values import Value, digest
+from closeout.core.model.verdict import Result, Verdict
 from closeout.views.comment import next_step
 from closeout.views.pages import Form, Frame, content_security_policy, render
 from closeout.views.pages.model import ProofPage

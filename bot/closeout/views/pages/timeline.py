@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from closeout.core import ledger as entries
-from closeout.core.facts import Account
-from closeout.core.ledger import Entry, Head, Ledger
-from closeout.core.runs import Run
-from closeout.core.wording import code, listing, short
+from closeout.core.model import ledger as entries
+from closeout.core.model.facts import Account
+from closeout.core.model.ledger import Entry, Head, Ledger
+from closeout.core.model.runs import Run
+from closeout.core.model.wording import code, listing, short
 from closeout.views.pages.model import Chapter, Event
 
 MOST_HEADS, MOST_EVENTS = 30, 40  # The second is for each head.

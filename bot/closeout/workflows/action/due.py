@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from datetime import UTC, datetime, timedelta
 
 from closeout.adapters.github.content import RemoteCommits
+from closeout.adapters.github.open_pulls import Glance, Survey
 from closeout.adapters.github.remote import Remote
-from closeout.adapters.github.survey import Glance, Survey
-from closeout.core.errors import CloseoutError
-from closeout.core.values import digest
+from closeout.core.model.errors import CloseoutError
+from closeout.core.model.values import digest
 from closeout.workflows.action.state import State
 
 # A survey cannot see everything, such as a permission that was taken away.

@@ -8,26 +8,26 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from closeout.adapters.blobs import BlobFolder
 from closeout.adapters.github.client import WouldWrite
+from closeout.adapters.github.open_pulls import Glance, Survey
 from closeout.adapters.github.pulls import Moved
 from closeout.adapters.github.remote import Remote
-from closeout.adapters.github.survey import Glance, Survey
-from closeout.core.case import SETTLING, Case
+from closeout.adapters.storage.blobs import BlobFolder
 from closeout.core.decide import undecided
-from closeout.core.errors import CloseoutError, Unavailable, Unreadable
-from closeout.core.ledger import Lost
-from closeout.core.verdict import Step, Verdict
-from closeout.workflows import trailers
+from closeout.core.model.case import SETTLING, Case
+from closeout.core.model.errors import CloseoutError, Unavailable, Unreadable
+from closeout.core.model.ledger import Lost
+from closeout.core.model.verdict import Step, Verdict
 from closeout.workflows.action import due
-from closeout.workflows.action.collect import awaits_earlier_heads, bundles
-from closeout.workflows.action.intake import Interrupted
 from closeout.workflows.action.state import KEPT_CLOSED, Known, State, verdict_of
-from closeout.workflows.evaluate import Gate, now
-from closeout.workflows.groups import EvaluatedGroup, evaluate_group, publish_group
-from closeout.workflows.pulls import Evaluated, evaluate_pull, publish_pull
-from closeout.workflows.repository import Checked, Repository, TakeIn
-from closeout.workflows.undecided import publish_undecided
+from closeout.workflows.bundles.find import awaits_earlier_heads, bundles
+from closeout.workflows.bundles.read import Interrupted
+from closeout.workflows.gate.evaluate import Gate, now
+from closeout.workflows.github import comment_markers
+from closeout.workflows.github.groups import EvaluatedGroup, evaluate_group, publish_group
+from closeout.workflows.github.pulls import Evaluated, evaluate_pull, publish_pull
+from closeout.workflows.github.repository import Checked, Repository, TakeIn
+from closeout.workflows.github.undecided import publish_undecided
 
 RESERVE = 100  # Requests of the hour's thousand that are left for recording jobs and other workflows.
 _TO_PUBLISH = 4
@@ -162,12 +162,12 @@ def _is_final(judged: Judged) -> bool:
 def _take_in(remote: Remote, state: State, survey: Survey, reserve: int) -> TakeIn:
     def take_in(gate: Gate, case: Case) -> None:
         if pull := case.facts.pull:
-            mark = trailers.missing_mark(remote, pull, case.ledger)
+            mark = comment_markers.missing_mark(remote, pull, case.ledger)
             if mark is None and _only_the_status_remains(state, survey, pull.number):
                 mark = "all"
-            if mark and trailers.lost_key(mark) not in case.ledger:
+            if mark and comment_markers.lost_key(mark) not in case.ledger:
                 last_comment = max((comment.id for comment in pull.comments), default=0)
-                lost = Lost(key=trailers.lost_key(mark), at=case.now, last_comment=last_comment)
+                lost = Lost(key=comment_markers.lost_key(mark), at=case.now, last_comment=last_comment)
                 gate.store.append([lost], len(case.ledger.entries))
                 case = case.plus([lost])
         bundles(remote, reserve)(gate, case)

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from closeout.adapters.github.recording import JobSource
 from closeout.adapters.ports import Commits
-from closeout.core import changes
-from closeout.core.case import Case, Policies
-from closeout.core.errors import Unreadable
-from closeout.core.issues import Declared
-from closeout.core.ledger import Entry, Ledger, Pin, Revision
+from closeout.core.model import changes
+from closeout.core.model.case import Case, Policies
+from closeout.core.model.errors import Unreadable
+from closeout.core.model.issues import Declared
+from closeout.core.model.ledger import Entry, Ledger, Pin, Revision
+from closeout.core.model.verdict import Result
 from closeout.core.observe import observe
-from closeout.core.verdict import Result
-from closeout.formats import trailers
+from closeout.formats.github import comment_markers
 from closeout.views.comment import MARKER
-from closeout.workflows.desks import Plan
-from closeout.workflows.evaluate import now
+from closeout.workflows.gate.evaluate import now
+from closeout.workflows.run.sinks import Plan
 
 
 def plan_from_github(source: JobSource, commits: Commits) -> Plan:
@@ -48,9 +48,9 @@ def hinted_pin(source: JobSource, commits: Commits) -> list[Pin]:
 
 def _hinted(source: JobSource, commits: Commits) -> Iterator[Entry]:
     """A hint can pick only among policies that the base branch has had, and the gate checks the pick."""
-    hints = (trailers.read_hint(body) for body in source.bot_comments() if body.startswith(MARKER))
+    hints = (comment_markers.read_hint(body) for body in source.bot_comments() if body.startswith(MARKER))
     hint = next(filter(None, hints), None)
-    if hint is None or hint.base != trailers.tag(source.base):
+    if hint is None or hint.base != comment_markers.tag(source.base):
         return
     if hint.scenarios:
         yield Revision(key="hint:revision", at=now(), id=hint.revision, scenarios=(Declared("hinted"),))

@@ -7,18 +7,18 @@ from typing import Literal
 
 from msgspec import structs
 
+from closeout.adapters.app_client.server import Server
+from closeout.adapters.git.job_checkout import JobCheckout
 from closeout.adapters.github.recording import JobSource
-from closeout.adapters.job_checkout import JobCheckout
-from closeout.adapters.server import Server
-from closeout.core.errors import CloseoutError, Refused, WrongUsage
-from closeout.core.records import RunRecord
-from closeout.core.wording import code, short
-from closeout.workflows import run as running
-from closeout.workflows import tasks
-from closeout.workflows.action.desk import JobDesk
+from closeout.core.model.errors import CloseoutError, Refused, WrongUsage
+from closeout.core.model.records import RunRecord
+from closeout.core.model.wording import code, short
 from closeout.workflows.action.plan import plan_from_github
-from closeout.workflows.desks import AppDesk, Desk, DraftDesk, Plan
-from closeout.workflows.tasks import Selection
+from closeout.workflows.action.sink import JobDesk
+from closeout.workflows.run import commands as running
+from closeout.workflows.run import tasks
+from closeout.workflows.run.sinks import AppDesk, Desk, DraftDesk, Plan
+from closeout.workflows.run.tasks import Selection
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,34 +12,34 @@ from threading import Event
 import msgspec
 from msgspec import structs
 
-from closeout.adapters.blobs import BlobFolder
 from closeout.adapters.github import review_claims
 from closeout.adapters.github.content import RemoteCommits
+from closeout.adapters.github.open_pulls import Glance
 from closeout.adapters.github.recording import JobSource
 from closeout.adapters.github.remote import Remote
 from closeout.adapters.github.review_claims import Claim
 from closeout.adapters.github.source import Deployment, PullSource
-from closeout.adapters.github.survey import Glance
 from closeout.adapters.github.tarballs import Tarballs
-from closeout.adapters.ledger_file import LedgerFile
 from closeout.adapters.reviewers.launch import Operator
-from closeout.core import reviewers, reviewing
-from closeout.core.case import Case
+from closeout.adapters.storage.blobs import BlobFolder
+from closeout.adapters.storage.ledger_file import LedgerFile
 from closeout.core.decide import decide
-from closeout.core.errors import CloseoutError
-from closeout.core.facts import Facts
 from closeout.core.kinds import reviewer_runs
-from closeout.core.ledger import Ledger
-from closeout.core.policy import ReviewItem
-from closeout.core.review_records import Identity
-from closeout.core.wording import code
+from closeout.core.model.case import Case
+from closeout.core.model.errors import CloseoutError
+from closeout.core.model.facts import Facts
+from closeout.core.model.ledger import Ledger
+from closeout.core.model.policy import ReviewItem
+from closeout.core.model.review_records import Identity
+from closeout.core.model.wording import code
+from closeout.core.reviews import brief, independence
 from closeout.formats import bundle
 from closeout.formats.bundle import LeftReview
-from closeout.workflows import review as reviews
 from closeout.workflows.action import plan
-from closeout.workflows.action.collect import bundles, take_reviews
-from closeout.workflows.action.review_intake import RECORDER
-from closeout.workflows.evaluate import Gate, record
+from closeout.workflows.bundles.find import bundles, take_reviews
+from closeout.workflows.bundles.reviews import RECORDER
+from closeout.workflows.gate.evaluate import Gate, record
+from closeout.workflows.review import start as reviews
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +73,7 @@ def review(job: ReviewJob, pull: Glance) -> Iterator[str]:
         yield f"nothing to review: {reason}"
         return
     bundles(job.remote)(gate, case)
-    while not job.cancelled.is_set() and (due := reviewing.due_reviews(case := _now(gate))):
+    while not job.cancelled.is_set() and (due := brief.due_reviews(case := _now(gate))):
         left = _claim_and_review(job, gate, case, due[0], pull.pulls[0])
         yield f"{left.review.item} {left.review.state}: {left.review.summary}"
         if left.review.fault and left.review.id not in gate.store.read():
@@ -119,7 +119,7 @@ def _why_not(case: Case) -> str | None:
     items = [item for item in case.policy.items if isinstance(item, ReviewItem)]
     if any(reviewer_runs.is_running(item, case) for item in items):
         return "another run is reviewing this head"
-    if not any(reviewers.unheard(item, case) and not reviewers.failure(item, case) for item in items):
+    if not any(independence.unheard(item, case) and not independence.failure(item, case) for item in items):
         return "no independent reviewer is left to ask, or a failure stands until a `/closeout retry` comment"
     return None
 

@@ -20,14 +20,14 @@ from closeout.adapters.github.client import PAGE, Client, Missing
 from closeout.adapters.github.kept_cache import KeptCache
 from closeout.adapters.github.lookups import RunInfo
 from closeout.adapters.github.remote import ACTIONS, Remote
-from closeout.adapters.ledger_file import LedgerFile
-from closeout.adapters.zip_file import Archive
+from closeout.adapters.storage.ledger_file import LedgerFile
+from closeout.adapters.storage.zip_file import Archive
 from closeout.core.decide import held_back, undecided
-from closeout.core.errors import Refused, Unavailable, Unreadable
-from closeout.core.values import Value
-from closeout.core.verdict import Step, Verdict
-from closeout.core.wording import code, short
-from closeout.formats import api
+from closeout.core.model.errors import Refused, Unavailable, Unreadable
+from closeout.core.model.values import Value
+from closeout.core.model.verdict import Step, Verdict
+from closeout.core.model.wording import code, short
+from closeout.formats.api import bodies
 
 ARTIFACT = "closeout-state"
 VERSION = 1
@@ -146,9 +146,9 @@ def verdict_from_artifact(api_url: str, token: str | None, repository: str, numb
 def _index(archive: Archive) -> _Index:
     data = archive.read(_INDEX, _MAX_INDEX_BYTES)
     # Starting afresh would block every pull request, and an upgrade mends this.
-    if api.decode(data, _Versioned, _INDEX).version > VERSION:
+    if bodies.decode(data, _Versioned, _INDEX).version > VERSION:
         raise Refused("the gate's artifact was written by a newer Closeout; upgrade this one")
-    return api.decode(data, _Index, _INDEX)
+    return bodies.decode(data, _Index, _INDEX)
 
 
 def _newest(remote: Remote, default_branch: str, workflows: Collection[str]) -> Artifact | None:

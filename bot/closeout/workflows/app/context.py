@@ -8,20 +8,20 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
-from closeout.adapters.blobs import Blobs
 from closeout.adapters.containers import Engine
-from closeout.adapters.database import queue, watches
+from closeout.adapters.database import queue, subscriptions
 from closeout.adapters.database.connection import Database, LockLost
 from closeout.adapters.database.ledgers import LedgerRows
 from closeout.adapters.database.repositories import Known
 from closeout.adapters.database.subjects import Subject
 from closeout.adapters.github import lookups
 from closeout.adapters.github.app import App
-from closeout.adapters.live_logs import LiveLogs
-from closeout.adapters.oidc import Issuer
+from closeout.adapters.github.oidc import Issuer
 from closeout.adapters.reviewers.launch import Operator
-from closeout.workflows.app.watching import head_topic
-from closeout.workflows.repository import Repository
+from closeout.adapters.storage.blobs import Blobs
+from closeout.adapters.storage.live_logs import LiveLogs
+from closeout.workflows.app.events.subscriptions import head_topic
+from closeout.workflows.github.repository import Repository
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +67,7 @@ class Context:
     ) -> Iterator[Repository]:
         def pulls_at(head: str) -> list[int]:
             with self.database.reading() as connection:
-                found = watches.following(connection, head_topic(known.id, head))
+                found = subscriptions.following(connection, head_topic(known.id, head))
             return [subject.number for subject in found if subject.number]
 
         with self.github.client(known.installation) as client:

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from closeout.core.errors import CloseoutError, Unavailable, WrongUsage
+from closeout.core.model.errors import CloseoutError, Unavailable, WrongUsage
 from closeout.interfaces.web import messages
 from closeout.views.pages import Frame, content_security_policy, render
 

@@ -5,17 +5,17 @@ import secrets
 
 from fastapi import Response
 
-from closeout.core.comment_commands import Command
-from closeout.core.errors import WrongUsage
-from closeout.core.values import digest
-from closeout.core.verdict import Result
+from closeout.core.commands.comments import Command
+from closeout.core.model.errors import WrongUsage
+from closeout.core.model.values import digest
+from closeout.core.model.verdict import Result
 from closeout.interfaces.web.api import PARAMETERS
 from closeout.interfaces.web.pages import answers
 from closeout.interfaces.web.pages.site import Visit
 from closeout.views.pages import Form
 from closeout.views.pages.proof import answer_to
-from closeout.workflows.app import page_commands
-from closeout.workflows.evaluate import now
+from closeout.workflows.app.site import page_commands
+from closeout.workflows.gate.evaluate import now
 
 LONGEST_FEEDBACK = 65_536  # As for a comment.
 _DONE = {

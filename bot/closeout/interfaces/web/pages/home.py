@@ -3,12 +3,12 @@
 from fastapi import Response
 
 from closeout.adapters.github.oauth import web_url
-from closeout.core.verdict import Result
+from closeout.core.model.verdict import Result
 from closeout.interfaces.web.pages import answers, commands
 from closeout.interfaces.web.pages.site import NO_CLIENT, Visit
 from closeout.views.comment import next_step
 from closeout.views.pages import Form, render
-from closeout.workflows.app.inbox import Waiting, inbox
+from closeout.workflows.app.site.inbox import Waiting, inbox
 
 MOST_LISTED = 50  # For each role.
 

@@ -5,12 +5,12 @@ import re
 from fastapi import Response
 
 from closeout.adapters.github.oauth import web_url
-from closeout.core.wording import short
+from closeout.core.model.wording import short
 from closeout.interfaces.web import downloads, messages
 from closeout.interfaces.web.pages import answers, commands
 from closeout.interfaces.web.pages.site import Visit
 from closeout.views.pages import proof as view
-from closeout.workflows.app import inbox, proof_page
+from closeout.workflows.app.site import inbox, proof_page
 
 # `sandbox` gives a file an origin of its own, and no scripts or forms. It may fetch from no other host.
 FILE_POLICY = (

@@ -6,13 +6,13 @@ from msgspec import json
 
 from closeout.adapters.github.client import Missing
 from closeout.adapters.github.manifest import NEEDS
-from closeout.core.errors import CloseoutError, Unavailable
+from closeout.core.model.errors import CloseoutError, Unavailable
 from closeout.interfaces.web import messages
 from closeout.interfaces.web.pages import answers
 from closeout.interfaces.web.pages.site import Visit
 from closeout.views.pages import Frame, render
-from closeout.workflows.app.callers import Forbidden
-from closeout.workflows.app.setup import BadChoices, Choices, Setup
+from closeout.workflows.app.authentication import Forbidden
+from closeout.workflows.app.site.setup import BadChoices, Choices, Setup
 
 _USE_THE_LINK = "Closeout is not set up yet; open the link that `closeout serve` printed when it started"
 

@@ -5,12 +5,12 @@ import secrets
 from fastapi import Response
 
 from closeout.adapters.github.oauth import OAuth
-from closeout.core.errors import Unavailable
-from closeout.core.wording import code
+from closeout.core.model.errors import Unavailable
+from closeout.core.model.wording import code
 from closeout.interfaces.web.pages import answers
 from closeout.interfaces.web.pages.site import NO_CLIENT, Attempt, Session, Visit, same
-from closeout.workflows.app import sign_in
-from closeout.workflows.app.callers import Unidentified
+from closeout.workflows.app.authentication import Unidentified
+from closeout.workflows.app.site import sign_in
 
 ATTEMPT_SECONDS = 600  # As long as GitHub's code lasts.
 

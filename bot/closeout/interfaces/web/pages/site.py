@@ -11,16 +11,16 @@ from fastapi import Request, Response
 
 from closeout.adapters.database.subjects import Subject
 from closeout.adapters.github.oauth import OAuth
-from closeout.core.errors import CloseoutError
-from closeout.core.values import Value
+from closeout.core.model.errors import CloseoutError
+from closeout.core.model.values import Value
 from closeout.interfaces.web.api import PARAMETERS
 from closeout.interfaces.web.pages import answers
 from closeout.interfaces.web.pages.cookies import Cookie
 from closeout.views.pages import Form, Frame
-from closeout.workflows.app import sign_in
-from closeout.workflows.app.callers import Forbidden, Unidentified
+from closeout.workflows.app.authentication import Forbidden, Unidentified
 from closeout.workflows.app.context import Context
-from closeout.workflows.app.sign_in import Access, Hidden, Visitor
+from closeout.workflows.app.site import sign_in
+from closeout.workflows.app.site.sign_in import Access, Hidden, Visitor
 
 NO_CLIENT = (
     "Nobody can sign in here yet, so only public repositories have pages. "

@@ -8,13 +8,14 @@ from closeout.adapters.database import hosted_runs, queue
 from closeout.adapters.database.hosted_runs import Row
 from closeout.adapters.database.ledgers import LedgerRows
 from closeout.adapters.ports import LedgerStore
-from closeout.core import hosting, receiving
-from closeout.core.ledger import Entry, Head, Ledger, ReviewerRan
-from closeout.core.records import Checkout, Ending, Outcome, Recorder, RunRecord
-from closeout.core.review_records import Identity, ReviewRecord
-from closeout.core.runs import runs_in
+from closeout.core.hosted import hosting
+from closeout.core.model.ledger import Entry, Head, Ledger, ReviewerRan
+from closeout.core.model.records import Checkout, Ending, Outcome, Recorder, RunRecord
+from closeout.core.model.review_records import Identity, ReviewRecord
+from closeout.core.model.runs import runs_in
+from closeout.core.runs import admission
 from closeout.workflows.app.context import Context
-from closeout.workflows.evaluate import now, retrying
+from closeout.workflows.gate.evaluate import now, retrying
 
 HOST = Recorder("host")
 
@@ -47,24 +48,24 @@ def _closing(ledger: Ledger, row: Row, fault: str | None, at: datetime) -> Itera
     def ended(id: str, commit: str, ending: Ending, problem: str | None) -> Entry:
         problems = (problem,) if problem else ()
         outcome = Outcome(ending=ending, finished_at=at, checkout=Checkout(commit), problems=problems)
-        return receiving.finished(id, outcome, at)
+        return admission.finished(id, outcome, at)
 
     runs = [run for run in runs_in(ledger, (), at) if run.recorder == HOST and run.record.job == row.id]
     for run in runs:
         if run.record.outcome is None:
             yield ended(run.id, run.record.commit, "fault" if fault else "cancelled", fault)
         elif run.state == "passed" and run.record.counts and not run.submitted:
-            yield receiving.submitted([run.id], run.record.commit, run.record.revision, at)
+            yield admission.submitted([run.id], run.record.commit, run.record.revision, at)
     if any(run.id == row.id for run in runs):
         return
     # The item never started. It still gets a run, or it would be due again at once.
     outcomes = [run.record.outcome for run in runs if run.record.outcome]
     fault = fault or next(("; ".join(each.problems) for each in outcomes if each.ending == "fault"), None)
     if any(run.state == "failed" for run in runs):
-        yield receiving.started(_unstarted(row, at), HOST, at)
+        yield admission.started(_unstarted(row, at), HOST, at)
         yield ended(row.id, row.work.head, "cancelled", hosting.SETUP_FAILED)
     elif fault:
-        yield receiving.started(_unstarted(row, at), HOST, at)
+        yield admission.started(_unstarted(row, at), HOST, at)
         yield ended(row.id, row.work.head, "fault", fault)
 
 

@@ -12,8 +12,8 @@ from queue import SimpleQueue
 from closeout.adapters.containers import RunnerFault, remove_leftovers
 from closeout.adapters.database import hosted_runs
 from closeout.adapters.database.hosted_runs import Row
-from closeout.core.errors import Unreadable
-from closeout.core.hosting import CUT_OFF
+from closeout.core.hosted.hosting import CUT_OFF
+from closeout.core.model.errors import Unreadable
 from closeout.workflows.app.context import Context
 from closeout.workflows.app.hosted import ending, running
 

@@ -7,15 +7,16 @@ from sqlalchemy import Connection
 from closeout.adapters.database import hosted_runs
 from closeout.adapters.database.hosted_runs import Row
 from closeout.adapters.database.subjects import Subject
-from closeout.core import hosting, reviewing
-from closeout.core.case import Case
-from closeout.core.hosting import Work
-from closeout.core.wording import short
-from closeout.workflows.recording.session import new_id
+from closeout.core.hosted import hosting
+from closeout.core.hosted.hosting import Work
+from closeout.core.model.case import Case
+from closeout.core.model.wording import short
+from closeout.core.reviews import brief
+from closeout.workflows.run.session import new_id
 
 
 def due_in(case: Case) -> list[Work]:
-    ready = reviewing.due_reviews(case) if case.facts.hosting and case.facts.hosted_reviewers else ()
+    ready = brief.due_reviews(case) if case.facts.hosting and case.facts.hosted_reviewers else ()
     return hosting.due(case, ready)
 
 

@@ -10,31 +10,33 @@ from threading import Event
 from msgspec import structs
 from sqlalchemy import Connection
 
-from closeout.adapters.blobs import Blobs
 from closeout.adapters.containers import Files
 from closeout.adapters.database import queue, repositories
 from closeout.adapters.database.hosted_runs import Row
 from closeout.adapters.github.tarballs import Tarballs
 from closeout.adapters.ports import Source
-from closeout.core import hosted_reviews, receiving, reviewing
-from closeout.core.case import Case
+from closeout.adapters.storage.blobs import Blobs
 from closeout.core.decide import decide
-from closeout.core.errors import CloseoutError, Refused, Unavailable
-from closeout.core.facts import Facts
-from closeout.core.ledger import Ledger
-from closeout.core.records import RunRecord
-from closeout.core.wording import short
-from closeout.workflows import receive, tasks
+from closeout.core.model.case import Case
+from closeout.core.model.errors import CloseoutError, Refused, Unavailable
+from closeout.core.model.facts import Facts
+from closeout.core.model.ledger import Ledger
+from closeout.core.model.records import RunRecord
+from closeout.core.model.wording import short
+from closeout.core.reviews import brief, eligibility
+from closeout.core.runs import admission
 from closeout.workflows.app.context import Context
 from closeout.workflows.app.hosted import ending, queueing
 from closeout.workflows.app.hosted.ending import HOST
-from closeout.workflows.desks import Plan
-from closeout.workflows.evaluate import Gate, look, now
-from closeout.workflows.pulls import gate_for
-from closeout.workflows.recording.containers import run_in_containers
-from closeout.workflows.recording.session import Recorded, Session
-from closeout.workflows.repository import Repository
-from closeout.workflows.review import ReviewBench, review
+from closeout.workflows.gate.evaluate import Gate, look, now
+from closeout.workflows.github.pulls import gate_for
+from closeout.workflows.github.repository import Repository
+from closeout.workflows.proof import ingest
+from closeout.workflows.review.start import ReviewBench, review
+from closeout.workflows.run import tasks
+from closeout.workflows.run.containers import run_in_containers
+from closeout.workflows.run.session import Recorded, Session
+from closeout.workflows.run.sinks import Plan
 
 log = logging.getLogger("closeout")
 
@@ -92,14 +94,14 @@ def _review(
     context: Context, row: Row, repository: Repository, gate: Gate, case: Case, cancelled: Event
 ) -> None:
     """The reviewer is a process of this machine, and gets the head only as files to read."""
-    source, item = Tarballs(repository.github), reviewing.item_named(case, row.work.item)
+    source, item = Tarballs(repository.github), brief.item_named(case, row.work.item)
 
     def files(commit: str) -> AbstractContextManager[Files]:
         return source.files(source.tree(commit), commit)
 
     gate = replace(gate, source=_OnlyAt(gate.source, row.work.head))
     bench = ReviewBench(gate, files, HOST, context.host.operator, cancelled)
-    review(bench, item.id, provider=hosted_reviews.provider(case, item))
+    review(bench, item.id, provider=eligibility.provider(case, item))
 
 
 def _in_containers(
@@ -153,10 +155,10 @@ class _Desk:
         )
 
     def admit(self, record: RunRecord) -> None:
-        receive.admit(self.gate, structs.replace(record, job=self.job), HOST)
+        ingest.admit(self.gate, structs.replace(record, job=self.job), HOST)
 
     def finish(self, record: RunRecord, blobs: Blobs) -> RunRecord:
-        return receive.finish(self.gate, structs.replace(record, job=self.job), HOST)
+        return ingest.finish(self.gate, structs.replace(record, job=self.job), HOST)
 
     def submit(
         self, ids: Sequence[str], commit: str | None, revision: str | None, streams: Mapping[str, str]
@@ -164,7 +166,7 @@ class _Desk:
         """The App saw the run itself, so there is nothing to ask GitHub."""
         assert commit
         assert revision
-        ending.append(self.gate.store, lambda _: [receiving.submitted(ids, commit, revision, now())])
+        ending.append(self.gate.store, lambda _: [admission.submitted(ids, commit, revision, now())])
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,90 @@
+"""What the last evaluation of a subject found, so that an event is routed without asking GitHub."""
+
+from collections.abc import Iterable
+
+import msgspec
+from sqlalchemy import Connection, bindparam, delete, exists, insert, select, update
+
+from closeout.adapters.database.subjects import Subject, bound_rows
+from closeout.adapters.database.tables import topics, watches
+from closeout.core.model.values import Value
+from closeout.core.model.verdict import Verdict
+
+_SAME = (topics.c.repository == watches.c.repository) & (topics.c.subject == watches.c.subject)
+FOLLOWED = exists().where(_SAME)  # Only what is open follows a topic.
+_FIND = select(watches.c.watch).where(bound_rows(watches))
+_AMEND = update(watches).where(bound_rows(watches))
+_FOLLOWING = (
+    select(watches.c.repository, watches.c.subject, watches.c.watch)
+    .join(topics, _SAME)
+    .where(topics.c.topic == bindparam("topic"))
+)
+
+
+class About(Value, frozen=True, kw_only=True):
+    """What a page says of a pull request, and whom it concerns. Logins are in lower case."""
+
+    title: str = ""
+    author: str = ""
+    requesters: tuple[str, ...] = ()
+    allow_author: bool = False
+    only: tuple[str, ...] = ()  # The policy's maintainers, where it names every one.
+
+
+class Watch(Value, frozen=True, kw_only=True):
+    """The defaults heed every event."""
+
+    head: str
+    base: str
+    open: bool = True
+    accepted: bool = True
+    heeds_checks: bool = True
+    heeds_workflows: bool = True
+    awaits_runs: bool = True  # An item lacks a run, which the end of any workflow may bring.
+    awaited: frozenset[str] = frozenset()  # Names of pending checks. CI cannot pass until all have ended.
+    settles_at: float = 0  # Nor can it before then.
+    policy_files: tuple[str, ...] = ("**",)
+    about: About = About()
+    policy_blob: str | None = None  # The pinned policy's text, so that its page costs no request.
+
+
+def find(connection: Connection, subject: Subject) -> Watch | None:
+    data = connection.scalar(_FIND, subject.bound)
+    return msgspec.json.decode(data, type=Watch) if data else None
+
+
+def verdict(connection: Connection, subject: Subject) -> Verdict | None:
+    data = connection.scalar(select(watches.c.verdict).where(subject.rows(watches)))
+    return msgspec.json.decode(data, type=Verdict) if data else None
+
+
+def unaccepted(connection: Connection) -> dict[Subject, Watch]:
+    """The open pull requests that something blocks."""
+    query = select(watches.c.repository, watches.c.subject, watches.c.watch)
+    rows = connection.execute(query.where(FOLLOWED, watches.c.subject.startswith("pull/")))
+    found = {Subject(*row[:2]): msgspec.json.decode(row.watch, type=Watch) for row in rows}
+    return {subject: watch for subject, watch in found.items() if watch.open and not watch.accepted}
+
+
+def following(connection: Connection, topic: str) -> dict[Subject, Watch]:
+    rows = connection.execute(_FOLLOWING, {"topic": topic})
+    return {Subject(*row[:2]): msgspec.json.decode(row.watch, type=Watch) for row in rows}
+
+
+def save(
+    connection: Connection, subject: Subject, watch: Watch, followed: Iterable[str], verdict: Verdict | None
+) -> None:
+    forget(connection, subject)
+    values = {"watch": msgspec.json.encode(watch), "verdict": verdict and msgspec.json.encode(verdict)}
+    connection.execute(insert(watches), {**subject.columns, **values})
+    if rows := [{**subject.columns, "topic": topic} for topic in set(followed)]:
+        connection.execute(insert(topics), rows)
+
+
+def amend(connection: Connection, subject: Subject, watch: Watch) -> None:
+    connection.execute(_AMEND, {**subject.bound, "watch": msgspec.json.encode(watch)})
+
+
+def forget(connection: Connection, subject: Subject) -> None:
+    for table in (watches, topics):
+        connection.execute(delete(table).where(subject.rows(table)))

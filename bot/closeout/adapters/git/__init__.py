@@ -1,0 +1,1 @@
+"""Git on disk: repositories, commits and work trees."""

@@ -1,0 +1,48 @@
+"""A job's checkout, which is often shallow, of the test merge, and without credentials."""
+
+import base64
+
+from closeout.adapters.git.commits import GitCommits
+from closeout.adapters.git.repository import Git, GitFailed
+from closeout.core.model.errors import Refused, Unreadable
+from closeout.core.model.policy import LoadedPolicy
+from closeout.core.model.wording import short
+
+
+class JobCheckout(GitCommits):
+    """Commits come through git, which does not count against the repository's hourly requests."""
+
+    def __init__(self, git: Git, github_url: str, token: str) -> None:
+        super().__init__(git)
+        basic = base64.b64encode(f"x-access-token:{token}".encode()).decode()
+        header = f"http.{github_url.rstrip('/')}/.extraheader"
+        # The empty value drops a header that the checkout left, since GitHub refuses two.
+        self._signed_in = Git(git.folder, settings=(f"{header}=", f"{header}=Authorization: basic {basic}"))
+
+    def policy(self, commit: str) -> LoadedPolicy:
+        self.fetch(commit)
+        return super().policy(commit)
+
+    def fetch(self, commit: str) -> None:
+        git = self._git
+        if git.commit(commit):
+            return
+        shallow = git.text("rev-parse", "--is-shallow-repository") == "true"
+        options = ("--quiet", "--no-tags", "--no-recurse-submodules", *(["--depth=1"] if shallow else []))
+        try:
+            self._signed_in.run("fetch", *options, "--end-of-options", git.remote() or "origin", commit)
+        except GitFailed as error:
+            raise Unreadable(f"the commit {short(commit)} is not in the checkout, and {error}") from None
+
+    def switch_to(self, head: str) -> bool:
+        """Whether another commit was checked out."""
+        if self._git.head() == head:
+            return False
+        self.fetch(head)
+        try:
+            self._signed_in.run("checkout", "--quiet", "--detach", head, "--")
+            self._signed_in.run("submodule", "--quiet", "update", "--recursive")
+        except GitFailed as error:
+            advice = "give actions/checkout `ref: ${{ github.event.pull_request.head.sha }}`"
+            raise Refused(f"the head {short(head)} cannot be checked out: {error}; {advice}") from None
+        return True

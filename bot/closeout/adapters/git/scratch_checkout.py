@@ -1,0 +1,29 @@
+"""A second checkout, which borrows the repository's objects and changes nothing in it."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from closeout.adapters.containers import TreeFile
+from closeout.adapters.git.repository import Git, Repository
+
+
+@contextmanager
+def scratch_checkout(repository: Repository, commit: str, tree: Mapping[str, TreeFile]) -> Iterator[Path]:
+    """Its HEAD is `commit` and its files are `tree`'s. It is outside, since tools search parent folders."""
+    with TemporaryDirectory(prefix="closeout-", ignore_cleanup_errors=True) as scratch:
+        folder = Path(scratch).resolve() / repository.root.name
+        folder.mkdir(exist_ok=True)
+        git, git_dir = Git(folder), folder / ".git"
+        hashing = "sha1" if len(commit) == 40 else "sha256"
+        git.run("init", "--quiet", "--template=", f"--object-format={hashing}")
+        (git_dir / "objects/info/alternates").write_bytes(bytes(repository.common_dir / "objects") + b"\n")
+        with suppress(FileNotFoundError):
+            shutil.copy(repository.common_dir / "shallow", git_dir)
+        git.run("update-ref", "--no-deref", "HEAD", commit)
+        rows = "".join(f"{file.mode} {file.id}\t{path}\0" for path, file in tree.items())
+        git.run("update-index", "-z", "--index-info", stdin=rows.encode(errors="surrogateescape"))
+        git.run("checkout-index", "--all", "--index")
+        yield folder

@@ -1,0 +1,109 @@
+"""Every open pull request and merge group at a glance, to tell which have changed."""
+
+from closeout.adapters.github import queries
+from closeout.adapters.github.checks import OUR_NAMES, pull_in
+from closeout.adapters.github.client import Json
+from closeout.adapters.github.conversation import account
+from closeout.adapters.github.remote import ACTIONS, Remote
+from closeout.core.model.values import Value, digest
+
+_CHECKS = """oid status { contexts {
+  context state createdAt targetUrl creator { __typename login ... on Bot { databaseId } } } }
+checkSuites(last: 100) { totalCount nodes { status conclusion updatedAt workflowRun { runAttempt } } }"""
+# Six connections each, so a page of fifty costs three points.
+_PULLS = queries.Connection(
+    "pullRequests",
+    "first: 50, states: [OPEN]",
+    f"""number updatedAt isDraft mergeable isInMergeQueue
+    headRefOid baseRefName baseRef {{ target {{ oid }} }}
+    comments {{ totalCount }} reviews(last: 100) {{ totalCount nodes {{ state }} }}
+    reviewThreads(last: 100) {{ totalCount nodes {{ isResolved }} }}
+    closingIssuesReferences(first: 100) {{ nodes {{ id updatedAt }} }}
+    commits(last: 1) {{ nodes {{ commit {{ {_CHECKS} }} }} }}""",
+)
+_FIRST = queries.of_repository(f"defaultBranchRef {{ name }} {_PULLS.page()}")
+_NEXT = queries.of_repository(_PULLS.page(", after: $after"))
+_QUEUE = queries.of_repository(f"""mergeQueue(branch: $branch) {{ entries(first: 100) {{
+nodes {{ position pullRequest {{ number }} headCommit {{ {_CHECKS} }} }} }} }}""")
+
+
+class Glance(Value, frozen=True, kw_only=True):
+    subject: str  # `pull/12` or `group/<sha>`.
+    head: str
+    base: str
+    base_tip: str | None
+    pulls: tuple[int, ...]  # Itself, or a group's members.
+    fingerprint: str  # Of all that was seen but the base's tip, which moves too often.
+    greens: tuple[str, ...]  # The names under which its head shows Closeout's success.
+    published: bool = False  # Its head has a status that Closeout wrote for this pull request.
+
+    @property
+    def is_group(self) -> bool:
+        return self.subject.startswith("group/")
+
+
+class Survey(Value, frozen=True):
+    default_branch: str
+    glances: tuple[Glance, ...]
+
+
+def survey(remote: Remote) -> Survey:
+    found = remote.query(_FIRST, queries.ISSUES.name)
+    page = found["pullRequests"]
+    nodes = list(page["nodes"])
+    while page["pageInfo"]["hasNextPage"]:
+        page = remote.query(_NEXT, queries.ISSUES.name, after=page["pageInfo"]["endCursor"])["pullRequests"]
+        nodes += page["nodes"]
+    pulls = [_pull(node) for node in nodes]
+    queues = {
+        pull.base: pull.base_tip for pull, node in zip(pulls, nodes, strict=True) if node["isInMergeQueue"]
+    }
+    groups = [group for base, tip in queues.items() for group in _groups(remote, base, tip)]
+    return Survey(found["defaultBranchRef"]["name"], (*pulls, *groups))
+
+
+def _pull(node: Json) -> Glance:
+    ours = [status for last in node["commits"]["nodes"] for status in _our_statuses(last["commit"])]
+    seen = node | {"baseRef": None, "mergeable": node["mergeable"] == "CONFLICTING"}
+    return Glance(
+        subject=f"pull/{node['number']}",
+        head=node["headRefOid"],
+        base=node["baseRefName"],
+        base_tip=node["baseRef"] and node["baseRef"]["target"]["oid"],
+        pulls=(node["number"],),
+        fingerprint=digest(seen),
+        greens=_greens(ours),
+        published=any(pull_in(status["targetUrl"] or "") == node["number"] for status in ours),
+    )
+
+
+def _groups(remote: Remote, base: str, tip: str | None) -> list[Glance]:
+    queue = remote.query(_QUEUE, branch=base)["mergeQueue"]
+    listed = (node for node in (queue["entries"]["nodes"] if queue else ()) if node and node["pullRequest"])
+    entries = sorted(listed, key=lambda node: node["position"])
+    return [
+        Glance(
+            subject=f"group/{commit['oid']}",
+            head=commit["oid"],
+            base=base,
+            base_tip=tip,
+            pulls=tuple(ahead["pullRequest"]["number"] for ahead in entries[:place]),
+            fingerprint=digest([commit, place]),
+            greens=_greens(_our_statuses(commit)),
+        )
+        for place, entry in enumerate(entries, 1)
+        if (commit := entry["headCommit"])
+    ]
+
+
+def _greens(statuses: list[Json]) -> tuple[str, ...]:
+    return tuple(status["context"] for status in statuses if status["state"] == "SUCCESS")
+
+
+def _our_statuses(commit: Json) -> list[Json]:
+    contexts = commit["status"]["contexts"] if commit["status"] else ()
+    return [
+        node
+        for node in contexts
+        if OUR_NAMES.fullmatch(node["context"]) and ACTIONS.wrote(account(node["creator"]))
+    ]

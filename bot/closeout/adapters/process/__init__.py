@@ -1,0 +1,1 @@
+"""Commands on this machine: their environment, process group, log and reports."""

@@ -1,0 +1,125 @@
+"""Runs a command in a process group of its own, and leaves nothing of the group behind."""
+
+import os
+import select
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event
+
+from closeout.adapters.os_text import native
+from closeout.core.model.records import Ending
+from closeout.core.model.wording import code
+
+GRACE_SECONDS = 3  # Between TERM and KILL.
+_TICK = 0.02
+_CHUNK = 1 << 16
+_FULL_PIPE = 16  # Chunks. A pipe can be grown to 1 MiB.
+
+
+@dataclass(frozen=True)
+class Exit:
+    ending: Ending
+    code: int | None = None
+    problem: str | None = None
+
+
+def execute(
+    argv: Sequence[str],
+    folder: Path,
+    environment: Mapping[str, str],
+    timeout: float,
+    output: Callable[[bytes], None],
+    cancelled: Event,
+) -> Exit:
+    """`output` is called from another thread, with nothing while the command is silent."""
+    if not folder.is_dir():
+        return Exit("exited", 127, f"the folder {code(str(folder), 300)} does not exist")
+    try:
+        process = subprocess.Popen(
+            [native(word) for word in argv],
+            cwd=folder,
+            env={name: native(value) for name, value in environment.items()} | {"PWD": str(folder)},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    except FileNotFoundError:
+        return Exit("exited", 127, f"the program {code(argv[0])} was not found")
+    except (BlockingIOError, MemoryError):
+        return Exit("fault", problem="the system has no room for another process")
+    except (OSError, ValueError) as error:
+        return Exit("exited", 126, f"{code(argv[0])} cannot be run: {getattr(error, 'strerror', error)}")
+
+    assert process.stdout
+    ended = Event()
+    # In a thread, so that a reader who stops reading does not hold off the timeout.
+    with process, ThreadPoolExecutor(1) as pool:
+        relayed = pool.submit(_relay, process.stdout.fileno(), output, ended)
+        try:
+            result = _wait(process, time.monotonic() + timeout, cancelled)
+        finally:
+            _end_group(process)
+            ended.set()
+        relayed.result()
+    return result
+
+
+@contextmanager
+def cancelled_by_signals() -> Iterator[Event]:
+    """While it lasts, Ctrl-C, SIGTERM and SIGHUP only set the event, so that the run is still recorded."""
+    cancelled = Event()
+    signals = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
+        signals.append(signal.SIGHUP)
+    before = {number: signal.signal(number, lambda *_: cancelled.set()) for number in signals}
+    try:
+        yield cancelled
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _wait(process: subprocess.Popen[bytes], deadline: float, cancelled: Event) -> Exit:
+    while not cancelled.is_set():
+        with suppress(subprocess.TimeoutExpired):
+            status = process.wait(_TICK)
+            return Exit("exited", status if status >= 0 else 128 - status)  # A signal, as shells tell it.
+        if time.monotonic() >= deadline:
+            return Exit("timeout")
+    return Exit("cancelled")
+
+
+def _end_group(process: subprocess.Popen[bytes]) -> None:
+    deadline = time.monotonic() + GRACE_SECONDS
+    # Both errors mean that nothing is left: macOS gives the second for a group of zombies.
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGTERM)
+        while time.monotonic() < deadline:
+            time.sleep(_TICK)
+            process.poll()
+            os.killpg(process.pid, 0)
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+def _relay(pipe: int, output: Callable[[bytes], None], ended: Event) -> None:
+    """A daemon that left the group can keep the pipe open, so the pipe's end is not waited for."""
+    last_reads = _FULL_PIPE
+    while last_reads:
+        over = ended.is_set()
+        if select.select([pipe], [], [], 0 if over else 5 * _TICK)[0]:
+            if not (piece := os.read(pipe, _CHUNK)):
+                return
+            output(piece)
+            last_reads -= over
+        elif over:
+            return
+        else:
+            output(b"")

@@ -1,0 +1,1 @@
+"""Files that Closeout keeps: ledgers, blobs, logs and credentials."""

@@ -1,0 +1,97 @@
+"""Logs and reports, stored by their digest."""
+
+import hashlib
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, BinaryIO, Protocol
+
+from closeout.core.model.errors import Refused
+from closeout.core.model.wording import code
+
+MAX_BYTES = 2 * 1024**3
+NAME = re.compile(r"[0-9a-f]{64}")
+
+
+class Blobs(Protocol):
+    """A folder, or a bucket."""
+
+    def put(self, content: BinaryIO, expected: str | None = None, limit: int = MAX_BYTES) -> str:
+        """Returns its digest. Stores nothing if it is too large, or is not the `expected` content."""
+
+    def has(self, digest: str) -> bool: ...
+
+    def open(self, digest: str) -> BinaryIO:
+        """It can seek. Raises Refused if there is none."""
+
+    def listed(self) -> Iterator[tuple[str, float]]:
+        """Each digest, with the Unix time at which it was last put."""
+
+    def remove(self, digest: str) -> None:
+        """It need not be there."""
+
+
+@dataclass(frozen=True)
+class BlobFolder:
+    folder: Path
+
+    def put(self, content: BinaryIO, expected: str | None = None, limit: int = MAX_BYTES) -> str:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self.folder, prefix=".incoming-") as scratch:
+            incoming = Path(scratch, "blob")
+            with incoming.open("wb") as file:
+                digest = receive(content, file, expected, limit)
+                os.fsync(file.fileno())
+            incoming.replace(self.path(digest))
+        return digest
+
+    def has(self, digest: str) -> bool:
+        return self.path(digest).is_file()
+
+    def open(self, digest: str) -> BinaryIO:
+        try:
+            return self.path(digest).open("rb")
+        except FileNotFoundError:
+            raise absent(digest) from None
+
+    def listed(self) -> Iterator[tuple[str, float]]:
+        for path in self.folder.glob("*"):
+            with suppress(FileNotFoundError):
+                if NAME.fullmatch(path.name):
+                    yield f"sha256:{path.name}", path.stat().st_mtime
+
+    def remove(self, digest: str) -> None:
+        self.path(digest).unlink(missing_ok=True)
+
+    def path(self, digest: str) -> Path:
+        return self.folder / name_of(digest)
+
+
+def receive(content: BinaryIO, file: IO[bytes], expected: str | None, limit: int) -> str:
+    """Copies it into the file, and returns its digest."""
+    hasher = hashlib.sha256()
+    while chunk := content.read(1 << 20):
+        hasher.update(chunk)
+        file.write(chunk)
+        if file.tell() > limit:
+            raise Refused(f"the file is over the limit of {limit // 1024**2:,} MB")
+    file.flush()
+    digest = f"sha256:{hasher.hexdigest()}"
+    if expected not in (None, digest):
+        raise Refused(f"the file's digest is {digest}, not {expected}")
+    return digest
+
+
+def name_of(digest: str) -> str:
+    kind, _, name = digest.partition(":")
+    if kind != "sha256" or not NAME.fullmatch(name):
+        raise Refused(f"{code(digest)} is not a SHA-256 digest")
+    return name
+
+
+def absent(digest: str) -> Refused:
+    return Refused(f"no file with the digest {digest} is stored")

@@ -1,0 +1,1 @@
+"""The `/closeout` commands, and their effects."""

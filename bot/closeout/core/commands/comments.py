@@ -1,0 +1,217 @@
+"""`/closeout ...` in a pull request's comments."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from closeout.core.hosted import hosting
+from closeout.core.model import changes
+from closeout.core.model.case import Case
+from closeout.core.model.errors import Refused, WrongUsage
+from closeout.core.model.facts import Account, Comment, Pull
+from closeout.core.model.ledger import (
+    Answer,
+    Approval,
+    Entry,
+    Ledger,
+    Override,
+    Proof,
+    Provider,
+    Repin,
+    RunAllowed,
+)
+from closeout.core.model.policy import ManualItem
+from closeout.core.model.wording import code, listing, short
+from closeout.core.people import agents, roles
+from closeout.core.runs import admission, retries
+
+# What a reader of the comment would not take for a command: hidden text and code blocks.
+_INERT = re.compile(r"<!--.*?(?:-->|\Z)|^ {0,3}(`{3,}+|~{3,}+).*?(?:^ {0,3}\1|\Z)", re.S | re.M)
+_COMMAND = re.compile(r"^ {0,3}/closeout(?:[ \t]+(\S.*))?\s*$", re.M | re.I)
+
+
+@dataclass(frozen=True)
+class Command:
+    key: str
+    at: datetime
+    by: Account
+    name: str
+    words: list[str]  # The rest of its line.
+    below: str  # The rest of the comment, which may continue feedback or a reason.
+    comment: int = 0  # Its id, unless the command came from a page.
+
+    def text_from(self, position: int) -> str:
+        return f"{' '.join(self.words[position:])}{self.below}".strip()
+
+
+@dataclass(frozen=True)
+class Rule:
+    usage: str
+    who: Literal["anyone", "author or writer", "maintainer", "admin"]
+    effect: str
+    action: Callable[[Case, Command], Entry] | None = None
+    least: int = 0  # Words it needs.
+
+
+def parse(comment: Comment) -> Command | None:
+    """Any writer can edit anyone's comment, so an edited one commands nothing."""
+    if comment.edited or comment.ours or comment.author is None or "/closeout" not in comment.body.lower():
+        return None
+    body = comment.body.replace("\r\n", "\n")
+    match = _COMMAND.search(_INERT.sub(lambda inert: "\0" * len(inert[0]), body))
+    if match is None:
+        return None
+    name, *words = (match[1] or "").replace("\0", " ").split() or ["help"]
+    below = body[match.end(1) :] if match[1] else ""
+    return Command(
+        f"command:{comment.id}", comment.created_at, comment.author, name.lower(), words, below, comment.id
+    )
+
+
+def unanswered(ledger: Ledger, pull: Pull | None) -> list[Command]:
+    comments = [
+        comment for comment in (pull.comments if pull else ()) if f"answer:{comment.id}" not in ledger
+    ]
+    return [command for comment in comments if (command := parse(comment))]
+
+
+def carry_out(case: Case, command: Command) -> list[Entry]:
+    """Its effect, if it has one, and its answer."""
+    key, comment = f"answer:{command.comment}", command.comment
+    try:
+        rule = _checked(case, command)
+        effects = [rule.action(case, command)] if rule.action else []
+    except (Refused, WrongUsage) as refusal:
+        return [Answer(key=key, at=case.now, comment=comment, refused=True, reply=str(refusal))]
+    lines = [f"`/closeout {rule.usage}` ({rule.who}): {rule.effect}" for rule in RULES.values()]
+    reply = "\n".join(lines) if command.name == "help" else None
+    return [*effects, Answer(key=key, at=case.now, comment=comment, reply=reply)]
+
+
+def from_page(case: Case, command: Command, head: str) -> list[Entry]:
+    """Its effect, if `head`, which the page showed, is still the head. A refusal is raised."""
+    rule = _checked(case, command)
+    if head != case.facts.head:
+        raise Refused(f"the page showed {short(head)}, but the head is now {short(case.facts.head)}")
+    return [rule.action(case, command)] if rule.action else []
+
+
+def _checked(case: Case, command: Command) -> Rule:
+    rule, by = RULES.get(command.name), command.by
+    if rule is None:
+        raise WrongUsage(f"there is no command {code(command.name)}; `/closeout help` lists them")
+    if rule.who == "author or writer" and not (roles.is_author(case, by) or roles.can_write(case, by)):
+        raise Refused(f"{code(command.name)} is for the author and for people with write access")
+    fixes_policy = command.name == "approve" and len(command.words) == 1 and can_fix_policy(case, by)
+    if rule.who in ("maintainer", "admin") and not fixes_policy:
+        if reason := roles.why_not_maintainer(case, by):
+            raise Refused(f"{code(command.name)} is for maintainers, and {reason}")
+        if rule.who == "admin" and roles.permission(case, by) != "admin":
+            raise Refused(f"{code(command.name)} needs admin rights, which {code(by.login)} does not have")
+    if len(command.words) < rule.least:
+        raise WrongUsage(f"write it as `/closeout {rule.usage}`")
+    return rule
+
+
+def can_fix_policy(case: Case, by: Account) -> bool:
+    """So that a broken policy cannot block its own fix, an admin may accept one, even as its author."""
+    return not by.bot and roles.permission(case, by) == "admin" and changes.only_fixes_policy(case)
+
+
+def _head(case: Case, command: Command) -> str:
+    """The head, if it is the commit that the sender named and saw."""
+    named, head, pull = command.words[0].strip("`"), case.facts.head, case.facts.pull
+    if not admission.names_commit(named, head):
+        raise Refused(f"{code(named)} is not the head, which is {short(head)}")
+    if any(sha != head and sha and admission.names_commit(named, sha) for sha, _ in case.heads):
+        raise Refused(f"{code(named)} also matches an earlier head; give the full SHA")
+    if pull and pull.retargeted_at and pull.retargeted_at >= command.at:
+        raise Refused("the base branch was changed after this comment; look again, and send it again")
+    return head
+
+
+def _one_of(name: str, valid: list[str], what: str) -> str:
+    if name.strip("`") not in valid:
+        raise WrongUsage(f"{code(name)} is not {what}; valid here: {listing(valid, 20) or 'none'}")
+    return name.strip("`")
+
+
+def _run(case: Case, command: Command) -> Entry:
+    return hosting.request(case, command.key, command.by, [word.strip("`") for word in command.words])
+
+
+def _submit(case: Case, command: Command) -> Entry:
+    return admission.submit(case, [word.strip("`,") for word in command.words], source=command.key)
+
+
+def _provider(case: Case, command: Command) -> Entry:
+    name = _one_of(command.words[0].lower(), agents.providers(case.policy), "a provider")
+    return Provider(key=f"provider:{name}", at=case.now, name=name)
+
+
+def _proof(case: Case, command: Command) -> Entry:
+    # GitHub pastes an uploaded picture as Markdown or HTML around its address.
+    url = re.search(r"https?://[^\s<>()\"'`]+", command.text_from(0))
+    if url is None:
+        raise WrongUsage("write it as `/closeout proof URL`, with a link or an uploaded picture")
+    return Proof(key=command.key, at=case.now, by=command.by, commit=case.facts.head, url=url[0])
+
+
+def _retry(case: Case, command: Command) -> Entry:
+    item = command.words[0].strip("`")
+    return retries.feedback(case, command.key, item, command.text_from(1), command.at, command.by)
+
+
+def _approve(case: Case, command: Command) -> Entry:
+    manual = [item.id for item in case.policy.items if isinstance(item, ManualItem)]
+    return Approval(
+        key=command.key,
+        at=case.now,
+        by=command.by,
+        head=_head(case, command),
+        base=case.facts.base,
+        revision=case.revision,
+        item=_one_of(command.words[1], manual, "a manual item") if command.words[1:] else None,
+    )
+
+
+def _allow_run(case: Case, command: Command) -> Entry:
+    return RunAllowed(key=command.key, at=case.now, by=command.by, head=_head(case, command))
+
+
+def _repin(case: Case, command: Command) -> Entry:
+    if command.words[0].strip("`") != case.revision:
+        raise Refused(f"the issue's revision is {code(case.revision)}, not {code(command.words[0])}")
+    return Repin(key=command.key, at=case.now, by=command.by, revision=case.revision, comment=command.comment)
+
+
+def _override(case: Case, command: Command) -> Entry:
+    head, reason = _head(case, command), command.text_from(2)
+    built_in = [case.built_in(name) for name in ("bdd", "commands", "protected-files")]
+    item = _one_of(command.words[1], [*case.pinned.item_digests, *built_in], "an item")
+    if not reason:
+        raise WrongUsage("the reason is required")
+    base = case.facts.base
+    return Override(
+        key=command.key, at=case.now, by=command.by, head=head, base=base, item=item, reason=reason
+    )
+
+
+RULES = {
+    rule.usage.split()[0]: rule
+    for rule in (
+        Rule("recheck", "anyone", "evaluate again"),
+        Rule("help", "anyone", "list the commands"),
+        Rule("run [ITEM...]", "author or writer", "start hosted runs", _run),
+        Rule("submit ID...", "author or writer", "submit recorded runs", _submit, 1),
+        Rule("provider NAME", "author or writer", "declare who implemented this", _provider, 1),
+        Rule("proof URL", "author or writer", "attach a link; an uploaded picture counts as a link", _proof),
+        Rule("retry ITEM FEEDBACK", "maintainer", "grant a fresh allowance of attempts", _retry, 1),
+        Rule("approve SHA [ITEM]", "maintainer", "approve that head, or sign off a manual item", _approve, 1),
+        Rule("allow-run SHA", "maintainer", "let that head's code run on the host", _allow_run, 1),
+        Rule("repin REVISION", "maintainer", "take the current policy and that issue text", _repin, 1),
+        Rule("override SHA ITEM REASON", "admin", "waive one item for that head", _override, 2),
+    )
+}

@@ -1,0 +1,1 @@
+"""The values that every rule reads: policy, facts, ledger, records and verdict."""

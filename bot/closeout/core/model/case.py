@@ -1,0 +1,112 @@
+"""Everything that a verdict is worked out from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Literal
+
+from closeout.core.model.facts import Facts
+from closeout.core.model.issues import Declared, revision_of
+from closeout.core.model.ledger import Entry, Head, Ledger, Pin, Repin, Revision
+from closeout.core.model.policy import CommandItem, LoadedPolicy, Policy
+from closeout.core.model.runs import Run, runs_in
+
+SETTLING = timedelta(seconds=60)  # GitHub takes a moment to queue a new head's workflows and checks.
+OVERDUE = timedelta(minutes=15)  # What has not started by now is not going to.
+
+
+@dataclass(frozen=True)
+class Policies:
+    """The policy at each commit that matters."""
+
+    live: LoadedPolicy  # At the tip of the base branch.
+    held: LoadedPolicy  # At the ledger's last pin.
+    merge_base_digest: str
+    proposed: LoadedPolicy | None = None  # At the head, if it edits the policy. Never used to judge.
+
+
+@dataclass(frozen=True)
+class Case:
+    policies: Policies
+    ledger: Ledger
+    facts: Facts
+    now: datetime
+
+    def plus(self, entries: Iterable[Entry]) -> "Case":
+        ledger = self.ledger.plus(entries)
+        return self if ledger is self.ledger else replace(self, ledger=ledger)
+
+    @cached_property
+    def pin(self) -> Pin:
+        pin = self.ledger.last(Pin)
+        assert pin, "observe comes first"
+        return pin
+
+    @cached_property
+    def pinned(self) -> LoadedPolicy:
+        live = self.policies.live
+        return live if live.digest == self.pin.digest else self.policies.held
+
+    @cached_property
+    def policy(self) -> Policy:
+        """The pinned rules. Where there are none, ordinary commands are the proof, whoever recorded them."""
+        return self.pinned.policy or Policy.model_construct(trust=("host", "actions", "local"))
+
+    @cached_property
+    def settings(self) -> Policy:
+        """Where `pin` and `maintainers` are read: a maintainer who was removed is removed at once."""
+        return self.policies.live.policy or self.policy
+
+    @property
+    def mode(self) -> Literal["enforce", "observe"]:
+        live = self.policies.live.policy
+        return live.mode if live else "enforce"
+
+    @cached_property
+    def commands(self) -> list[CommandItem]:
+        return [item for item in self.policy.items if isinstance(item, CommandItem)]
+
+    def built_in(self, name: str) -> str:
+        """The id of a built-in item, which gives way to the policy's own."""
+        return f"closeout/{name}" if name in self.pinned.item_digests else name
+
+    @cached_property
+    def revision(self) -> str:
+        return revision_of(self.facts.issues)
+
+    def carries(self, revision: str) -> bool:
+        """Whether a run or a person's approval from that revision still counts."""
+        return revision == self.revision or self.policy.revisions == "carry"
+
+    @cached_property
+    def declared(self) -> list[Declared]:
+        """The scenarios of every revision since a maintainer last accepted the issue's text."""
+        repin = self.ledger.position(self.ledger.last(Repin))
+        revisions = self.ledger.all(Revision)
+        accepted = [r for r in revisions if self.ledger.position(r) < repin][-1:]
+        later = [r for r in revisions if self.ledger.position(r) > repin]
+        return list(dict.fromkeys(scenario for r in accepted + later for scenario in r.scenarios))
+
+    @cached_property
+    def heads(self) -> dict[tuple[str | None, str | None], Head]:
+        """By commit and base branch."""
+        return {(head.sha, head.base): head for head in self.ledger.all(Head)}
+
+    @property
+    def head(self) -> Head:
+        return self.heads[self.facts.head, self.facts.base]
+
+    def until(self, age: timedelta) -> datetime | None:
+        """When the head will be that old, unless it already is."""
+        moment = self.head.at + age
+        return moment if moment > self.now else None
+
+    @cached_property
+    def all_runs(self) -> list[Run]:
+        return runs_in(self.ledger, self.facts.gone, self.now)
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        """Less the partial and the red ones."""
+        return [run for run in self.all_runs if run.record.counts]

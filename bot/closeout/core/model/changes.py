@@ -1,0 +1,65 @@
+"""What a pull request changes, and so which items apply to it."""
+
+from collections.abc import Iterable
+
+from closeout.core.model import globs
+from closeout.core.model.case import Case
+from closeout.core.model.facts import Change
+from closeout.core.model.policy import POLICY_PATHS, BaseItem, BddItem, CommandItem
+from closeout.core.model.values import digest
+from closeout.core.model.wording import code
+
+WORKFLOW_FILES = (".github/workflows/**", ".github/actions/**")
+
+
+def why_skipped(case: Case, item: BaseItem) -> str | None:
+    if isinstance(item, CommandItem) and item.reports.cucumber and _needs_scenarios(case):
+        return None
+    if bot := next((bot for bot in item.except_authors if _all_by(case, bot)), None):
+        return f"every commit is by {code(bot)}"
+    facts = case.facts
+    if item.paths and facts.changes_complete and not globs.matching(facts.changed_paths, item.paths):
+        return "no changed file matches its paths"
+    return None
+
+
+def protected(case: Case) -> list[Change]:
+    """The live policy adds to the list, or an old pin could edit the rules of later pull requests."""
+    patterns = [*POLICY_PATHS, *WORKFLOW_FILES, *case.pinned.files, *case.policies.live.files]
+    return matching(case, [*patterns, *case.policy.protect, *case.settings.protect])
+
+
+def matching(case: Case, patterns: Iterable[str]) -> list[Change]:
+    paths = set(globs.matching(case.facts.changed_paths, patterns)) if case.facts.changes else set()
+    return [change for change in case.facts.changes if paths.intersection(change.paths)]
+
+
+def fingerprint(case: Case, changes: Iterable[Change]) -> str | None:
+    """Equal for two heads only if they make these changes alike. None where that cannot be told."""
+    parts = sorted((change.path, change.previous or "", change.digest or "") for change in changes)
+    return digest(parts) if case.facts.changes_complete and all(part[2] for part in parts) else None
+
+
+def only_fixes_policy(case: Case) -> bool:
+    """The pull request changes policy files alone, and leaves a valid policy."""
+    proposed = case.policies.proposed
+    if proposed is None or proposed.policy is None or not case.facts.changes_complete:
+        return False
+    # Of what the head names, only imports: any file could be called a skill or a Dockerfile.
+    patterns = (*POLICY_PATHS, *case.pinned.files, *(file.path for file in proposed.policy.imports))
+    return all(globs.matches(path, patterns) for path in case.facts.changed_paths)
+
+
+def _needs_scenarios(case: Case) -> bool:
+    items = case.policy.items
+    return bool(case.declared) or any(isinstance(i, BddItem) and not why_skipped(case, i) for i in items)
+
+
+def _all_by(case: Case, bot: str) -> bool:
+    """Anyone can write a bot's address on a commit, so the signature must hold too."""
+    facts = case.facts
+    author = facts.pull.author if facts.pull else None
+    if author is None or not author.bot or author.login.lower() != bot.lower().removesuffix("[bot]"):
+        return False
+    own = [commit.verified and commit.author and commit.author.id == author.id for commit in facts.commits]
+    return facts.commits_complete and bool(own) and all(own)

@@ -1,0 +1,166 @@
+"""What is true of a pull request, or of a local branch, at one moment."""
+
+from datetime import datetime
+from typing import Literal
+
+from closeout.core.model.issues import Issue
+from closeout.core.model.values import Value
+
+Permission = Literal["admin", "write", "read", "none"]
+CheckState = Literal["pending", "awaiting_approval", "success", "neutral", "skipped", "cancelled", "failure"]
+ReviewState = Literal["APPROVED", "CHANGES_REQUESTED", "COMMENTED", "DISMISSED"]
+
+
+class Account(Value, frozen=True):
+    """Compared by id: logins get renamed. A bot's login has no `[bot]` suffix."""
+
+    id: int
+    login: str
+    bot: bool = False
+
+
+class Change(Value, frozen=True):
+    """One file in the diff against the merge base."""
+
+    path: str
+    previous: str | None = None
+    digest: str | None = None  # Survives a clean rebase and nothing else. None when unknown.
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (self.path, self.previous) if self.previous else (self.path,)
+
+
+class Commit(Value, frozen=True, kw_only=True):
+    sha: str
+    message: str
+    author: Account | None = None
+    co_authors: tuple[Account, ...] = ()
+    emails: tuple[str, ...] = ()  # Of its author and co-authors.
+    verified: bool = False  # Validly signed, by GitHub or by its author.
+
+
+class Review(Value, frozen=True, kw_only=True):
+    id: str
+    author: Account | None
+    state: ReviewState
+    commit: str | None  # GitHub can move this to a later head; the ledger keeps the first sighting.
+    submitted_at: datetime
+    body: str = ""
+    edited: bool = False
+    url: str = ""
+
+
+class Thread(Value, frozen=True, kw_only=True):
+    """A review thread. Author, body and review are those of its first comment."""
+
+    id: str
+    url: str
+    path: str
+    author: Account | None
+    body: str
+    edited: bool = False
+    review: str | None = None
+    outdated: bool = False
+    resolved: bool = False
+    resolved_by: Account | None = None
+
+
+class Comment(Value, frozen=True, kw_only=True):
+    id: int
+    author: Account | None
+    body: str
+    created_at: datetime
+    edited: bool = False
+    url: str = ""
+    ours: bool = False
+    reacted: bool = False  # Closeout has put its reaction on it.
+
+
+class WorkflowRun(Value, frozen=True, kw_only=True):
+    """The newest attempt of a GitHub Actions run on the head."""
+
+    id: int
+    attempt: int
+    name: str
+    path: str
+    event: str
+    state: CheckState
+    url: str = ""
+
+
+class Check(Value, frozen=True, kw_only=True):
+    """A check run or a commit status on the head."""
+
+    name: str
+    app: str  # The App's slug; empty for a commit status.
+    state: CheckState
+    id: int = 0  # Higher is newer.
+    run: int | None = None  # The workflow run that it is a job of.
+    url: str = ""
+
+
+class Ci(Value, frozen=True):
+    """Everything reported on the head, but for Closeout's own check and its gate and waking workflows."""
+
+    checks: tuple[Check, ...] = ()
+    runs: tuple[WorkflowRun, ...] = ()
+    reviews: tuple[Check, ...] = ()  # The review workflow's statuses, each named by its item. They are no CI.
+
+
+class Pull(Value, frozen=True, kw_only=True):
+    """What people have said and done on a pull request. Every list is complete, oldest first."""
+
+    number: int
+    url: str
+    author: Account | None
+    title: str = ""
+    body: str = ""
+    open: bool = True
+    draft: bool = False
+    fork: bool = False
+    conflicts: bool = False
+    force_pushed_at: datetime | None = None
+    retargeted_at: datetime | None = None
+    assignees: tuple[Account, ...] = ()
+    reviews: tuple[Review, ...] = ()
+    threads: tuple[Thread, ...] = ()
+    comments: tuple[Comment, ...] = ()
+    # By account id, for the accounts that `people.to_look_up` names.
+    permissions: dict[int, Permission] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    teams: dict[str, tuple[int, ...]] = {}  # noqa: RUF012
+
+
+class Facts(Value, frozen=True, kw_only=True):
+    """In a checkout `repository`, `pull` and `ci` are None; for a merge group only `pull` is."""
+
+    head: str
+    base: str  # The base branch's name.
+    base_tip: str  # Where that branch is now.
+    merge_base: str
+    repository: str | None = None
+    branch: str = ""
+    stacked: bool = False  # The base is not the default branch, so nobody need have approved what it holds.
+    updated_at: datetime | None = None  # The head has been the head at least since then.
+    issues: tuple[Issue, ...] = ()
+    changes: tuple[Change, ...] = ()
+    changes_complete: bool = True
+    commits: tuple[Commit, ...] = ()
+    commits_complete: bool = True
+    pull: Pull | None = None
+    ci: Ci | None = None
+    gone: tuple[str, ...] = ()  # Command IDs of started runs whose local process no longer exists.
+    server: str | None = None  # The App's public address.
+    hosting: bool = False  # The App can run container items itself.
+    hosted_reviewers: tuple[str, ...] = ()  # The providers whose reviewers it can start.
+    review_workflow: bool = False  # The default branch is the base, and has a workflow that starts reviewers.
+    serverless: bool = False  # A workflow is the gate, and GitHub starts none when a thread is resolved.
+    unavailable: tuple[str, ...] = ()  # A sentence for each thing that could not be read.
+
+    @property
+    def local(self) -> bool:
+        return self.ci is None
+
+    @property
+    def changed_paths(self) -> list[str]:
+        return [path for change in self.changes for path in change.paths]

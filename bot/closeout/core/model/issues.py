@@ -1,0 +1,46 @@
+"""Linked issues, the scenarios they declare, and the revision that names their text."""
+
+from collections.abc import Iterable
+
+from closeout.core.model.values import Value, digest
+
+NO_ISSUE = "0" * 16
+
+
+class Example(Value, frozen=True, order=True):
+    """One scenario, or one row of an outline, as an issue spells it out. Either part may be absent."""
+
+    steps: tuple[str, ...] = ()
+    row: tuple[tuple[str, str], ...] = ()
+
+
+class Declared(Value, frozen=True):
+    """The tag `@bdd-<id>` in an issue. Layout, names and keywords are left out: equal means not rewritten."""
+
+    id: str
+    examples: tuple[Example, ...] = ()
+
+
+class Issue(Value, frozen=True):
+    ref: str
+    digest: str
+    scenarios: tuple[Declared, ...] = ()
+    problems: tuple[str, ...] = ()
+    text: str = ""  # For a reviewer. No ledger entry holds it, or the criteria.
+    criteria: tuple[str, ...] = ()
+
+
+def revision_of(issues: Iterable[Issue]) -> str:
+    digests = sorted({issue.digest for issue in issues})
+    # Long enough that an author cannot search for two texts with one revision.
+    return digest(digests).removeprefix("sha256:")[:16] if digests else NO_ISSUE
+
+
+def criteria_of(issues: Iterable[Issue]) -> dict[str, str]:
+    """What a reviewer must answer, by id. One revision always gives the same ids."""
+    texts = []
+    for issue in sorted({issue.digest: issue for issue in issues}.values(), key=lambda issue: issue.digest):
+        ids = dict.fromkeys(scenario.id for scenario in issue.scenarios)
+        scenarios = [f"The scenario @bdd-{id} holds, as the issue means it." for id in ids]
+        texts += [*issue.criteria, *scenarios] or [f"The change does what the issue {issue.ref} asks."]
+    return {f"c{number}": text for number, text in enumerate(texts, 1)}

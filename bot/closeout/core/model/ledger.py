@@ -1,0 +1,243 @@
+"""A pull request's append-only history. These shapes are a stored format: add fields with defaults only."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Literal, TypeVar, cast
+
+from closeout.core.model.facts import Account
+from closeout.core.model.issues import Declared
+from closeout.core.model.policy import Severity
+from closeout.core.model.records import Outcome, ProofFile, Recorder, RunRecord
+from closeout.core.model.review_records import ReviewRecord
+from closeout.core.model.values import Value
+
+
+class BaseEntry(Value, frozen=True, kw_only=True, tag_field="kind"):
+    key: str  # From the entry's source, such as a command ID, so that adding it twice is harmless.
+    at: datetime
+
+
+class Head(BaseEntry, frozen=True, kw_only=True, tag="head"):
+    """A head, and what it changes against its base. A digest is None when the diff is not fully known."""
+
+    sha: str
+    base: str
+    draft: bool = False
+    diff: str | None = None
+    protected_diff: str | None = None
+    edits_workflows: bool = False
+
+
+class Revision(BaseEntry, frozen=True, kw_only=True, tag="revision"):
+    id: str
+    issues: tuple[str, ...] = ()
+    scenarios: tuple[Declared, ...] = ()
+
+
+class Pin(BaseEntry, frozen=True, kw_only=True, tag="pin"):
+    commit: str
+    base: str
+    revision: str
+    digest: str
+    valid: bool  # An absent or invalid policy is never held.
+    merge_base_digest: str  # Of the policy that the head had taken in; tells when it takes in another.
+
+
+class RunStarted(BaseEntry, frozen=True, kw_only=True, tag="runStarted"):
+    record: RunRecord
+    recorder: Recorder
+
+
+class RunFinished(BaseEntry, frozen=True, kw_only=True, tag="runFinished"):
+    id: str
+    outcome: Outcome
+
+
+class Submission(BaseEntry, frozen=True, kw_only=True, tag="submission"):
+    ids: tuple[str, ...]
+    commit: str
+    revision: str
+
+
+class Reviewed(BaseEntry, frozen=True, kw_only=True, tag="review"):
+    """A review as first seen. `head` is None when nothing shows which head it was given on."""
+
+    id: str
+    by: Account
+    head: str | None
+    base: str | None
+    revision: str
+    provider: str = "human"
+    url: str = ""
+
+
+class Finding(BaseEntry, frozen=True, kw_only=True, tag="finding"):
+    """Kept here because any writer can edit or delete the comment that it came from."""
+
+    review: str
+    severity: Severity
+    text: str
+    url: str = ""
+    thread: str | None = None
+
+
+class ReviewerRan(BaseEntry, frozen=True, kw_only=True, tag="reviewerRan"):
+    review: ReviewRecord
+    recorder: Recorder
+    base: str
+    by: Account | None = None  # Who filed it, if it is a receipt sent to the App.
+
+
+class Provider(BaseEntry, frozen=True, kw_only=True, tag="provider"):
+    """Who implemented the change."""
+
+    name: str
+
+
+class Requester(BaseEntry, frozen=True, kw_only=True, tag="requester"):
+    """Who asked an agent for the pull request."""
+
+    login: str
+    id: int | None = None
+
+
+class Feedback(BaseEntry, frozen=True, kw_only=True, tag="feedback"):
+    item: str
+    text: str
+    by: Account | None = None
+
+
+class Approval(BaseEntry, frozen=True, kw_only=True, tag="approval"):
+    """`/closeout approve`: of the head or, with `item`, of one manual item."""
+
+    by: Account
+    head: str
+    base: str
+    revision: str
+    item: str | None = None
+
+
+class Override(BaseEntry, frozen=True, kw_only=True, tag="override"):
+    by: Account
+    head: str
+    base: str
+    item: str
+    reason: str
+
+
+class Repin(BaseEntry, frozen=True, kw_only=True, tag="repin"):
+    revision: str
+    by: Account | None = None
+    comment: int = 0
+
+
+class RunRequest(BaseEntry, frozen=True, kw_only=True, tag="runRequest"):
+    by: Account
+    head: str
+    items: tuple[str, ...] = ()
+
+
+class RunAllowed(BaseEntry, frozen=True, kw_only=True, tag="runAllowed"):
+    by: Account
+    head: str
+
+
+class Proof(BaseEntry, frozen=True, kw_only=True, tag="proof"):
+    """A link or a file. A preview is a link to a server on the author's own machine, and proves nothing."""
+
+    commit: str
+    url: str | None = None
+    file: ProofFile | None = None
+    preview: bool = False
+    by: Account | None = None
+
+
+class Answer(BaseEntry, frozen=True, kw_only=True, tag="answer"):
+    """A comment command has been dealt with. `reply` is the reason for a refusal, or the help."""
+
+    comment: int
+    refused: bool = False
+    reply: str | None = None
+
+
+class Lost(BaseEntry, frozen=True, kw_only=True, tag="lost"):
+    """Earlier entries are known to be gone. Only a `repin` in a later comment lifts the block."""
+
+    last_comment: int
+
+
+class Collected(BaseEntry, frozen=True, kw_only=True, tag="collected"):
+    """The bundles of the workflow attempt, or of the earlier heads, that the key names have been taken in."""
+
+
+class Decided(BaseEntry, frozen=True, kw_only=True, tag="verdict"):
+    head: str
+    base: str
+    decision: Literal["accepted", "rejected", "blocked"]
+
+
+Entry = (
+    Head
+    | Revision
+    | Pin
+    | RunStarted
+    | RunFinished
+    | Submission
+    | Reviewed
+    | Finding
+    | ReviewerRan
+    | Provider
+    | Requester
+    | Feedback
+    | Approval
+    | Override
+    | Repin
+    | RunRequest
+    | RunAllowed
+    | Proof
+    | Answer
+    | Lost
+    | Collected
+    | Decided
+)
+E = TypeVar("E", bound=BaseEntry)
+
+
+class Ledger:
+    """Entries in order. Of two with one key, the first stands."""
+
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        kept: list[Entry] = []
+        self._positions: dict[str, int] = {}
+        self._by_kind: dict[type, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            if entry.key not in self._positions:
+                self._positions[entry.key] = len(kept)
+                kept.append(entry)
+                self._by_kind[type(entry)].append(entry)
+        self.entries = tuple(kept)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._positions
+
+    def position(self, entry: BaseEntry | None) -> int:
+        return self._positions[entry.key] if entry else -1
+
+    def all(self, kind: type[E]) -> Sequence[E]:
+        return cast("Sequence[E]", self._by_kind.get(kind, ()))
+
+    def last(self, kind: type[E]) -> E | None:
+        entries = self.all(kind)
+        return entries[-1] if entries else None
+
+    def next_key(self, kind: type[BaseEntry]) -> str:
+        """For entries that have no source but the order in which they happened."""
+        return f"{kind.__struct_config__.tag}:{len(self.all(kind)) + 1}"
+
+    def plus(self, entries: Iterable[Entry]) -> "Ledger":
+        added = tuple(entries)
+        return Ledger(self.entries + added) if added else self
+
+    def since(self, earlier: "Ledger") -> tuple[Entry, ...]:
+        return self.entries[len(earlier.entries) :]

@@ -1,0 +1,274 @@
+"""What a repository requires of a pull request. The descriptions become the editors' schema."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic.alias_generators import to_camel
+
+from closeout.core.model import policy_values as v
+from closeout.core.model.values import Value, digest
+
+POLICY_PATHS = (".acpdash/closeout.yaml", ".agents/closeout.yaml")
+PROVIDERS = ("codex", "claude", "copilot", "cursor", "devin", "human")
+ANY_PROVIDER = "any"
+# Attributes of `ReviewItem` that only the open format can set, by their key.
+OPEN_FORMAT_KEYS = {"differentSession": "different_session", "differentModel": "different_model"}
+NO_POLICY_DIGEST = digest({})
+
+Severity = Literal["P0", "P1", "P2", "P3"]
+Medium = Literal["image", "video", "markdown", "html", "file", "link"]
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", alias_generator=to_camel, validate_by_name=True, defer_build=True
+    )
+
+
+class Runnable(Model):
+    run: v.Script | None = Field(None, description="A command, run through `sh -c`.")
+    exec: v.Argv | None = Field(None, description="A program and its arguments, run with no shell.")
+    timeout_seconds: v.Seconds = Field(1800, description="The command is stopped, and fails, after this.")
+    cwd: v.Folder = Field(".", description="The folder to run in, from the repository's root.")
+
+    @model_validator(mode="after")
+    def _has_one_command(self) -> Self:
+        if (self.run is None) == (self.exec is None):
+            raise ValueError("needs exactly one of `run` and `exec`")
+        return self
+
+    @property
+    def argv(self) -> tuple[str, ...]:
+        return ("sh", "-c", self.run) if self.run else self.exec or ()
+
+
+class Step(Runnable):
+    """A command that runs before the items, and may leave files behind."""
+
+    id: v.Id = Field(description="A name that no other step or item has.")
+
+
+class Reports(Model):
+    cucumber: tuple[v.Pattern, ...] = Field((), description="Cucumber Messages (NDJSON) files.")
+    junit: tuple[v.Pattern, ...] = Field((), description="JUnit XML files.")
+
+
+class RedGreen(Model):
+    tests: v.Some[v.Pattern] = Field(description="Which changed files are tests.")
+
+
+class Service(Model):
+    image: v.Text = Field(description="The service's image.")
+    env: Mapping[v.Text, str] = Field({}, description="Its environment variables.")
+    command: v.Argv | None = Field(None, description="Replaces the image's command.")
+    healthcheck: v.Script | None = Field(None, description="A shell command that exits 0 once it is ready.")
+
+
+class Container(Model):
+    image: v.Text | None = Field(None, description="The image to run in.")
+    dockerfile: v.File | None = Field(None, description="A Dockerfile to build, read from the pinned commit.")
+    network: Literal["none", "bridge"] = Field("none", description="`bridge` allows outside connections.")
+    memory: v.Memory | None = Field(None, description="A memory limit, such as `512m` or `2g`.")
+    cpus: float | None = Field(None, gt=0, le=1024, description="A limit on CPU cores, such as 1.5.")
+    services: Mapping[v.Id, Service] = Field({}, description="Containers started beside it, by host name.")
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.image is None) == (self.dockerfile is None):
+            raise ValueError("needs exactly one of `image` and `dockerfile`")
+        return self
+
+
+class BaseItem(Model):
+    id: v.Id = Field(description="The item's name: lower-case words joined by hyphens.")
+    kind: str
+    hint: str | None = Field(None, description="Advice shown while the item is not satisfied.")
+    paths: v.Some[v.Pattern] = Field((), description="The item applies only if a changed file matches.")
+    phase: str | None = Field(None, description="A label. It changes nothing in the verdict.")
+    except_authors: tuple[v.Login, ...] = Field((), description="Bots whose own commits skip this item.")
+
+
+class CommandItem(Runnable, BaseItem):
+    """A command that must exit 0 on the clean head commit."""
+
+    kind: Literal["command"] = "command"
+    parts: v.Some[v.Text] = Field((), description="Matrix legs or shards, each of which must pass.")
+    file_command: v.FileCommand | None = Field(None, description="The command for a partial run of {files}.")
+    profile: Literal["unit", "integration", "e2e"] = Field("unit", description="The group it runs in.")
+    requires: tuple[v.Url, ...] = Field((), description="URLs that must already answer.")
+    reports: Reports = Field(Reports.model_construct(), description="Reports it writes.")
+    captures: tuple[v.Pattern, ...] = Field((), description="Files it writes that are kept as proof.")
+    red_green: RedGreen | None = Field(None, description="Changed tests must fail on the merge base.")
+    container: Container | None = Field(None, description="Run in a fresh container.")
+
+
+class BddItem(BaseItem):
+    """Every Cucumber scenario that matches must pass, and there must be one."""
+
+    kind: Literal["bdd"] = "bdd"
+    tags: v.Tags = Field(description="A tag expression, such as `@smoke and not @wip`.")
+
+
+class ReviewItem(BaseItem):
+    """A review of the head commit, by a person or an agent."""
+
+    kind: Literal["review"] = "review"
+    skill: v.File | None = Field(
+        None,
+        description="The reviewer's instructions: a name in .agents/skills or .acpdash/skills, or a path.",
+    )
+    providers: v.Some[v.Id] = Field(
+        ("human",), description=f"Who may review: {', '.join(PROVIDERS)}, or a provider from `agents`."
+    )
+    different_provider: bool = Field(False, description="The implementer's provider may not review.")
+    fail_on: Severity = Field("P1", description="A finding this bad or worse fails the item. P0 is worst.")
+    count: v.Count = Field(1, description="How many distinct reviewers are needed.")
+    users: v.Some[v.Login] = Field((), description="Only these people, and `teams`, count.")
+    teams: v.Some[v.Team] = Field((), description="Only members of these teams, and `users`, count.")
+    carry_over: bool = Field(False, description="Keep an approval while the diff stays identical.")
+    receipts: bool = Field(False, description="Accept findings submitted by someone other than the author.")
+    when: v.When = Field("always", description="`always`, `on-failure`, or `sampled:N` for N percent.")
+    reviewer: v.Argv | None = Field(
+        None, description="A program that reads a JSON brief and prints findings."
+    )
+    different_session: bool = False
+    different_model: bool = False
+
+
+class CiItem(BaseItem):
+    """The head commit's check runs and commit statuses."""
+
+    kind: Literal["ci"] = "ci"
+    checks: v.Some[v.Text] = Field((), description="Names or globs that must succeed. Absent: all reported.")
+    ignore: tuple[v.Text, ...] = Field((), description="Names or globs of checks to leave out.")
+    allow_skipped: bool = Field(False, description="A named check that was skipped counts as passed.")
+    allow_none: bool = Field(False, description="Pass even if no check succeeded.")
+
+
+class ThreadsItem(BaseItem):
+    """Every review thread must be resolved."""
+
+    kind: Literal["reviewThreads"] = "reviewThreads"
+    ignore_outdated: bool = Field(False, description="Leave out threads on lines that have since changed.")
+    resolved_by: Literal["anyone", "reviewer"] = Field(
+        "anyone", description="`reviewer` does not accept the author's own resolving."
+    )
+
+
+class EvidenceItem(BaseItem):
+    """Proof files, such as screenshots, attached to the head commit."""
+
+    kind: Literal["evidence"] = "evidence"
+    media: v.Some[Medium] = Field(("image", "video"), description="The kinds of content that count.")
+    minimum: v.Count = Field(1, description="How many are needed.")
+
+
+class ManualItem(BaseItem):
+    """Something that a maintainer checks by hand and signs off."""
+
+    kind: Literal["manual"] = "manual"
+
+
+Item = CommandItem | BddItem | ReviewItem | CiItem | ThreadsItem | EvidenceItem | ManualItem
+
+
+class Retry(Model):
+    max_failed_attempts_per_item: v.Count | None = Field(
+        None, description="Failed runs of an item before a maintainer must give feedback. Absent: no limit."
+    )
+    scope: Literal["task", "candidate"] = Field(
+        "task", description="Count failures over the pull request (`task`) or for each head (`candidate`)."
+    )
+
+
+class Maintainers(Model):
+    allow_author: bool = Field(False, description="The author may act as a maintainer.")
+    users: v.Some[v.Login] = Field((), description="Only these writers, and `teams`, are maintainers.")
+    teams: v.Some[v.Team] = Field(
+        (), description="Only writers in these teams, and `users`, are maintainers."
+    )
+
+
+class Agent(Model):
+    """GitHub accounts of a coding agent, added to the built-in ones."""
+
+    provider: v.Id = Field(description="A built-in provider or a new name.")
+    authors: tuple[v.AccountId, ...] = Field((), description="Numeric ids of accounts that write code.")
+    reviewers: tuple[v.AccountId, ...] = Field((), description="Numeric ids of accounts that review.")
+
+    @model_validator(mode="after")
+    def _is_not_reserved(self) -> Self:
+        if self.provider in (ANY_PROVIDER, "human"):
+            raise ValueError(f"cannot name its provider `{self.provider}`, which is reserved")
+        return self
+
+
+class Import(Model):
+    path: v.File = Field(description="A file of items, from the repository's root.")
+    as_: v.Id = Field(alias="as", description="The prefix of its ids: `quality` gives `quality/lint`.")
+
+
+class Policy(Model):
+    """What Closeout requires of a pull request."""
+
+    version: Annotated[Literal[1], BeforeValidator(lambda text: 1 if text == "1" else text)] = Field(
+        1, description="The version of this format."
+    )
+    mode: Literal["enforce", "observe"] = Field("enforce", description="`observe` reports and never blocks.")
+    pin: Literal["revision", "latest"] = Field(
+        "revision", description="Hold the policy for each issue revision, or follow the base branch."
+    )
+    revisions: Literal["carry", "strict"] = Field(
+        "carry", description="With `strict`, a revised issue makes all proof stale."
+    )
+    retry: Retry = Field(Retry.model_construct(), description="The limit on failed runs.")
+    trust: v.Some[Literal["host", "actions", "local"]] = Field(
+        ("host", "actions"), description="Whose records of a run count on GitHub."
+    )
+    maintainers: Maintainers = Field(
+        Maintainers.model_construct(), description="Who may approve and give feedback."
+    )
+    agents: tuple[Agent, ...] = Field((), description="More accounts of coding agents.")
+    protect: tuple[v.Pattern, ...] = Field(
+        (), description="More files whose change a maintainer must approve."
+    )
+    ignore: tuple[v.Pattern, ...] = Field((), description="Untracked files that do not make a run dirty.")
+    imports: tuple[Import, ...] = Field((), description="Other files whose items are required too.")
+    setup: tuple[Step, ...] = Field((), description="Commands that run first, in order.")
+    items: tuple[Annotated[Item, Field(discriminator="kind")], ...] = Field(
+        (), description="What must be proven."
+    )
+
+    @property
+    def has_reviewers(self) -> bool:
+        """Whether an item names a review that Closeout could start."""
+        return any(isinstance(item, ReviewItem) and (item.skill or item.reviewer) for item in self.items)
+
+
+class Problem(Value, frozen=True):
+    file: str
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.message}"
+
+
+@dataclass(frozen=True)
+class LoadedPolicy:
+    """A repository's policy with its imports merged in, or why it has none. The default is "no policy"."""
+
+    path: str | None = None
+    policy: Policy | None = None
+    """None when absent or invalid; `errors` tells the two apart."""
+    errors: tuple[Problem, ...] = ()
+    warnings: tuple[Problem, ...] = ()
+    digest: str = NO_POLICY_DIGEST
+    files: tuple[str, ...] = ()
+    """Patterns for the imports, skills and Dockerfiles that it names, whether or not they exist."""
+    item_digests: Mapping[str, str] = field(default_factory=dict)
+    """By the id of an item or setup step."""
+    skills: Mapping[str, str] = field(default_factory=dict)
+    """The skill file of each review item that has one."""

@@ -1,0 +1,228 @@
+"""The record of one run: the ledger's payload, the API's body and a bundle's manifest."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from closeout.core.model.scenarios import CucumberSummary
+from closeout.core.model.values import Value
+from closeout.core.model.wording import code, count, duration, listing, short
+
+MAX_TIMEOUT_SECONDS = 7 * 24 * 3600
+
+CommandId = Annotated[str, Meta(pattern=r"^cmd_[a-z0-9]{16,64}\Z")]
+Sha = Annotated[str, Meta(pattern=r"^[0-9a-f]{40}([0-9a-f]{24})?\Z")]
+Digest = Annotated[str, Meta(pattern=r"^sha256:[0-9a-f]{64}\Z")]
+Instant = Annotated[datetime, Meta(tz=True)]
+ReportFormat = Literal["cucumber", "junit"]
+
+# `fault` is the runner's failure, not the command's. `lost` is a failed job whose record is gone.
+Ending = Literal["exited", "timeout", "cancelled", "fault", "lost"]
+
+
+class Checkout(Value, frozen=True):
+    """The work tree at the start or the end of a run."""
+
+    commit: Sha
+    dirt: tuple[str, ...] = ()
+
+
+class FailedTest(Value, frozen=True):
+    name: str
+    message: str = ""
+    path: str | None = None
+    line: int | None = None
+
+
+class Report(Value, frozen=True, kw_only=True):
+    """A file that the run wrote. Whoever receives the record works out the summary from the bytes."""
+
+    path: str
+    format: ReportFormat
+    digest: Digest
+    pattern: str = ""  # What the policy declared, which may match several files.
+    passed: int = 0
+    failed: int = 0
+    failures: tuple[FailedTest, ...] = ()  # The first few.
+    problem: str | None = None  # Why it cannot be read, or shows that the run did not end well.
+    cucumber: CucumberSummary | None = None
+
+    @property
+    def bare(self) -> "Report":
+        """Without its summary."""
+        return Report(path=self.path, format=self.format, digest=self.digest, pattern=self.pattern)
+
+
+class ProofFile(Value, frozen=True, kw_only=True):
+    """Whoever receives it works out `content_type` from the bytes."""
+
+    name: str
+    digest: Digest
+    content_type: str = ""
+
+
+class Red(Value, frozen=True, kw_only=True):
+    """What a red run is of: the head's changed test files, laid over the merge base."""
+
+    merge_base: Sha
+    files: tuple[str, ...]
+    green: CommandId  # The run on the head that it is compared with.
+    green_reports: tuple[Report, ...]
+
+
+class Comparison(Value, frozen=True, kw_only=True):
+    """Whoever receives a red run works this out from the bytes of its reports, and of the green run's."""
+
+    red: int = 0  # Changed tests that failed on an assertion.
+    tests: tuple[FailedTest, ...] = ()  # The first few of them.
+    problem: str | None = None
+    why_none: str = ""
+
+
+class Outcome(Value, frozen=True, kw_only=True):
+    ending: Ending
+    finished_at: Instant
+    checkout: Checkout
+    exit_code: int | None = None
+    log: Digest | None = None
+    reports: tuple[Report, ...] = ()
+    problems: tuple[str, ...] = ()  # Sentences: a declared report that is absent, or what the fault was.
+    captures: tuple[ProofFile, ...] = ()
+    comparison: Comparison | None = None
+
+    @property
+    def files(self) -> list[str]:
+        """The digest of each file that goes with it."""
+        digests = [
+            self.log,
+            *(file.digest for file in self.reports),
+            *(file.digest for file in self.captures),
+        ]
+        return [digest for digest in dict.fromkeys(digests) if digest]
+
+
+class RunRecord(Value, frozen=True, kw_only=True):
+    """It has no outcome while the command runs. Who recorded it is for the receiver to say."""
+
+    version: Literal[1] = 1
+    id: CommandId
+    repository: str | None = None
+    pull: int | None = None
+    revision: str
+    item: str | None = None  # An item or a setup step; None for an ordinary command.
+    item_digest: Digest | None = None
+    part: str | None = None
+    job: str = ""  # Tells the jobs of one workflow run apart, and stays the same when a job is run again.
+    argv: tuple[str, ...]
+    cwd: str = "."
+    timeout_seconds: Annotated[int, Meta(gt=0, le=MAX_TIMEOUT_SECONDS)]
+    started_at: Instant
+    checkout: Checkout
+    outcome: Outcome | None = None
+    partial: str | None = None  # What was selected, if it was less than the item.
+    red: Red | None = None
+
+    @property
+    def counts(self) -> bool:
+        """A partial or a red run is not its item's run: it satisfies, supersedes and spends nothing."""
+        return self.partial is None and self.red is None
+
+    @property
+    def comparison(self) -> Comparison:
+        return (self.outcome and self.outcome.comparison) or Comparison(problem="it was never compared")
+
+    @property
+    def commit(self) -> str:
+        return self.checkout.commit
+
+    @property
+    def reports(self) -> tuple[Report, ...]:
+        return self.outcome.reports if self.outcome else ()
+
+    @property
+    def state(self) -> Literal["running", "passed", "failed", "cancelled", "fault"]:
+        if self.outcome is None:
+            return "running"
+        if self.outcome.ending == "cancelled" or self.outcome.ending == "fault":
+            return self.outcome.ending
+        return "failed" if self._failure(self.outcome) else "passed"
+
+    @property
+    def summary(self) -> str:
+        """Such as "exit 0, 214 passed, 41 s", or why it did not pass."""
+        if self.partial is not None:
+            return f"partial run of {self.partial}: {self._summary()}"
+        if self.red:
+            return f"red run on {short(self.red.merge_base)}: {self._summary()}"
+        return self._summary()
+
+    def _summary(self) -> str:
+        outcome = self.outcome
+        if outcome is None:
+            return "running"
+        if outcome.ending == "cancelled":
+            return "cancelled"
+        if outcome.ending == "fault":
+            return f"the runner failed: {'; '.join(outcome.problems)}"
+        if outcome.ending == "lost":
+            return "the job failed, and its record is gone"
+        if self.red:
+            shown = f"{count(self.comparison.red, 'changed test')} failed there, and passed on the head"
+            return self._failure(outcome) or self.comparison.why_none or shown
+        passed, failed = sum(r.passed for r in self.reports), sum(r.failed for r in self.reports)
+        parts = [
+            self._failure(outcome) or "exit 0",
+            f"{failed} failed" if failed and outcome.exit_code else "",
+            f"{passed} passed" if passed else "",
+            duration(max(0, (outcome.finished_at - self.started_at).total_seconds())),
+        ]
+        return ", ".join(filter(None, parts))
+
+    def _failure(self, outcome: Outcome) -> str | None:
+        if self.red:
+            return self._not_red(outcome)
+        if outcome.ending == "timeout":
+            return f"timed out after {duration(self.timeout_seconds)}"
+        if outcome.ending != "exited" or outcome.exit_code != 0:
+            return "; ".join([f"exit {outcome.exit_code}", *outcome.problems[:1]])
+        if outcome.checkout.commit != self.commit:
+            return f"HEAD moved from {short(self.commit)} to {short(outcome.checkout.commit)}"
+        if self.partial is None and (dirt := self.checkout.dirt + outcome.checkout.dirt):
+            return f"the work tree was not clean: {listing(dirt)}"
+        return next(iter(outcome.problems), None) or _reports_failure(outcome.reports)
+
+    def _not_red(self, outcome: Outcome) -> str | None:
+        if outcome.ending != "exited":
+            return "it timed out, and a timeout is not a failed assertion"
+        if problem := next(iter(outcome.problems), self.comparison.problem):
+            return problem
+        # One shard may hold none of the changed tests, so an item's parts are judged together.
+        return None if self.comparison.red or self.part else self.comparison.why_none or "no test was red"
+
+
+def _reports_failure(reports: tuple[Report, ...]) -> str | None:
+    for report in reports:
+        if report.failed:
+            return f"exit 0, but {code(report.path)} has {count(report.failed, 'failure')}"
+        if report.problem:
+            return report.problem
+    # One of a pattern's files may be empty, as a shard's or a skipped suite's is.
+    tested = {report.pattern for report in reports if report.passed}
+    empty = [report.path for report in reports if report.pattern not in tested]
+    return f"exit 0, but no test ran in {listing(empty)}" if empty else None
+
+
+class WorkflowAttempt(Value, frozen=True, kw_only=True):
+    """The GitHub Actions run that a record came from, as GitHub tells it."""
+
+    run: int
+    attempt: int
+    path: str
+    base: str  # The base branch it ran against. That branch's workflow files were part of it.
+
+
+class Recorder(Value, frozen=True):
+    kind: Literal["host", "actions", "local"]
+    login: str | None = None  # Whose token sent a local record to the App.
+    workflow: WorkflowAttempt | None = None

@@ -1,0 +1,146 @@
+"""The one result that the check, the comment, the terminal and JSON all show."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from closeout.core.model.values import Value
+
+State = Literal[
+    "passed",
+    "skipped",
+    "waived",
+    "failed",
+    "missing",
+    "pending",
+    "stale",
+    "untrusted",
+    "invalid",
+    "independence",
+    "exhausted",
+]
+Decision = Literal["accepted", "rejected", "blocked"]
+Who = Literal["author", "reviewer", "maintainer", "ci"]  # `ci`: a machine is at work, and nobody need act.
+RunState = Literal["running", "passed", "failed", "cancelled", "fault", "abandoned"]
+
+
+class Step(NamedTuple):
+    """Who must act, and what they can do from where they read it."""
+
+    who: Who
+    next: str
+    until: datetime | None = None  # When time alone may change the answer.
+
+
+class Attempts(Value, frozen=True):
+    failed: int
+    limit: int | None
+
+
+class Detail(Value, frozen=True):
+    """One line below an item: a failing test, an open thread, a finding."""
+
+    text: str
+    url: str = ""
+    path: str | None = None
+    line: int | None = None
+
+
+class Result(Value, frozen=True, kw_only=True):
+    id: str = ""
+    kind: str = ""
+    state: State
+    message: str
+    who: Who | None = None
+    next: str | None = None
+    until: datetime | None = None
+    runs: tuple[str, ...] = ()
+    attempts: Attempts | None = None
+    scenarios: dict[str, str] | None = None
+    details: tuple[Detail, ...] = ()
+    feedback: str | None = None
+    hint: str | None = None
+    phase: str | None = None
+
+    @property
+    def satisfied(self) -> bool:
+        return self.state in ("passed", "skipped", "waived")
+
+
+def passed(message: str, details: Iterable[Detail] = ()) -> Result:
+    return Result(state="passed", message=message, details=tuple(details))
+
+
+def blocker(state: State, message: str, step: Step, details: Iterable[Detail] = ()) -> Result:
+    """No item blocks without saying who acts next."""
+    return Result(
+        state=state, message=message, who=step.who, next=step.next, until=step.until, details=tuple(details)
+    )
+
+
+def waived(result: Result, reason: str) -> Result:
+    was = (Detail(f"it was {result.state}: {result.message}"),)
+    return replace(result, state="waived", message=reason, who=None, next=None, until=None, details=was)
+
+
+ONLY_ON_GITHUB = blocker(
+    "pending", "only GitHub can answer this", Step("ci", "push, and read the pull request's check")
+)
+
+
+class PinnedPolicy(Value, frozen=True):
+    path: str | None
+    commit: str
+    digest: str
+
+
+class PastRun(Value, frozen=True, kw_only=True):
+    id: str
+    item: str | None
+    command: str
+    commit: str
+    state: RunState
+    summary: str
+    recorder: str
+
+
+class Verdict(Value, frozen=True, kw_only=True):
+    decision: Decision
+    head: str
+    base: str
+    revision: str | None = None  # This and `policy` are None only when the facts could not be read.
+    policy: PinnedPolicy | None = None
+    items: tuple[Result, ...]
+    author_done: bool
+    notices: tuple[str, ...] = ()
+    mode: Literal["enforce", "observe"] = "enforce"
+    issues: tuple[str, ...] = ()
+    history: tuple[PastRun, ...] = ()  # The newest runs, ordinary commands too, newest first.
+    merge_base: str | None = None
+
+    @property
+    def blockers(self) -> list[Result]:
+        """Unsatisfied items, the most pressing first."""
+        order = ("maintainer", "author", "reviewer", "ci")
+        return sorted(
+            (item for item in self.items if not item.satisfied),
+            key=lambda item: (item.state not in ("exhausted", "failed"), order.index(item.who or "ci")),
+        )
+
+    @property
+    def ungated(self) -> bool:
+        """There is no policy, and nothing else asks for proof."""
+        return self.policy is not None and self.policy.path is None and not self.items
+
+    @property
+    def recheck_at(self) -> datetime | None:
+        return min((item.until for item in self.items if item.until), default=None)
+
+
+def decision_of(items: Iterable[Result]) -> Decision:
+    states = {item.state for item in items if not item.satisfied}
+    if states - {"failed"}:
+        return "blocked"
+    return "rejected" if states else "accepted"

@@ -1,0 +1,1 @@
+"""Who is who: agents, authors, maintainers, and their approvals."""

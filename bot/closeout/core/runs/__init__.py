@@ -1,0 +1,1 @@
+"""Which runs count: trust, retry limits, admission, and what their reports prove."""

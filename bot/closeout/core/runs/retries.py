@@ -1,0 +1,64 @@
+"""The retry limit."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from closeout.core.model.case import Case
+from closeout.core.model.errors import WrongUsage
+from closeout.core.model.facts import Account
+from closeout.core.model.ledger import Feedback
+from closeout.core.model.runs import Run
+from closeout.core.model.wording import code, listing
+from closeout.core.runs import trust
+
+
+@dataclass(frozen=True)
+class Allowance:
+    limit: int | None
+    failed: int  # Attempts spent since the last feedback.
+    runs: list[Run]  # The item's trusted runs, less those that started while it was exhausted.
+    feedback: Feedback | None
+
+    @property
+    def exhausted(self) -> bool:
+        return self.limit is not None and self.failed >= self.limit
+
+
+def allowance(case: Case, item: str) -> Allowance:
+    """Only runs of the item as it is pinned now spend attempts: a mistyped command costs its fix nothing."""
+    retry = case.policy.retry
+    # A merge group is nobody's attempt.
+    limit = retry.max_failed_attempts_per_item if case.facts.local or case.facts.pull else None
+    per_head = retry.scope == "candidate"
+    digest = case.pinned.item_digests.get(item)
+    runs = trust.trusted(case, (run for run in case.runs if run.record.item == item))
+    feedbacks = [feedback for feedback in case.ledger.all(Feedback) if feedback.item == item]
+
+    events: list[Run | Feedback] = [*runs, *feedbacks]
+    spent: set[object] = set()
+    counted = []
+    for event in sorted(events, key=lambda event: event.at):
+        if isinstance(event, Feedback):
+            spent = set()
+        elif event.record.item_digest != digest or (per_head and event.record.commit != case.facts.head):
+            counted.append(event)
+        elif limit is None or len(spent) < limit or event.attempt in spent:
+            counted.append(event)
+            if event.state == "failed":
+                spent.add(event.attempt)
+    return Allowance(limit, len(spent), counted, feedbacks[-1] if feedbacks else None)
+
+
+def feedback(case: Case, key: str, item: str, text: str, at: datetime, by: Account | None = None) -> Feedback:
+    """The entry that grants a fresh allowance."""
+    valid = [
+        *(step.id for step in case.policy.setup),
+        *(each.id for each in case.policy.items if each.kind in ("command", "review")),
+    ]
+    if item not in valid:
+        raise WrongUsage(f"{code(item)} has no attempts to restore; these do: {listing(valid, 20) or 'none'}")
+    if not text.strip():
+        raise WrongUsage("the feedback is required: say what to do differently")
+    # It follows every run known so far, even if GitHub's clock and the recorder's disagree.
+    at = max([at, *(run.at for run in case.runs if run.record.item == item)])
+    return Feedback(key=key, at=at, item=item, text=text.strip(), by=by)

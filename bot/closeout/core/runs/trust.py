@@ -1,0 +1,48 @@
+"""Whose records of a run count."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from closeout.core.model.case import Case
+from closeout.core.model.records import Recorder, WorkflowAttempt
+from closeout.core.model.runs import Run
+from closeout.core.model.verdict import Result, Step, blocker
+from closeout.core.model.wording import code, short
+from closeout.core.people import approvals
+
+
+def trusted(case: Case, runs: Iterable[Run]) -> list[Run]:
+    is_trusted = cache(lambda recorder, commit: doubt(case, recorder, commit) is None)
+    return [run for run in runs if is_trusted(run.recorder, run.record.commit)]
+
+
+def doubt(case: Case, recorder: Recorder, commit: str, instead: Step | None = None) -> Result | None:
+    """Why that recorder's word on that commit does not count. `instead` is how to get a run that would."""
+    if case.facts.local:
+        return None
+    if recorder.kind not in case.policy.trust:
+        message = f"recorded by {code(recorder.kind)}, which the policy's `trust` does not list"
+        return blocker("untrusted", message, instead or Step("author", "push"))
+    workflow = recorder.workflow
+    if workflow is None or case.pinned.path is None:
+        return None
+    if commit == case.facts.head and workflow.base != case.facts.base:
+        return _of_another_base(case, workflow)
+    head = case.heads.get((commit, workflow.base))
+    # A merge group's workflow changes were approved on its members.
+    if case.facts.pull and head and head.edits_workflows and not approvals.of_protected_files(case, head):
+        step = Step("maintainer", f"read the workflow changes, then `/closeout approve {short(commit)}`")
+        return blocker("untrusted", "recorded by a workflow, and this pull request changes workflows", step)
+    return None
+
+
+def _of_another_base(case: Case, workflow: WorkflowAttempt) -> Result:
+    # A re-run would use the old base's workflow files again.
+    afresh = "push, or close and reopen this pull request, to start its workflows afresh"
+    if workflow.base:
+        return blocker("untrusted", "recorded against another base branch", Step("author", afresh))
+    twin = "while this branch also had a pull request into another base branch"
+    retargeted = case.facts.pull and case.facts.pull.retargeted_at
+    message = f"recorded against another base branch, or {twin}" if retargeted else f"recorded {twin}"
+    step = Step("author", f"close any other pull request from this branch first; then {afresh}")
+    return blocker("untrusted", message, step)

@@ -1,5 +1,0 @@
-"""Cucumber Messages (NDJSON) to the summary that the ledger keeps."""
-
-from closeout.formats.cucumber.reader import read_cucumber
-
-__all__ = ["read_cucumber"]

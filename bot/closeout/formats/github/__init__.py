@@ -1,0 +1,1 @@
+"""GitHub's formats: workflow files, webhooks, and the markers in Closeout's comment."""

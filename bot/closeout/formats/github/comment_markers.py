@@ -1,0 +1,47 @@
+"""The hidden last lines of Closeout's comment. Any writer can edit them, so they make nothing pass."""
+
+import re
+
+from closeout.core.model.values import Value, digest
+
+_HINT = re.compile(
+    r"^<!-- closeout:pin ([0-9a-f]{40}|[0-9a-f]{64}) (\w{16}) (\w{16}) ([\w:]{0,80}) ([01]) -->\r?$", re.M
+)
+_MARK = re.compile(r"^<!-- closeout:ledger (\w{16}) -->\r?$", re.M)
+
+
+class Hint(Value, frozen=True, kw_only=True):
+    """The pin, for a recording job that cannot read the ledger."""
+
+    commit: str
+    base: str  # The `tag` of the base branch's name.
+    revision: str
+    merge_base_digest: str
+    scenarios: bool  # Some are required, perhaps ones that the issue no longer has.
+
+
+def tag(content: object) -> str:
+    return digest(content).removeprefix("sha256:")[:16]
+
+
+def hint_line(hint: Hint) -> str:
+    fields = f"{hint.commit} {hint.base} {hint.revision} {hint.merge_base_digest} {hint.scenarios:d}"
+    return f"<!-- closeout:pin {fields} -->"
+
+
+def read_hint(body: str) -> Hint | None:
+    if not (found := _HINT.findall(body)):
+        return None
+    commit, base, revision, merge_base, scenarios = found[-1]
+    return Hint(
+        commit=commit, base=base, revision=revision, merge_base_digest=merge_base, scenarios=scenarios == "1"
+    )
+
+
+def mark_line(mark: str) -> str:
+    """Names the newest entry that the comment rests on."""
+    return f"<!-- closeout:ledger {mark} -->"
+
+
+def read_mark(body: str) -> str | None:
+    return next(reversed(_MARK.findall(body)), None)

@@ -1,0 +1,194 @@
+"""GitHub Actions workflow files: when they run, and what their jobs are called."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
+
+from closeout.core.model.errors import Unreadable
+from closeout.formats.loose import table, text, texts
+from closeout.formats.text import decode
+from closeout.formats.yaml_tree import YamlError, parse_yaml
+
+EXPRESSION = re.compile(r"\$\{\{\s*(.*?)\s*\}\}", re.S)
+_PATH = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
+_ALWAYS = ("always()", "!cancelled()")
+_SOURCES = ("ref", "repository")
+_FETCHES_A_PULL = re.compile(
+    r"\bgh\s+pr\s+checkout\b|\bgit\s.*\b(fetch|pull|checkout|switch)\s.*(pull/|\$\{\{)"
+)
+_LONGEST_NAME = 100  # GitHub cuts a job's name here.
+
+
+@dataclass(frozen=True)
+class Workflow:
+    path: str
+    name: str
+    on: Mapping[str, Mapping[str, Any]]
+    permissions: object
+    jobs: Mapping[str, Mapping[str, Any]]
+
+    @property
+    def filter(self) -> str:
+        """As `workflow_run` must name it: the entries of that list are patterns."""
+        return re.sub(r"[\\*?+\[\]!]", r"\\\g<0>", self.name)
+
+    @property
+    def reports_on_pulls(self) -> bool:
+        on_every_push = "push" in self.on and not {"branches", "tags"} & self.on["push"].keys()
+        return on_every_push or bool({"pull_request", "pull_request_target", "merge_group"} & self.on.keys())
+
+    def doubt(self, base: str) -> str | None:
+        """Why it might not run for each head of each pull request into `base`."""
+        if (trigger := self.on.get("pull_request")) is None:
+            return "it does not run on `pull_request`"
+        if {"paths", "paths-ignore"} & trigger.keys():
+            return "it has a path filter"
+        if "types" in trigger and not {"opened", "synchronize"} <= set(texts(trigger["types"])):
+            return "it does not run on every push"
+        wanted = "branches" not in trigger or selects(texts(trigger["branches"]), base)
+        if not wanted or selects(texts(trigger.get("branches-ignore")), base):
+            return "its branch filter leaves out the base"
+        return None
+
+    def job_doubt(self, id: str, dependants: tuple[str, ...] = ()) -> str | None:
+        """Why that job might be skipped."""
+        job = self.jobs.get(id, {})
+        if given := condition(job):
+            return None if given in _ALWAYS else "it has a condition"
+        chain = (*dependants, id)
+        if any(need in chain or self.job_doubt(need, chain) for need in texts(job.get("needs"))):
+            return "it needs a job that may be skipped"
+        return None
+
+
+class CiChecks(NamedTuple):
+    names: Sequence[str]  # For the `checks` of a `ci` item.
+    left_out: Mapping[str, str]  # Why, by name.
+
+
+class _Check(NamedTuple):
+    workflow: str
+    name: str  # With `*` for what only a run can tell.
+    doubt: str | None
+
+    @property
+    def label(self) -> str:
+        return f"{self.workflow} / {self.name}"
+
+
+def is_workflow(path: str) -> bool:
+    return _PATH.fullmatch(path) is not None
+
+
+def read_workflows(files: Mapping[str, bytes]) -> tuple[list[Workflow], list[str]]:
+    """Those that can be read, and what is wrong with each of the others."""
+    workflows, errors = [], []
+    for path, content in sorted(files.items()):
+        try:
+            root = parse_yaml(decode(content, path))
+        except YamlError as error:
+            errors.append(f"{path}:{error.line}: {error}")
+        except Unreadable as error:
+            errors.append(str(error))
+        else:
+            top = table(root and root.plain())
+            on = {event: table(top, "on", event) for event in texts(top.get("on"))}
+            jobs = {id: table(job) for id, job in table(top, "jobs").items()}
+            workflows.append(Workflow(path, text(top.get("name")) or path, on, top.get("permissions"), jobs))
+    return workflows, errors
+
+
+def steps(job: Mapping[str, Any]) -> list[dict[str, Any]]:
+    return [table(step) for step in job["steps"]] if isinstance(job.get("steps"), list) else []
+
+
+def condition(job_or_step: Mapping[str, Any]) -> str:
+    return EXPRESSION.sub(r"\1", text(job_or_step.get("if"))).replace(" ", "").strip()
+
+
+def may_check_out_a_pull(step: Mapping[str, Any]) -> bool:
+    """Only a run can tell where an expression leads."""
+    if "checkout" in text(step.get("uses")).lower():
+        sources = [text(value) for key, value in table(step.get("with")).items() if key.lower() in _SOURCES]
+        return any("${{" in source or "pull/" in source for source in sources)
+    return _FETCHES_A_PULL.search(text(step.get("run"))) is not None
+
+
+def selects(patterns: Sequence[str], name: str) -> bool:
+    """As GitHub reads a filter: the last pattern that matches decides, and `!` negates."""
+    matching = [pattern for pattern in patterns if _matches(pattern.removeprefix("!"), name)]
+    return bool(matching) and not matching[-1].startswith("!")
+
+
+def called(job: Mapping[str, Any], workflows: Sequence[Workflow]) -> Workflow | None:
+    """The reusable workflow that the job is, if it is in this repository."""
+    return next((one for one in workflows if job.get("uses") == f"./{one.path}"), None)
+
+
+def ci_checks(workflows: Sequence[Workflow], base: str) -> CiChecks:
+    """The checks that every pull request into `base` is sure to report."""
+    checks = [
+        _Check(workflow.name, name, workflow.doubt(base) or doubt)
+        for workflow in workflows
+        if workflow.reports_on_pulls
+        for name, doubt in _job_names([workflow], workflows)
+    ]
+    names, left_out = [], {check.label: check.doubt for check in checks if check.doubt}
+    for check in (check for check in checks if not check.doubt):
+        # A name that also fits a skipped job would never pass.
+        forms = [check.name, check.label] if re.match(r"[^*]", check.name) else [check.label]
+        safe = [form for form in forms if not any(_fits(form, other) for other in checks if other.doubt)]
+        if safe:
+            names.append(safe[0])
+        else:
+            left_out[check.label] = "its name also fits a job that may be skipped"
+    return CiChecks(list(dict.fromkeys(names)), left_out)
+
+
+def _job_names(chain: list[Workflow], workflows: Sequence[Workflow]) -> Iterator[tuple[str, str | None]]:
+    workflow = chain[-1]
+    for id, job in workflow.jobs.items():
+        name, doubt = _name(id, job), workflow.job_doubt(id)
+        if job.get("continue-on-error", "false") != "false":
+            doubt = doubt or "it is allowed to fail"
+        if "uses" not in job:
+            yield name, doubt
+        elif (inner := called(job, workflows)) and inner not in chain:
+            for inner_name, inner_doubt in _job_names([*chain, inner], workflows):
+                yield f"{name} / {inner_name}", doubt or inner_doubt
+        else:
+            yield f"{name} / *", doubt or "it calls a workflow that is not in this repository"
+
+
+def _name(id: str, job: Mapping[str, Any]) -> str:
+    """A matrix becomes a glob, so that the policy outlives a change of its values."""
+    given = text(job.get("name")).strip() or id
+    name, matrix = EXPRESSION.sub("*", given), table(job, "strategy").get("matrix")
+    if not matrix or any("matrix" in expression for expression in EXPRESSION.findall(given)):
+        return name
+    if name != given:
+        return f"{name.rstrip('*')}*"
+    lists = [values for key, values in table(matrix).items() if key != "exclude"]
+    plain = all(isinstance(values, list) and all(map(text, values)) for values in lists)
+    whole = (
+        lists
+        and plain
+        and len(name) + sum(len(max(v, key=len, default="")) + 3 for v in lists) < _LONGEST_NAME
+    )
+    return f"{name} (*)" if whole else f"{name} (*"
+
+
+def _fits(pattern: str, check: _Check) -> bool:
+    return any(fnmatchcase(name, pattern.replace("[", "[[]")) for name in (check.name, check.label))
+
+
+def _matches(pattern: str, name: str) -> bool:
+    special = {"**": ".*", "*": "[^/]*", "?": "?", "+": "+"}
+    pieces = re.findall(r"\\.|\*\*|\[[\w-]+\]|.", pattern)
+    expression = "".join(special.get(p) or (p if len(p) > 2 else re.escape(p[-1])) for p in pieces)
+    try:
+        return re.fullmatch(expression, name) is not None
+    except re.error:
+        return False

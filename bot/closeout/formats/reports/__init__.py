@@ -1,0 +1,1 @@
+"""Test reports, read into summaries and results."""

@@ -1,0 +1,94 @@
+"""The steps of chosen scenarios, to show. No verdict rests on them, so a damaged line is passed over."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from typing import BinaryIO
+
+from closeout.core.model.values import Value
+from closeout.formats.reports.cucumber import messages as m
+from closeout.formats.reports.cucumber.document import Document, spelled
+from closeout.formats.reports.cucumber.lines import read_lines
+
+Place = tuple[str, int]  # A feature's uri and a line, as a summary has them.
+MOST_STEPS, _LONGEST_STEP, _LONGEST_MESSAGE = 50, 500, 2000
+
+
+class StepResult(Value, frozen=True):
+    text: str
+    state: str
+    message: str = ""
+
+
+def read_steps(stream: BinaryIO, wanted: Collection[Place]) -> dict[Place, list[StepResult]]:
+    """Of each one's last attempt. A hook is listed only if it went wrong."""
+    reader = _Reader(wanted)
+    for line in read_lines(stream, "the report"):
+        with suppress(m.NotAMessage, KeyError):
+            reader.take(_decoded(line))
+    return {place: _bounded(list(scenario.steps())) for place, scenario in reader.found.items()}
+
+
+class _Scenario:
+    def __init__(self, pickle: m.Pickle) -> None:
+        self.texts = {s.id: spelled(s.text, s.argument) if s.argument else s.text for s in pickle.steps}
+        self.plan = [m.TestStep(id, id) for id in self.texts]
+        self.results: dict[str, m.Result] = {}
+
+    def steps(self) -> Iterator[StepResult]:
+        for step in self.plan:
+            result = self.results.get(step.id, m.Result("NOT_RUN"))
+            if step.pickle_step_id or result.status not in ("PASSED", "SKIPPED", "NOT_RUN"):
+                text = self.texts.get(step.pickle_step_id, "A hook")
+                message = result.message or (result.exception.message if result.exception else "")
+                yield StepResult(text[:_LONGEST_STEP], result.status.lower()[:20], message[:_LONGEST_MESSAGE])
+
+
+class _Reader:
+    def __init__(self, wanted: Collection[Place]) -> None:
+        self.found: dict[Place, _Scenario] = {}
+        self._wanted = wanted
+        self._begin()
+
+    def _begin(self) -> None:
+        """Ids mean something only inside one run, and a file can hold several."""
+        self._documents: defaultdict[str, Document] = defaultdict(Document)
+        self._pickles: dict[str, tuple[Place, _Scenario]] = {}
+        self._cases: dict[str, tuple[Place, _Scenario]] = {}
+        self._attempts: dict[str, _Scenario] = {}
+
+    def take(self, envelope: m.Envelope) -> None:
+        """Raises KeyError for a message about a scenario that is not wanted."""
+        if (document := envelope.get("gherkinDocument")) and document.feature:
+            self._documents[document.uri].describe(document.feature)
+        elif pickle := envelope.get("pickle"):
+            place = pickle.uri, self._documents[pickle.uri].place(pickle)
+            if place in self._wanted:
+                self._pickles[pickle.id] = place, _Scenario(pickle)
+                self.found.setdefault(place, self._pickles[pickle.id][1])
+        elif case := envelope.get("testCase"):
+            self._cases[case.id] = _, scenario = self._pickles[case.pickle_id]
+            scenario.plan = list(case.test_steps)
+        elif started := envelope.get("testCaseStarted"):
+            place, scenario = self._cases[started.test_case_id]
+            self.found[place] = self._attempts[started.id] = scenario
+            scenario.results = {}
+        elif step := envelope.get("testStepFinished"):
+            self._attempts[step.test_case_started_id].results[step.test_step_id] = step.test_step_result
+        elif "testRunFinished" in envelope:
+            self._begin()
+
+
+def _decoded(line: bytes) -> m.Envelope:
+    try:
+        return m.decode(line)
+    except (ValueError, RecursionError):
+        return m.decode_leniently(line)
+
+
+def _bounded(steps: list[StepResult]) -> list[StepResult]:
+    """Steps that went wrong are the last to be left out."""
+    ranked = sorted(range(len(steps)), key=lambda n: steps[n].state in ("passed", "skipped", "not_run"))
+    kept = [steps[n] for n in sorted(ranked[:MOST_STEPS])]
+    more = len(steps) - len(kept)
+    return [*kept, StepResult(f"and {more} more", "")] if more else kept

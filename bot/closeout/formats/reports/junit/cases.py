@@ -1,0 +1,101 @@
+"""A test's name, place and first line of error. Each runner has its own way to give them."""
+
+import re
+
+from closeout.core.model.scenarios import one_line
+from closeout.formats.reports.junit.elements import Element
+from closeout.formats.reports.results import ResultState, TestResult, failure_state
+
+_NAME_LIMIT = 500
+_SOURCE_FILE = re.compile(r"[^:]*\.([cm]?[jt]sx?|py)|\w:.*\.([cm]?[jt]sx?|py)")
+_PLAYWRIGHT_HEADING = r"(\[[^\]\n]*\] \u203a )?\S+:\d+:\d+ "
+# Messages that say nothing: go-junit-report's, pytest's for a file or a syntax error, older Playwright's.
+_LABEL = re.compile(rf'(Failed|Build error|Runtime error|collection failure)$|File "|{_PLAYWRIGHT_HEADING}')
+_HEADING = re.compile(rf"\u25cf Test suite failed to run|# \S+|=== RUN |{_PLAYWRIGHT_HEADING}")
+_PYTEST_ERROR = re.compile(r"^E {3}(\S.*)", re.MULTILINE)
+_HOOK = re.compile(
+    r"\b_callCircusHook\b|\bdef (async)?(setUp|SetUp|tearDown|TearDown)(Class|Module)?\("
+    r"|\.(invoke|intercept)(Before|After)(Each|All)Method\(|\.Run(Befores|Afters)\.invokeMethod\("
+)
+_FRAME = re.compile(
+    r"(?:^|[\s(])(?:file://)?((?:\w:)?[^\s():]{1,300}\.\w{1,5}):([1-9]\d{0,8})\b(?!:\d+ \u203a)"
+)
+_LIBRARY = re.compile(r"node_modules|site-packages|[/\\]lib[/\\]python|/src/(testing|runtime)/")
+
+
+def case_result(case: Element, failure: Element | None, *, skipped: bool) -> TestResult:
+    group, title = case.get("classname"), case.get("name")
+    name = one_line(" > ".join(dict.fromkeys(filter(None, [group, title]))), _NAME_LIMIT) or "unnamed test"
+    path = _file(case)
+    if failure is None:
+        # CTest and GoogleTest say it with an attribute.
+        status = case.get("status").lower()
+        if status in ("fail", "failed", "failure", "error"):
+            return TestResult(name, "error", path, message=f"its status is {status}")
+        skipped = skipped or status in ("skipped", "notrun", "disabled")
+        return TestResult(name, "skipped" if skipped else "passed", path)
+    message = _first_line(failure)
+    state: ResultState = "error"
+    if failure.tag == "failure" and not _stands_for_a_suite(case) and not _HOOK.search(failure.text):
+        state = failure_state(message)
+    return TestResult(name, state, *_place(failure.text, path, group), message)
+
+
+def suite_result(suite: Element, failure: Element | None, report: str) -> TestResult:
+    message = (failure and _first_line(failure)) or "the suite reports a failure outside its tests"
+    return TestResult(
+        one_line(suite.get("name") or report, _NAME_LIMIT), "error", _file(suite), None, message
+    )
+
+
+def _stands_for_a_suite(case: Element) -> bool:
+    """Whether the runner made this case up for a file, class or package that it could not run."""
+    group, title = case.get("classname"), case.get("name")
+    return (
+        title in ("", "initializationError", "[build failed]", "[setup failed]")
+        or group == "Test suite failed to run"
+        or (title == group and case.parent is not None and title == case.parent.get("name"))
+    )
+
+
+def _file(element: Element) -> str | None:
+    suite = element.parent if element.parent and element.tag == "testcase" else element
+    group, title = element.get("classname"), element.get("name")
+    path = element.get("file") or suite.get("file")
+    # Jest names a suite after a `describe`, which may be "cart.js" too, but then no test repeats that name.
+    if not path and suite.get("name") in (group, title) and _SOURCE_FILE.fullmatch(suite.get("name")):
+        path = suite.get("name")
+    if not path and element.tag == "testcase" and suite.get("name") == "pytest":
+        # It turns tests/test_cart.py::TestCart into tests.test_cart.TestCart.
+        path = re.sub(r"(\.[A-Z]\w*)+$", "", (group or title)[:300]).replace(".", "/") + ".py"
+    return one_line(path, _NAME_LIMIT).replace("\\", "/") or None
+
+
+def _first_line(failure: Element) -> str:
+    line, kind = failure.get("message").partition("\n")[0], failure.get("type")
+    if not line or _LABEL.match(line):
+        lines = (text.strip() for text in failure.text.splitlines())
+        errors = _PYTEST_ERROR.findall(failure.text)
+        line = errors[-1] if errors else next((t for t in lines if t and not _HEADING.match(t)), line)
+    if kind.endswith(("Error", "Exception", "ComparisonFailure")) and not line.startswith(kind):
+        line = f"{kind}: {line}" if line else kind
+    return one_line(line)
+
+
+def _place(trace: str, path: str | None, group: str) -> tuple[str | None, int | None]:
+    """The test's own file, and the line in it where the test failed."""
+    frames = [(file.replace("\\", "/"), int(line)) for file, line in _FRAME.findall(trace)]
+    frames = [frame for frame in frames if not _LIBRARY.search(frame[0])]
+    if path:
+        own = (line for file, line in frames if f"/{file}".endswith(f"/{path}") or path.endswith(f"/{file}"))
+        return path, next(own, None)
+    java_class = group.partition("$")[0].replace(".", "/")
+    for file, line in frames:
+        stem, _, extension = file.rpartition(".")
+        if extension == "go":
+            return one_line(file, _NAME_LIMIT), line
+        if extension in ("java", "kt") and f"/{java_class}".endswith(f"/{stem}"):
+            return one_line(f"{java_class}.{extension}", _NAME_LIMIT), line
+    # Jest names no file unless it is asked to, but its outermost frame is the test.
+    scripts = [frame for frame in frames if re.search(r"\.[cm]?[jt]sx?$", frame[0])]
+    return (one_line(scripts[-1][0], _NAME_LIMIT), scripts[-1][1]) if scripts else (None, None)

@@ -1,0 +1,118 @@
+"""XML as a stream of elements, within limits. No tree is built, so memory does not grow with the file."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import BinaryIO, NoReturn
+from xml.parsers import expat
+
+from closeout.core.model.errors import Unreadable
+from closeout.core.model.scenarios import quoted
+from closeout.formats.text import encoding_of
+
+MAX_BYTES = 256 * 2**20
+MAX_TAG_BYTES = 8 * 2**20
+MAX_DEPTH = 64
+MAX_ATTRIBUTES = 100
+MAX_NAMES = 10_000
+_CHUNK = 2**18
+_KEPT = 8192  # Characters of an attribute, and of each end of a text.
+
+_DECLARED = re.compile(
+    rb"""\s*<\?xml[^>]*encoding=["'](iso-8859-[1-9]|iso-8859-15|windows-125[0-8])["']""", re.I
+)
+# XML forbids these, but reporters copy them from the tests' output.
+_CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x01-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+@dataclass(slots=True, eq=False)
+class Element:
+    tag: str
+    attributes: dict[str, str]
+    parent: "Element | None"
+    text: str = ""
+
+    def get(self, attribute: str) -> str:
+        return self.attributes.get(attribute, "").strip()
+
+
+def read_elements(stream: BinaryIO, name: str) -> Iterator[Element]:
+    """Each element as it ends, so children come first. Raises Unreadable."""
+    return _Parser(name).read(stream)
+
+
+class _Parser:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._open: list[Element] = []
+        self._ended: list[Element] = []
+        self._names: dict[str, str] = {}
+        self._expat = expat.ParserCreate("utf-8", intern=self._names)
+        self._expat.buffer_text = True
+        self._expat.StartDoctypeDeclHandler = self._doctype
+        self._expat.StartElementHandler = self._start
+        self._expat.EndElementHandler = self._end
+        self._expat.CharacterDataHandler = self._text
+
+    def read(self, stream: BinaryIO) -> Iterator[Element]:
+        fed = 0
+        for text in self._decoded(stream):
+            data = _CONTROLS.sub("", text if fed else text.lstrip("\ufeff \t\r\n")).encode()
+            fed += len(data)
+            yield from self._parse(data)
+            # expat holds an unfinished tag or comment whole, and every name that it has seen.
+            if fed - self._expat.CurrentByteIndex > MAX_TAG_BYTES:
+                self._refuse(f"has a tag or comment over the limit of {MAX_TAG_BYTES >> 20} MB")
+            if len(self._names) > MAX_NAMES:
+                self._refuse(f"is over the limit of {MAX_NAMES} different element and attribute names")
+        if not fed:
+            self._refuse("is empty")
+        yield from self._parse(b"", last=True)
+
+    def _decoded(self, stream: BinaryIO) -> Iterator[str]:
+        chunk, size = stream.read(_CHUNK), 0
+        # A tool that saves a report again leaves its declaration, so a byte order mark comes first.
+        declared = _DECLARED.match(chunk)
+        encoding = declared[1].decode() if declared else encoding_of(chunk)
+        decoder = codecs.getincrementaldecoder(encoding)("replace")
+        while chunk:
+            size += len(chunk)
+            if size > MAX_BYTES:
+                self._refuse(f"is over the limit of {MAX_BYTES >> 20} MB for a JUnit report")
+            yield decoder.decode(chunk)
+            chunk = stream.read(_CHUNK)
+
+    def _parse(self, data: bytes, *, last: bool = False) -> list[Element]:
+        try:
+            self._expat.Parse(data, last)
+        except expat.ExpatError as error:
+            cause = "is cut short" if last and self._open else "is not valid XML"
+            self._refuse(f"{cause} (line {error.lineno}: {expat.ErrorString(error.code)})")
+        ended, self._ended = self._ended, []
+        return ended
+
+    def _doctype(self, *_: object) -> None:
+        self._refuse("has a DOCTYPE; a JUnit report may have no DTD or entities")
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        if not self._open and tag not in ("testsuites", "testsuite"):
+            self._refuse(f"is not JUnit XML: it starts with {quoted(tag)}, not `testsuites` or `testsuite`")
+        if len(self._open) >= MAX_DEPTH:
+            self._refuse(f"is nested deeper than the limit of {MAX_DEPTH}")
+        if len(attributes) > MAX_ATTRIBUTES:
+            self._refuse(f"has an element over the limit of {MAX_ATTRIBUTES} attributes")
+        kept = {name: value[:_KEPT] for name, value in attributes.items()}
+        self._open.append(Element(tag, kept, self._open[-1] if self._open else None))
+
+    def _end(self, _: str) -> None:
+        self._ended.append(self._open.pop())
+
+    def _text(self, text: str) -> None:
+        element = self._open[-1]
+        if element.tag in ("failure", "error"):
+            text = element.text + text
+            element.text = text if len(text) <= 2 * _KEPT else text[:_KEPT] + text[-_KEPT:]
+
+    def _refuse(self, reason: str) -> NoReturn:
+        raise Unreadable(f"{quoted(self._name)} {reason}") from None

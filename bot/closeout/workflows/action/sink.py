@@ -1,0 +1,84 @@
+"""A job's desk: it keeps every run in a bundle, and also tells the server for as long as that answers."""
+
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from closeout.adapters.ports import Commits
+from closeout.adapters.storage.blobs import Blobs
+from closeout.core.model.errors import Unavailable
+from closeout.core.model.records import RunRecord
+from closeout.formats import bundle
+from closeout.workflows.proof import ingest
+from closeout.workflows.run.sinks import Desk, Plan
+
+T = TypeVar("T")
+
+
+@dataclass
+class JobDesk:
+    planned: Plan
+    server: Desk | None
+    commits: Commits
+    folder: Path
+    job: str
+    attempt: int
+    outage: str | None = None  # Why the server was given up on.
+    records: dict[str, RunRecord] = field(default_factory=dict)  # As far as each has come.
+    _unreported: set[str] = field(default_factory=set)
+
+    @property
+    def needs_upload(self) -> bool:
+        """The review workflow gets its evidence from bundles, whether or not there is a server."""
+        policy = self.planned.pinned.policy
+        is_evidence = policy is not None and policy.has_reviewers
+        return bool(self.records) and (self.server is None or bool(self._unreported) or is_evidence)
+
+    def plan(self) -> Plan:
+        return self.planned
+
+    def admit(self, record: RunRecord) -> None:
+        record = replace(record, job=self.job)
+        self._tell(lambda server: server.admit(record))
+        self._unreported.add(record.id)
+        self._keep(record)
+
+    def finish(self, record: RunRecord, blobs: Blobs) -> RunRecord:
+        record = replace(record, job=self.job)
+        for digest in bundle.files_of(record):
+            with blobs.open(digest) as content, (self.folder / bundle.file_name(digest)).open("wb") as copy:
+                shutil.copyfileobj(content, copy)
+        self._keep(record)
+        if received := self._tell(lambda server: server.finish(record, blobs)):
+            self._unreported.remove(record.id)
+            return received
+        return replace(record, outcome=ingest.examine(record, blobs, self.commits))
+
+    def submit(
+        self, ids: Sequence[str], commit: str | None, revision: str | None, streams: Mapping[str, str]
+    ) -> None:
+        """Whoever takes a bundle in submits its runs."""
+        self._unreported.update(ids)
+        self._tell(lambda server: server.submit(ids, commit, revision, streams))
+        self._unreported.difference_update(ids)
+
+    def _tell(self, call: Callable[[Desk], T]) -> T | None:
+        try:
+            return call(self.server) if self.server else None
+        except Unavailable as error:
+            self.server, self.outage = None, str(error)
+            return None
+
+    def _keep(self, record: RunRecord) -> None:
+        """The folder is whole at every moment, since the job can be killed at any."""
+        self.records[record.id] = record
+        (self.folder / "files").mkdir(parents=True, exist_ok=True)
+        manifest = bundle.Manifest(attempt=self.attempt, runs=tuple(self.records.values()))
+        draft = self.folder / ".draft"
+        draft.write_bytes(msgspec.json.encode(manifest))
+        draft.replace(self.folder / bundle.MANIFEST)

@@ -1,0 +1,153 @@
+"""Who is calling the API, and what they may do to the pull request or merge group that they name."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from closeout.adapters.database import repositories, subscriptions
+from closeout.adapters.database.repositories import Known
+from closeout.adapters.database.subjects import Subject
+from closeout.adapters.github import lookups, oidc
+from closeout.adapters.github.client import BadCredentials, Client, Denied, Missing
+from closeout.core.model.errors import Refused, Unavailable
+from closeout.core.model.facts import Account
+from closeout.core.model.records import Recorder, WorkflowAttempt
+from closeout.core.model.wording import code, short
+from closeout.workflows.app.context import Context
+
+_QUEUE_BRANCH = re.compile(r"refs/heads/gh-readonly-queue/(.+)/pr-\d+-[0-9a-f]+")
+
+
+class Unidentified(Refused):
+    """There is no token, or it proves nothing."""
+
+
+class Forbidden(Refused):
+    """The caller is known, and may not do this."""
+
+
+@dataclass(frozen=True)
+class Request:
+    token: str | None
+    repository: str
+    target: int | str  # A pull request's number, or a merge group's head.
+
+
+@dataclass(frozen=True)
+class Caller:
+    known: Known
+    subject: Subject
+    group_base: str | None
+    recorder: Recorder | None = None  # None for one who may only read.
+    commit: str | None = None  # The one commit that a workflow run can speak of.
+    account: Account | None = None  # A person with write access.
+
+    def recorder_of(self, commit: str | None = None) -> Recorder:
+        if self.recorder is None:
+            raise Forbidden(f"recording needs a person's token with write access to {code(self.known.name)}")
+        if commit and self.commit and commit != self.commit:
+            raise Forbidden(
+                f"the record is for {short(commit)}, but the workflow run for {short(self.commit)}"
+            )
+        return self.recorder
+
+
+def identify(context: Context, request: Request) -> Caller:
+    """Raises Missing alike for a repository that is absent and one that the caller may not read."""
+    if request.token is None:
+        with context.database.reading() as connection:
+            known = repositories.named(connection, request.repository)
+        if known is None or known.private:
+            raise _absent(request)
+        return _caller(context, request, known)
+    if oidc.is_jwt(request.token):
+        return _workflow(context, request, request.token)
+    return _person(context, request)
+
+
+def _person(context: Context, request: Request) -> Caller:
+    """Asks with the caller's own token, so a stranger spends only their own rate limit."""
+    try:
+        with Client(context.github.api_url, request.token) as client:
+            found, account = lookups.repository(client, request.repository), None
+            if lookups.own_permission(client, found.name) in ("write", "admin"):
+                with suppress(Denied):  # An App's or a workflow's token is nobody's.
+                    account = lookups.user(client)
+    except BadCredentials:
+        raise Unidentified("GitHub does not accept the token") from None
+    except (Missing, Denied):
+        raise _absent(request) from None
+    except Unavailable as error:
+        raise Unavailable(f"your token could not be checked: {error}", error.retry_after) from None
+    known = _installed(context, request, found.id, found.name, ask=account is not None)
+    recorder = Recorder("local", account.login) if account else None
+    return replace(_caller(context, request, known, recorder), account=account)
+
+
+def _workflow(context: Context, request: Request, token: str) -> Caller:
+    try:
+        job = context.issuer.verify(token)
+    except Refused as refusal:
+        raise Unidentified(*refusal.reasons) from None
+    if job.repository.lower() != request.repository.lower():
+        raise Forbidden(f"the OIDC token is of {code(job.repository)}, not {code(request.repository)}")
+    event = "pull_request" if isinstance(request.target, int) else "merge_group"
+    if job.event_name != event:
+        raise Forbidden(f"the OIDC token is of a {code(job.event_name)} workflow, not {code(event)}")
+    if event == "pull_request" and job.ref != f"refs/pull/{request.target}/merge":
+        raise Forbidden(f"the OIDC token is of {code(job.ref)}, not pull request {request.target}")
+
+    known = _installed(context, request, job.repository_id, job.repository, ask=True)
+
+    def fetch() -> lookups.RunInfo:
+        with context.github.client(known.installation) as client:
+            return lookups.workflow_run(client, known.name, job.run_id)
+
+    try:
+        run = context.github.cache.get((known.id, "run", job.run_id), fetch)  # What is used never changes.
+    except Missing:
+        raise Forbidden(f"GitHub has no workflow run {job.run_id} in {code(known.name)}") from None
+    if run.event != event or (event == "merge_group" and run.head_sha != request.target):
+        raise Forbidden(f"workflow run {run.id} is a {code(run.event)} run of {short(run.head_sha)}")
+
+    # A group's workflow can call before its webhook has come. Its branch then tells the base.
+    queued = _QUEUE_BRANCH.fullmatch(job.ref)
+    caller = _caller(context, request, known, group_base=queued[1] if queued else None)
+    base = caller.group_base or job.base_ref
+    attempt = WorkflowAttempt(run=run.id, attempt=job.run_attempt, path=run.path, base=base)
+    return Caller(
+        known, caller.subject, caller.group_base, Recorder("actions", workflow=attempt), run.head_sha
+    )
+
+
+def _installed(context: Context, request: Request, id: int, name: str, *, ask: bool) -> Known:
+    """`ask` GitHub if no event has told of it, as when the App was installed before it first started."""
+    with context.database.reading() as connection:
+        known = repositories.find(connection, id)
+    if known and known.installed and (known.name.lower() == name.lower() or not ask):
+        return known
+    with suppress(Missing):
+        if ask and (found := context.look_up(name)).id == id:
+            return found
+    raise _absent(request)
+
+
+def _caller(
+    context: Context,
+    request: Request,
+    known: Known,
+    recorder: Recorder | None = None,
+    group_base: str | None = None,
+) -> Caller:
+    if isinstance(request.target, int):
+        return Caller(known, Subject.pull(known.id, request.target), None, recorder)
+    subject = Subject.group(known.id, request.target)
+    with context.database.reading() as connection:
+        watch = subscriptions.find(connection, subject)
+    if watch is None and group_base is None:
+        raise Missing(f"{code(known.name)} has no merge group {short(request.target)}")
+    return Caller(known, subject, watch.base if watch else group_base, recorder)
+
+
+def _absent(request: Request) -> Missing:
+    return Missing(f"{code(request.repository)} does not exist, lacks the App, or is not yours to read")

@@ -1,0 +1,1 @@
+"""What makes work due: webhooks, the sweep and redelivery."""

@@ -1,0 +1,87 @@
+"""From the result of an evaluation to the events that could change it. When unsure, heed the event."""
+
+from collections.abc import Iterator, Sequence
+
+from closeout.adapters.database.subscriptions import About, Watch
+from closeout.core.kinds.ci import newest_checks
+from closeout.core.model.case import SETTLING, Case
+from closeout.core.model.facts import Ci
+from closeout.core.model.ledger import Head, Requester
+from closeout.core.model.policy import POLICY_PATHS, CiItem, LoadedPolicy
+from closeout.workflows.github.repository import Checked
+
+SHORTEST_BACKSTOP = 300
+_FROM_RUNS = ("command", "commands", "setup", "bdd", "evidence")
+
+
+def head_topic(repository: int, head: str) -> str:
+    return f"head:{repository}:{head}"
+
+
+def base_topic(repository: int, branch: str) -> str:
+    return f"base:{repository}:{branch}"
+
+
+def issue_topic(repository: str, number: int | None = None) -> str:
+    """With no number, any issue of that repository."""
+    return f"issue:{repository.lower()}#{number or ''}"
+
+
+def topics(repository: int, checked: Checked) -> Iterator[str]:
+    if checked.open:
+        yield head_topic(repository, checked.head)
+        yield base_topic(repository, checked.base)
+        for link in checked.issues:
+            yield issue_topic(link.repository, link.number)
+            yield issue_topic(link.repository)
+
+
+def watch_of(checked: Checked, ci: Ci, head: Head | None, live: LoadedPolicy, pinned: LoadedPolicy) -> Watch:
+    applying = {result.id for result in checked.verdict.items if result.state != "skipped"}
+    policy_items = pinned.policy.items if pinned.policy else ()
+    items = [item for item in policy_items if isinstance(item, CiItem) and item.id in applying]
+    settling = head and items and not any(item.checks for item in items)
+    return Watch(
+        head=checked.head,
+        base=checked.base,
+        open=checked.open,
+        accepted=checked.verdict.decision == "accepted",
+        heeds_checks=bool(items),
+        heeds_workflows=not checked.verdict.ungated,
+        awaits_runs=any(result.kind in _FROM_RUNS for result in checked.verdict.blockers),
+        awaited=_awaited(ci, items) if items else frozenset(),
+        settles_at=(head.at + SETTLING).timestamp() if head and settling else 0,
+        policy_files=("**",) if live.errors else (*POLICY_PATHS, *live.files, *pinned.files),
+    )
+
+
+def about(case: Case) -> About:
+    pull, rules = case.facts.pull, case.settings.maintainers
+    return About(
+        title=pull.title if pull else "",
+        author=pull.author.login.lower() if pull and pull.author else "",
+        requesters=tuple(requester.login.lower() for requester in case.ledger.all(Requester)),
+        allow_author=rules.allow_author,
+        only=() if rules.teams else tuple(user.lower() for user in rules.users),
+    )
+
+
+def next_look(checked: Checked, head: Head | None, now: float) -> float | None:
+    """A wait for machines is looked at again, ever more rarely: an event can outrun GitHub's own API."""
+    if not checked.open:
+        return None
+    times = [checked.recheck_at.timestamp()] if checked.recheck_at else []
+    if checked.ci_unfinished:
+        age = now - head.at.timestamp() if head else 0
+        times += [] if checked.verdict.ungated else [now + max(SHORTEST_BACKSTOP, age / 2)]
+    return min(times, default=None)
+
+
+def _awaited(ci: Ci, items: Sequence[CiItem]) -> frozenset[str]:
+    """Only pending checks that every `ci` item waits for. Any other might never end, and hide the rest."""
+    return frozenset(
+        job.name
+        for job in newest_checks(ci)
+        if job.name and job.state == "pending"
+        if all(not job.is_ignored(item) and (not item.checks or job.matches(item.checks)) for item in items)
+    )

@@ -1,0 +1,1 @@
+"""Doing the work that is due, and the periodic tasks."""

@@ -1,0 +1,1 @@
+"""What the App's pages read and do."""

@@ -1,0 +1,45 @@
+"""Comment commands that are given on a page."""
+
+import time
+
+from sqlalchemy import Connection
+
+from closeout.adapters.database import queue
+from closeout.adapters.database.subjects import Subject
+from closeout.adapters.github.source import PullSource
+from closeout.core.commands import comments
+from closeout.core.commands.comments import Command
+from closeout.core.model.case import Case
+from closeout.core.model.errors import Refused, Unavailable
+from closeout.core.model.ledger import Entry
+from closeout.core.model.wording import code
+from closeout.workflows.app.authentication import Forbidden
+from closeout.workflows.app.context import Context
+from closeout.workflows.app.jobs import work
+from closeout.workflows.app.site.sign_in import Access
+from closeout.workflows.gate.evaluate import record
+
+
+def give(context: Context, access: Access, subject: Subject, head: str, command: Command) -> None:
+    """Records its effect and publishes. A refusal is raised, and stores nothing."""
+    known, number = access.known, subject.number
+    assert number, "only a pull request takes commands"
+    if not access.writes:  # The rules would refuse too, but only after spending the App's rate limit.
+        raise Forbidden(f"{code(command.name)} needs write access to {code(known.name)}")
+    with context.database.reading() as connection:
+        pause = queue.paused_until(connection, known.installation) - time.time()
+    if pause > 0:
+        raise Unavailable("GitHub's rate limit is used up", pause)
+
+    def act(case: Case) -> list[Entry]:
+        if not (case.facts.pull and case.facts.pull.open):
+            raise Refused("the pull request is closed")
+        return comments.from_page(case, command, head)
+
+    def make_due(connection: Connection) -> None:
+        queue.add(connection, subject, time.time())
+
+    with context.lock(subject), context.repository(known, make_due) as repository:
+        source = PullSource(repository.github, number, repository.deployment, senders=(command.by,))
+        record(repository.gate(subject.name, source), act)
+    work.run(context, subject)  # Now, so that the next page shows the effect.

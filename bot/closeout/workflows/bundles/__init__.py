@@ -1,0 +1,1 @@
+"""Taking in the artifacts that workflows upload, for the App and the action alike."""

@@ -1,0 +1,1 @@
+"""Evaluating a pull request, merge group or local branch."""

@@ -1,0 +1,96 @@
+"""Gather, observe, decide: the steps that every use case shares."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from closeout.adapters.ports import Commits, LedgerStore, Source
+from closeout.adapters.storage.blobs import Blobs
+from closeout.core.decide import decide, decided
+from closeout.core.model import globs
+from closeout.core.model.case import Case, Policies
+from closeout.core.model.errors import Conflict, Unavailable, Unreadable
+from closeout.core.model.facts import Facts
+from closeout.core.model.ledger import Entry, Ledger, Pin
+from closeout.core.model.policy import POLICY_PATHS, LoadedPolicy
+from closeout.core.model.verdict import Verdict
+from closeout.core.observe import observe
+
+T = TypeVar("T")
+TRIES = 50
+
+
+@dataclass(frozen=True)
+class Gate:
+    """One pull request, merge group or local branch, and where its history is kept."""
+
+    source: Source
+    commits: Commits
+    store: LedgerStore
+    blobs: Blobs
+
+
+def evaluate(gate: Gate) -> tuple[Case, Verdict]:
+    def once() -> tuple[Case, Verdict]:
+        ledger = gate.store.read()
+        case = look(gate, ledger)
+        verdict = decide(case)
+        return save(gate, ledger, case.plus(decided(case, verdict))), verdict
+
+    return retrying(once)
+
+
+def record(gate: Gate, act: Callable[[Case], Iterable[Entry]]) -> Case:
+    """Appends what `act` makes of the current case. If it raises, nothing is stored."""
+
+    def once() -> Case:
+        ledger = gate.store.read()
+        case = look(gate, ledger)
+        if case.facts.unavailable:
+            raise Unavailable("; ".join(case.facts.unavailable))
+        return save(gate, ledger, case.plus(act(case)))
+
+    return retrying(once)
+
+
+def look(gate: Gate, ledger: Ledger) -> Case:
+    """The observed case. Its new entries are not stored yet."""
+    facts = gate.source.gather(ledger)
+    return observe(Case(_policies(gate.commits, facts, ledger.last(Pin)), ledger, facts, now()))
+
+
+def save(gate: Gate, read: Ledger, case: Case) -> Case:
+    if added := case.ledger.since(read):
+        gate.store.append(added, len(read.entries))
+    return case
+
+
+def retrying(transaction: Callable[[], T]) -> T:
+    """Starts over, facts and all, when another writer came first: its facts may be the newer ones."""
+    for _ in range(TRIES - 1):
+        try:
+            return transaction()
+        except Conflict:
+            continue
+    return transaction()
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def _policies(commits: Commits, facts: Facts, pin: Pin | None) -> Policies:
+    live = commits.policy(facts.base_tip)
+    held = live if pin is None or pin.digest == live.digest else _policy_if_any(commits, pin.commit)
+    merge_base = live if facts.merge_base == facts.base_tip else commits.policy(facts.merge_base)
+    edited = facts.changes and globs.matching(facts.changed_paths, (*POLICY_PATHS, *live.files, *held.files))
+    return Policies(live, held, merge_base.digest, commits.policy(facts.head) if edited else None)
+
+
+def _policy_if_any(commits: Commits, commit: str) -> LoadedPolicy:
+    """A rewritten base branch can lose the pinned commit. The pin then renews."""
+    try:
+        return commits.policy(commit)
+    except Unreadable:
+        return LoadedPolicy()

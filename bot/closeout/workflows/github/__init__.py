@@ -1,0 +1,1 @@
+"""Evaluating a pull request or merge group on GitHub, and publishing its verdict."""

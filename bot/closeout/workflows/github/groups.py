@@ -1,0 +1,86 @@
+"""Checking a merge group: its members at their own heads, and CI on its commit."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from msgspec.structs import replace
+
+from closeout.adapters.github.groups import GroupSnapshot, GroupSource
+from closeout.core.decide import decided, undecided
+from closeout.core.merge_queue import Member, decide_group
+from closeout.core.model.case import OVERDUE, Case
+from closeout.core.model.errors import Unreadable
+from closeout.core.model.verdict import Step, Verdict
+from closeout.views.check import check
+from closeout.workflows.gate.evaluate import Gate, look, retrying, save
+from closeout.workflows.github.publish import Publisher
+from closeout.workflows.github.pulls import evaluate_pull
+from closeout.workflows.github.repository import Checked, Repository, TakeIn, outcome, with_runs
+
+_LISTING_LAG = timedelta(seconds=30)
+
+
+@dataclass(frozen=True)
+class EvaluatedGroup:
+    """A verdict that is in the ledger, and not yet on GitHub."""
+
+    verdict: Verdict
+    case: Case
+    seen: GroupSnapshot
+    members: list[Member]
+    changed: list[int]  # Members whose decision is not what it last was.
+
+
+def gate_for_group(repository: Repository, head: str, base: str) -> Gate:
+    return repository.gate(f"group/{head}", GroupSource(repository.github, head, base, repository.deployment))
+
+
+def evaluate_group(
+    repository: Repository, head: str, base: str, *, take_in: TakeIn | None = None
+) -> EvaluatedGroup:
+    source = GroupSource(repository.github, head, base, repository.deployment)
+    gate = repository.gate(f"group/{head}", source)
+    changed: list[int] = []
+
+    def verdict_of(number: int) -> Verdict:
+        try:
+            evaluated = evaluate_pull(repository, number, fresh=True, take_in=take_in)
+        except Unreadable as error:
+            return undecided(
+                head, base, str(error), Step("maintainer", "put that right, then queue it again")
+            )
+        changed.extend([number] if evaluated.changed else [])
+        return evaluated.verdict
+
+    def once() -> EvaluatedGroup:
+        ledger = gate.store.read()
+        ledger, case = with_runs(gate, ledger, look(gate, ledger), take_in)
+        members = [Member(entry.number, entry.url, verdict_of(entry.number)) for entry in source.seen.members]
+        verdict = replace(decide_group(case, members), mode=case.mode)
+        if members:
+            case = save(gate, ledger, case.plus(decided(case, verdict)))
+        return EvaluatedGroup(verdict, case, source.seen, members, changed)
+
+    return retrying(once)
+
+
+def publish_group(repository: Repository, evaluated: EvaluatedGroup) -> Checked:
+    verdict, case, seen = evaluated.verdict, evaluated.case, evaluated.seen
+    subject, merged = f"group/{verdict.head}", case.facts.merge_base == verdict.head
+    # A new group can be announced before the queue lists it.
+    awaited = not seen.members and not merged and case.until(OVERDUE) is not None
+    checked = outcome(verdict, bool(seen.members) or awaited, case.facts.ci)
+    checked = replace(checked, other_pulls=tuple(evaluated.changed))
+    if awaited:
+        checked = replace(checked, recheck_at=case.now + _LISTING_LAG)
+
+    proof_url = repository.proof_url(subject)
+    view = check(verdict, seen.default_branch, proof_url=proof_url)
+    publisher = Publisher(repository.github, subject, verdict.head, seen.shown)
+    ungated = case.pinned.path is None and all(member.verdict.ungated for member in evaluated.members)
+    if merged or (ungated and not publisher.is_expected(view.name, verdict.base)):
+        return checked
+    with repository.lock(verdict.head):
+        publisher.check(view, proof_url)
+    green = view.conclusion == "success"
+    return replace(checked, check=view.name, green=green, written=tuple(publisher.written))

@@ -1,0 +1,138 @@
+"""Making GitHub show a verdict, by writing only what differs."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+
+from msgspec.structs import replace
+
+from closeout.adapters.github import checks, writes
+from closeout.adapters.github.checks import Shown
+from closeout.adapters.github.client import Denied, Missing
+from closeout.adapters.github.remote import Remote
+from closeout.adapters.github.writes import Posting
+from closeout.core.model.errors import Unavailable
+from closeout.core.model.facts import Comment, Pull
+from closeout.core.model.ledger import Answer
+from closeout.views import comment as comment_view
+from closeout.views.check import CheckView, check_name
+from closeout.views.markdown import fit, inline
+
+
+def is_green(shown: Shown | None) -> bool:
+    return shown is not None and shown.state == "success"
+
+
+def names(bases: Iterable[str], default_branch: str) -> set[str]:
+    """What the check can be called for pull requests into those branches."""
+    return {check_name(mode, base, default_branch) for base in bases for mode in ("enforce", "observe")}
+
+
+def verdict_comments(remote: Remote, pull: Pull) -> list[Comment]:
+    """An App knows its comment even with the marker edited out. Workflows all share one account."""
+
+    def defaced(comment: Comment) -> bool:
+        return bool(remote.identity.app_id) and comment.edited and "<!-- closeout:reply:" not in comment.body
+
+    return [c for c in pull.comments if c.ours and (c.body.startswith(comment_view.MARKER) or defaced(c))]
+
+
+@dataclass
+class Publisher:
+    """One round of writes about one head."""
+
+    remote: Remote
+    subject: str
+    head: str
+    shown: Mapping[str, Shown]
+    written: list[str] = field(default_factory=list)
+    refusals: list[str] = field(default_factory=list)
+    _failure: Unavailable | None = None
+
+    def is_expected(self, name: str, base: str) -> bool:
+        """Whether to speak up where there is no policy: silence would strand a check or leave an old one."""
+        return bool(self.shown) or name in checks.required(self.remote, base)
+
+    def check(self, view: CheckView, link: str | None) -> None:
+        posting = Posting(
+            name=view.name,
+            subject=self.subject,
+            conclusion=view.conclusion,
+            status=view.status,
+            title=view.title,
+            summary=view.summary,
+            annotations=tuple((note.path, note.line, note.title, note.message) for note in view.annotations),
+            link=link,
+        )
+        self._post(posting)
+
+    def retire(self, old_names: Collection[str], successor: str, link: str | None) -> None:
+        """Ends what is green or still going under names that nothing is judged by any more."""
+        for name, shown in self.shown.items():
+            if name in old_names and shown.state in ("success", "pending"):
+                title = fit(f"Withdrawn: the verdict is now under {successor}", 140)
+                posting = Posting(
+                    name=name,
+                    subject=self.subject,
+                    conclusion="cancelled",
+                    status="error",
+                    title=title,
+                    summary=inline(title),
+                    link=link,
+                )
+                observing = name.startswith("closeout-observe")
+                self._post(replace(posting, conclusion="neutral", status="success") if observing else posting)
+
+    def comment(self, pull: Pull, body: str) -> str | None:
+        """Returns its address, unless it could not be made."""
+        ours = verdict_comments(self.remote, pull)
+        url = ours[0].url if ours else None
+
+        def write() -> None:
+            nonlocal url
+            if not (ours and writes.edit_comment(self.remote, ours[0].id, body)):
+                url = writes.add_comment(self.remote, pull.number, body)
+
+        if not ours or ours[0].body.replace("\r\n", "\n").strip() != body.strip():
+            self._converse("comment", write)
+        for duplicate in ours[1:]:
+            self._converse("duplicate", partial(writes.delete_comment, self.remote, duplicate.id))
+        return url
+
+    def answers(self, pull: Pull, answers: Iterable[Answer]) -> None:
+        """The reaction comes last, since it is what marks a command as answered."""
+        waiting = {comment.id for comment in pull.comments if not comment.reacted}
+        said = [comment.body for comment in pull.comments if comment.ours]
+        for answer in (answer for answer in answers if answer.comment in waiting):
+            if answer.reply and not any(body.startswith(comment_view.reply_marker(answer)) for body in said):
+                reply = partial(writes.add_comment, self.remote, pull.number, comment_view.reply(answer))
+                if not self._converse("reply", reply):
+                    continue
+            react = partial(writes.react, self.remote, answer.comment, "confused" if answer.refused else "+1")
+            self._converse("reaction", react)
+
+    def finish(self) -> None:
+        """Raises what went wrong in the conversation, if trying again can help."""
+        if self._failure:
+            raise self._failure
+
+    def _post(self, posting: Posting) -> None:
+        shown = self.shown.get(posting.name)
+        if not writes.shows(self.remote, shown, posting):
+            writes.post(self.remote, self.head, posting, shown)
+            self.written.append("check")
+
+    def _converse(self, what: str, write: Callable[[], object]) -> bool:
+        """Trouble with a comment, such as a locked conversation, never holds up the check."""
+        if self._failure:
+            return False
+        try:
+            write()
+        except (Denied, Missing) as refusal:
+            self.refusals.append(str(refusal))
+        except Unavailable as failure:
+            self._failure = failure
+        else:
+            self.written.append(what)
+            return True
+        return False

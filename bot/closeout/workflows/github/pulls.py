@@ -1,0 +1,170 @@
+"""Checking a pull request: evaluate it, then publish the verdict."""
+
+import dataclasses
+from contextlib import suppress
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from closeout.adapters.github import groups, pulls
+from closeout.adapters.github.checks import Shown
+from closeout.adapters.github.client import Missing
+from closeout.adapters.github.pulls import Snapshot, Standing
+from closeout.adapters.github.source import PullSource
+from closeout.core.decide import decide, decided, held_back
+from closeout.core.model.case import Case
+from closeout.core.model.errors import Unreadable
+from closeout.core.model.facts import Pull
+from closeout.core.model.ledger import Answer, Decided, Head, Ledger
+from closeout.core.model.verdict import Verdict
+from closeout.views import comment as comment_view
+from closeout.views.check import CheckView, check, check_name
+from closeout.workflows.gate.evaluate import Gate, look, retrying, save
+from closeout.workflows.github.comment_markers import trailer
+from closeout.workflows.github.publish import Publisher, is_green, names, verdict_comments
+from closeout.workflows.github.repository import Checked, Repository, TakeIn, outcome, with_runs
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    """A verdict that is in the ledger, and not yet on GitHub."""
+
+    verdict: Verdict
+    ledger: Ledger
+    seen: Snapshot
+    changed: bool = False  # The decision, head or base is not what it last was.
+    silent: bool = False  # Nothing here asks for proof, so it is published only where a check is expected.
+    case: Case | None = None  # None if the facts or the ledger could not be read.
+
+
+def gate_for(repository: Repository, number: int) -> Gate:
+    return repository.gate(f"pull/{number}", PullSource(repository.github, number, repository.deployment))
+
+
+def evaluate_pull(
+    repository: Repository, number: int, *, fresh: bool = False, take_in: TakeIn | None = None
+) -> Evaluated:
+    """Writes nothing to GitHub. `fresh` believes no remembered permission, as a recheck should not.
+
+    Raises Missing if there is no such pull request. For Unavailable and Unreadable, see `undecided`.
+    """
+    source = PullSource(repository.github, number, repository.deployment, fresh)
+    gate = repository.gate(f"pull/{number}", source)
+
+    def once() -> Evaluated:
+        ledger = gate.store.read()
+        case = look(gate, ledger)
+        standing = source.seen.standing
+        if not standing.position.open:
+            return Evaluated(decide(case), ledger, source.seen, case=case)
+        ledger, case = with_runs(gate, ledger, case, take_in)
+        verdict = decide(case)
+        shown = standing.shown.get(check_name(verdict.mode, verdict.base, standing.default_branch))
+        if verdict.decision == "accepted" and not verdict.ungated and not is_green(shown):
+            case = dataclasses.replace(case, facts=source.confirmed(case.facts, case.ledger))
+            verdict = decide(case)
+        change = decided(case, verdict)
+        case = save(gate, ledger, case.plus(change))
+        return Evaluated(verdict, case.ledger, source.seen, bool(change), verdict.ungated, case)
+
+    return retrying(once)
+
+
+def publish_pull(repository: Repository, evaluated: Evaluated) -> Checked:
+    seen, verdict = evaluated.seen, evaluated.verdict
+    number, head = seen.pull.number, verdict.head
+    checked = replace(outcome(verdict, seen.pull.open, seen.standing.ci), issues=seen.linked.links)
+    others = {*seen.standing.siblings, *repository.pulls_at(head)} - {number}
+    if not seen.pull.open:
+        return replace(checked, other_pulls=tuple(sorted(others)))
+    with repository.lock(head):
+        checked = _publish(repository, evaluated, checked, others)
+    if evaluated.changed or checked.written:
+        # Those at the head that it left may have been waiting for it.
+        left = [entry.sha for entry in evaluated.ledger.all(Head) if entry.sha != head][-1:]
+        others |= {other for sha in left for other in repository.pulls_at(sha) if other != number}
+        checked = replace(checked, other_pulls=tuple(sorted({*others, *checked.other_pulls})))
+    if seen.queued:
+        checked = replace(
+            checked, other_groups=tuple(groups.holding(repository.github, verdict.base, number))
+        )
+    return checked
+
+
+def _publish(repository: Repository, evaluated: Evaluated, checked: Checked, others: set[int]) -> Checked:
+    remote, verdict, pull = repository.github, evaluated.verdict, evaluated.seen.pull
+    standing, subject = evaluated.seen.standing, f"pull/{pull.number}"
+    name = check_name(verdict.mode, verdict.base, standing.default_branch)
+    publisher = Publisher(remote, subject, verdict.head, standing.shown)
+
+    if not evaluated.silent or verdict_comments(remote, pull) or publisher.is_expected(name, verdict.base):
+        accepted = verdict.decision == "accepted"
+        # Another pull request with this head may have published while this one waited for the lock.
+        if others or (accepted and not is_green(standing.shown.get(name))):
+            standing = pulls.standing(remote, pull.number)
+            overtaken = accepted and not _is_accepted(repository, pull.number, verdict.head, verdict.base)
+            if overtaken or standing.position != evaluated.seen.standing.position:
+                return replace(checked, other_pulls=(pull.number,))
+            publisher.shown = standing.shown
+        siblings = _siblings(repository, standing, others)
+        held_by = [
+            n for n, base in sorted(siblings.items()) if not _is_accepted(repository, n, verdict.head, base)
+        ]
+        proof_url = repository.proof_url(subject)
+        verdict = held_back(verdict, held_by)
+        view = check(verdict, standing.default_branch, proof_url)
+
+        former = names({verdict.base, *(h.base for h in evaluated.ledger.all(Head))}, standing.default_branch)
+        supported = names(set(siblings.values()) - {verdict.base}, standing.default_branch)
+        publisher.retire(former - supported - {name}, name, pull.url)
+        # Peers share the check's name. Of those that are not accepted, the oldest has the say.
+        peers = {number for number, base in siblings.items() if base == verdict.base}
+        senior = {number for number in held_by if accepted or number < pull.number}
+        leave = _speaks_for_both(standing.shown.get(name), view, peers, senior)
+        body = comment_view.comment(verdict, proof_url) + trailer(repository, pull, evaluated.ledger)
+        _show(publisher, pull, None if leave else view, body, proof_url)
+        checked = replace(checked, check=name, green=view.conclusion == "success")
+
+    publisher.answers(pull, evaluated.ledger.all(Answer))
+    publisher.finish()
+    return replace(checked, written=tuple(publisher.written), refusals=tuple(publisher.refusals))
+
+
+def _show(publisher: Publisher, pull: Pull, view: CheckView | None, body: str, proof_url: str | None) -> None:
+    if view is None:
+        publisher.comment(pull, body)
+        return
+    is_status = publisher.remote.identity.app_id is None
+    existing = next((comment.url for comment in verdict_comments(publisher.remote, pull)), None)
+    # A status links to the comment, so a first comment goes ahead of it, unless there is a green to withdraw.
+    if is_status and not existing and not is_green(publisher.shown.get(view.name)):
+        publisher.check(view, publisher.comment(pull, body) or pull.url)
+    else:
+        publisher.check(view, (existing if is_status else proof_url) or pull.url)
+        publisher.comment(pull, body)
+
+
+def _siblings(repository: Repository, standing: Standing, others: set[int]) -> dict[int, str]:
+    """The base of each other open pull request that has this head."""
+    siblings = dict(standing.siblings)
+    for number in others - siblings.keys():
+        with suppress(Missing):
+            at = pulls.position(repository.github, number)
+            if at.open and at.head == standing.position.head:
+                siblings[number] = at.base
+    return siblings
+
+
+def _is_accepted(repository: Repository, number: int, head: str, base: str) -> bool:
+    try:
+        last = repository.ledger(f"pull/{number}").read().last(Decided)
+    except Unreadable:
+        return False
+    return last is not None and (last.head, last.base, last.decision) == (head, base, "accepted")
+
+
+def _speaks_for_both(shown: Shown | None, view: CheckView, peers: set[int], senior: set[int]) -> bool:
+    """Whether a check written for a peer can stay, so that the two do not overwrite each other for ever."""
+    if shown is None or shown.pull not in peers:
+        return False
+    return view.conclusion == "success" if is_green(shown) else shown.pull in senior

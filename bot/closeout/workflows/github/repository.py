@@ -1,0 +1,97 @@
+"""What gating one repository needs, and what a look at one of its pull requests or merge groups gives."""
+
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from closeout.adapters.github.content import RemoteCommits
+from closeout.adapters.github.issues import Link
+from closeout.adapters.github.remote import Remote
+from closeout.adapters.github.source import Deployment
+from closeout.adapters.ports import LedgerStore, Source
+from closeout.adapters.storage.blobs import Blobs
+from closeout.core.model.case import Case
+from closeout.core.model.facts import Ci, Facts
+from closeout.core.model.ledger import Ledger
+from closeout.core.model.values import Value
+from closeout.core.model.verdict import Verdict
+from closeout.workflows.gate.evaluate import Gate, look, save
+
+# Adds runs to the ledger between observing and deciding. Its gate asks GitHub for no facts.
+TakeIn = Callable[[Gate, Case], None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Repository:
+    """For one job, since it holds that job's client. A subject is `pull/12` or `group/<sha>`."""
+
+    github: Remote
+    ledger: Callable[[str], LedgerStore]  # By subject.
+    blobs: Blobs
+    lock: Callable[[str], AbstractContextManager[object]] = nullcontext  # By head commit.
+    # The open pull requests last seen with a head. GitHub's own list misses those from forks.
+    pulls_at: Callable[[str], Iterable[int]] = lambda _: ()
+    proof_url: Callable[[str], str | None] = lambda _: None  # By subject.
+    server: str | None = None
+    hosting: bool = False
+    hosted_reviewers: tuple[str, ...] = ()
+    serverless: bool = False
+
+    @property
+    def deployment(self) -> Deployment:
+        return Deployment(self.server, self.hosting, self.serverless, self.hosted_reviewers)
+
+    def gate(self, subject: str, source: Source) -> Gate:
+        return Gate(source, RemoteCommits(self.github), self.ledger(subject), self.blobs)
+
+
+class Checked(Value, frozen=True, kw_only=True):
+    """Enough to route and filter later events with no request."""
+
+    verdict: Verdict
+    head: str
+    base: str
+    open: bool
+    check: str | None = None  # The name that the verdict stands under. None where Closeout stays silent.
+    green: bool = False  # Not so for an accepted pull request that another with its head holds back.
+    written: tuple[str, ...] = ()  # Each of `check`, `comment`, `duplicate`, `reply` and `reaction`.
+    refusals: tuple[str, ...] = ()  # Writes to the conversation that GitHub turned down.
+    issues: tuple[Link, ...] = ()
+    ci_unfinished: bool = False  # A check or a workflow run of the head has yet to end.
+    recheck_at: datetime | None = None  # When time alone may change the verdict.
+    other_pulls: tuple[int, ...] = ()  # To look at again. Its own number, if it moved meanwhile.
+    other_groups: tuple[str, ...] = ()  # Likewise, by head. They have the same base.
+
+
+def outcome(verdict: Verdict, is_open: bool, ci: Ci | None) -> Checked:
+    """As far as it is known before publishing."""
+    ci = ci or Ci()
+    newest = {(c.app, c.run, c.name): c.state for c in sorted(ci.checks, key=lambda check: check.id)}
+    states = [*newest.values(), *(run.state for run in ci.runs)]
+    return Checked(
+        verdict=verdict,
+        head=verdict.head,
+        base=verdict.base,
+        open=is_open,
+        ci_unfinished=any(state in ("pending", "awaiting_approval") for state in states),
+        recheck_at=verdict.recheck_at if is_open else None,
+    )
+
+
+def with_runs(gate: Gate, read: Ledger, case: Case, take_in: TakeIn | None) -> tuple[Ledger, Case]:
+    """The stored ledger and the case, once `take_in` has had its turn."""
+    if take_in is None or case.facts.unavailable:
+        return read, case
+    gate = replace(gate, source=_Gathered(case.facts))
+    take_in(gate, save(gate, read, case))
+    ledger = gate.store.read()
+    return ledger, look(gate, ledger)
+
+
+@dataclass(frozen=True)
+class _Gathered:
+    facts: Facts
+
+    def gather(self, ledger: Ledger) -> Facts:
+        return self.facts

@@ -1,0 +1,73 @@
+"""Saying why there is no verdict, so that no check waits without a reason and no old green stands."""
+
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from closeout.adapters.github import pulls
+from closeout.adapters.github.content import RemoteCommits
+from closeout.core.decide import undecided
+from closeout.core.model.errors import CloseoutError, Unavailable
+from closeout.core.model.ledger import Decided, Ledger, Pin, Submission
+from closeout.core.model.policy import LoadedPolicy
+from closeout.core.model.verdict import Step, Verdict
+from closeout.views.check import check
+from closeout.workflows.gate.evaluate import now
+from closeout.workflows.github.publish import Publisher
+from closeout.workflows.github.pulls import Evaluated, publish_pull
+from closeout.workflows.github.repository import Checked, Repository, outcome
+
+
+def publish_undecided(
+    repository: Repository, subject: str, cause: CloseoutError, *, head: str, base: str, default_branch: str
+) -> Checked:
+    """For when checking `pull/12` or `group/<sha>` raised `cause`. Raises Unavailable if this fails too.
+
+    The head and branches are the last known. They are used only if GitHub cannot say what they are now.
+    """
+    seen = None
+    if subject.startswith("pull/"):
+        with suppress(Unavailable):
+            seen = pulls.snapshot(repository.github, int(subject.removeprefix("pull/")))
+            head, base = seen.standing.position.head, seen.standing.position.base
+    verdict = undecided(head, base, str(cause), _step(cause))
+    ledger = _note(repository, subject, verdict) if seen is None or seen.pull.open else Ledger()
+    pin = ledger.last(Pin)
+    policy = _policy(repository, (seen and seen.base_tip) or (pin.commit if pin else None))
+    if policy and policy.policy:
+        verdict = replace(verdict, mode=policy.policy.mode)
+    silent = policy is not None and policy.path is None and not ledger.all(Submission)
+    if seen:
+        return publish_pull(repository, Evaluated(verdict, ledger, seen, silent=silent))
+
+    checked = outcome(verdict, True, None)
+    if silent:
+        return checked
+    view, publisher = check(verdict, default_branch), Publisher(repository.github, subject, head, {})
+    with repository.lock(head):
+        publisher.check(view, repository.proof_url(subject))
+    return replace(checked, check=view.name, written=tuple(publisher.written))
+
+
+def _step(cause: CloseoutError) -> Step:
+    if type(cause) is Unavailable or isinstance(cause, pulls.Moved):
+        return Step("ci", "wait for Closeout to try again, or `/closeout recheck`")
+    return Step("maintainer", "put that right, then `/closeout recheck`")
+
+
+def _note(repository: Repository, subject: str, verdict: Verdict) -> Ledger:
+    """An old acceptance left in the ledger would let a pull request with the same head turn it green."""
+    store, ledger = repository.ledger(subject), Ledger()
+    with suppress(CloseoutError):
+        ledger = store.read()
+        if (last := ledger.last(Decided)) and last.decision == "accepted":
+            key = ledger.next_key(Decided)
+            entry = Decided(key=key, at=now(), head=verdict.head, base=verdict.base, decision="blocked")
+            store.append([entry], len(ledger.entries))
+    return ledger
+
+
+def _policy(repository: Repository, commit: str | None) -> LoadedPolicy | None:
+    with suppress(CloseoutError):
+        return RemoteCommits(repository.github).policy(commit) if commit else None
+    return None

@@ -1,0 +1,1 @@
+"""Taking runs, reports and proof files into the ledger."""

@@ -1,0 +1,145 @@
+"""Attaching files, links and previews to the head."""
+
+import ipaddress
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, BinaryIO
+from urllib.parse import urlsplit
+
+from msgspec.structs import replace
+
+from closeout.adapters.os_text import readable
+from closeout.adapters.storage.blobs import BlobFolder, Blobs
+from closeout.core.model.case import Case
+from closeout.core.model.errors import Refused, Unreadable, WrongUsage
+from closeout.core.model.ledger import Proof
+from closeout.core.model.records import ProofFile
+from closeout.core.model.values import digest
+from closeout.core.model.wording import code, short
+from closeout.formats import media
+from closeout.formats.media import MAX_BYTES, Attachment
+from closeout.workflows.gate.evaluate import Gate, record
+from closeout.workflows.proof.ingest import identified
+
+if TYPE_CHECKING:
+    from closeout.adapters.app_client.server import Server
+
+_LONGEST_URL, _LONGEST_NAME = 2000, 255
+
+
+def add(gate: Gate, commit: str, files: Sequence[Path], links: Sequence[Attachment]) -> list[Attachment]:
+    """To a branch's own ledger."""
+    return attach(gate, commit, [*_stored(files, links, gate.blobs), *links])
+
+
+def send(
+    server: "Server", commit: str, files: Sequence[Path], links: Sequence[Attachment]
+) -> list[Attachment]:
+    """To a pull request's ledger in the App."""
+    with TemporaryDirectory(prefix="closeout-") as scratch:
+        blobs = BlobFolder(Path(scratch))
+        attachments = [*_stored(files, links, blobs), *links]
+        _check_head(commit, server.pin().head)  # Before a long upload. The App has the last word.
+        return server.attach(commit, attachments, blobs)
+
+
+def attach(gate: Gate, commit: str, attachments: Sequence[Attachment]) -> list[Attachment]:
+    """All or none. The files are in the gate's blobs. Returns them with their real content types."""
+    checked = [_checked(attachment, gate.blobs) for attachment in attachments]
+
+    def entries(case: Case) -> Iterator[Proof]:
+        _check_head(commit, case.facts.head)
+        for one in checked:
+            identity = [commit, case.revision, one.file.digest if one.file else one.url, one.preview]
+            key = f"proof:{digest(identity)}"
+            yield Proof(key=key, at=case.now, commit=commit, url=one.url, file=one.file, preview=one.preview)
+
+    record(gate, entries)
+    return checked
+
+
+def _check_head(commit: str, head: str) -> None:
+    if commit != head:
+        raise Refused(f"the proof is for {short(commit)}, but the head is {short(head)}")
+
+
+def _checked(attachment: Attachment, blobs: Blobs) -> Attachment:
+    if attachment.file is None:
+        _check_link(attachment)
+        return attachment
+    if attachment.url is not None or attachment.preview:
+        raise WrongUsage("an attachment is a file or an address, not both")
+    if len(attachment.file.name) > _LONGEST_NAME:
+        raise Refused(
+            f"the name {code(attachment.file.name)} is over the limit of {_LONGEST_NAME} characters"
+        )
+    file = identified(attachment.file, blobs)
+    if not file.content_type:
+        raise Refused(f"{code(file.name)} is empty, or over the limit of {MAX_BYTES // 1024**2} MB")
+    return replace(attachment, file=file)
+
+
+def _check_link(link: Attachment) -> None:
+    url = link.url or ""
+    try:
+        address = urlsplit(url)
+        host, _ = address.hostname, address.port
+    except ValueError:
+        host = None
+    # A browser reads a backslash as a slash, and so would go to another host than the one checked here.
+    if (
+        not host
+        or address.scheme not in ("http", "https")
+        or not url.isprintable()
+        or re.search(r"[ \\]", url)
+    ):
+        raise WrongUsage(f"{code(url)} is not an http or https address")
+    if len(url) > _LONGEST_URL:
+        raise Refused(f"{code(url)} is over the limit of {_LONGEST_URL:,} characters")
+    if "@" in address.netloc:
+        raise WrongUsage("an address must not hold a user name or password")
+    if link.preview and not _is_loopback(host):
+        raise Refused(f"a preview must be on this machine, such as http://localhost:3000, not {code(host)}")
+    if not link.preview and _is_loopback(host):
+        raise Refused(f"nobody else can open {code(url)}; register it as a preview, which proves nothing")
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _stored(files: Sequence[Path], links: Sequence[Attachment], blobs: Blobs) -> list[Attachment]:
+    """Everything is looked over before anything is stored."""
+    for link in links:
+        _check_link(link)
+    with ExitStack() as stack:
+        contents = [(readable(path.name), stack.enter_context(_opened(path))) for path in files]
+        return [
+            Attachment(file=ProofFile(name=name, digest=blobs.put(content, limit=MAX_BYTES)))
+            for name, content in contents
+        ]
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
+    name = code(readable(str(path)), 300)
+    try:
+        if path.exists() and not path.is_file():  # Opening a pipe would hang.
+            raise Refused(f"{name} is not a regular file")
+        content = path.open("rb")
+    except OSError as error:
+        raise Unreadable(f"{name} cannot be read: {error.strerror}") from None
+    with content:
+        if os.fstat(content.fileno()).st_size > MAX_BYTES:
+            raise Refused(f"{name} is over the limit of {MAX_BYTES // 1024**2} MB for a proof file")
+        if not media.content_type(content):
+            raise Refused(f"{name} is empty")
+        content.seek(0)
+        yield content

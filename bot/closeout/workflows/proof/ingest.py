@@ -1,0 +1,96 @@
+"""Taking a recorder's runs and submissions into the ledger."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from closeout.adapters.ports import Commits
+from closeout.adapters.storage.blobs import Blobs
+from closeout.core.model.errors import Refused
+from closeout.core.model.ledger import RunFinished
+from closeout.core.model.records import Outcome, ProofFile, Recorder, Report, RunRecord
+from closeout.core.model.scenarios import Feature, candidate_paths, source_digest
+from closeout.core.runs import admission
+from closeout.formats import media
+from closeout.formats.reports.summary import summarise
+from closeout.workflows.gate.evaluate import Gate, now, record, retrying
+from closeout.workflows.proof.comparison import compared, located_failures
+
+
+def admit(gate: Gate, run: RunRecord, recorder: Recorder) -> None:
+    record(gate, lambda case: [admission.admit(case, run, recorder)])
+
+
+def finish(gate: Gate, run: RunRecord, recorder: Recorder) -> RunRecord:
+    """Stores the outcome of an admitted run whose log and reports are in the gate's blobs.
+
+    It asks nothing of the pull request's state, so a failure counts even after a push.
+    """
+    admission.check_owner(gate.store.read(), run, recorder)
+    received = now()
+    entry = admission.finished(run.id, examine(run, gate.blobs, gate.commits), received)
+
+    def once() -> Outcome:
+        ledger = gate.store.read()
+        if earlier := next((finish for finish in ledger.all(RunFinished) if finish.id == run.id), None):
+            return earlier.outcome
+        gate.store.append([entry], len(ledger.entries))
+        return entry.outcome
+
+    return replace(run, outcome=retrying(once))
+
+
+def submit(
+    gate: Gate,
+    ids: Sequence[str],
+    commit: str | None = None,
+    revision: str | None = None,
+    streams: Mapping[str, str] | None = None,
+) -> None:
+    """`streams` has the digest of each Cucumber file that came with the submission, by name."""
+    record(gate, lambda case: [admission.submit(case, ids, commit, revision, streams)])
+
+
+def examine(run: RunRecord, blobs: Blobs, commits: Commits) -> Outcome:
+    """The run's outcome, with its files judged by their bytes, and reports checked against the commit."""
+    if run.outcome is None:
+        raise Refused(f"the record of {run.id} has no outcome")
+    reports = []
+    for report in run.outcome.reports:
+        with blobs.open(report.digest) as content:
+            reports.append(_with_sources(summarise(report, content), run, commits))
+    captures = tuple(identified(file, blobs) for file in run.outcome.captures)
+    return compared(run, replace(run.outcome, reports=tuple(reports), captures=captures), blobs, commits)
+
+
+def identified(file: ProofFile, blobs: Blobs) -> ProofFile:
+    """With the content type of its bytes. One that is empty or too large has none, and counts for nothing."""
+    with blobs.open(file.digest) as content:
+        too_large = content.seek(0, os.SEEK_END) > media.MAX_BYTES
+        content.seek(0)
+        return replace(file, content_type="" if too_large else media.content_type(content))
+
+
+def _with_sources(report: Report, run: RunRecord, commits: Commits) -> Report:
+    """Gives each feature the path of the commit's file with the same text, if there is one."""
+    if report.format == "junit":
+        return located_failures(report, run, commits)
+    summary = report.cucumber
+    if summary is None or not summary.features:
+        return report
+    files = [path for path in commits.list_files(run.commit) if ".feature" in path or path.endswith(".md")]
+    candidates = {feature.uri: candidate_paths(feature.uri, run.cwd, files) for feature in summary.features}
+    contents = commits.read_files(run.commit, {path for paths in candidates.values() for path in paths})
+    digests = {path: source_digest(data.decode(errors="replace")) for path, data in contents.items()}
+
+    def located(feature: Feature) -> Feature:
+        equal = (
+            path for path in candidates[feature.uri] if feature.digest and digests.get(path) == feature.digest
+        )
+        return replace(feature, path=next(equal, None))
+
+    features = tuple(map(located, summary.features))
+    paths: dict[str | None, str | None] = {feature.uri: feature.path for feature in features}
+    failures = tuple(replace(test, path=paths.get(test.path)) for test in report.failures)
+    return replace(report, cucumber=replace(summary, features=features), failures=failures)

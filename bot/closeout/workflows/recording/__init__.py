@@ -1,1 +1,0 @@
-"""Recording runs at a desk: on the host, or in containers."""

@@ -1,0 +1,1 @@
+"""Starting reviewers, and taking in their answers."""

@@ -1,0 +1,150 @@
+"""Recording from a checkout."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from threading import Event
+
+from closeout.adapters.containers import Engine, RunnerFault, remove_leftovers
+from closeout.adapters.git import head_paths
+from closeout.adapters.git.repository import Repository
+from closeout.adapters.git.scratch_checkout import scratch_checkout
+from closeout.adapters.git.worktree import Differences, Leftovers, differences, snapshot
+from closeout.adapters.os_text import native
+from closeout.adapters.process.environment import Environment
+from closeout.adapters.process.report_files import ReportFiles
+from closeout.adapters.process.services import why_down
+from closeout.adapters.process.supervise import execute
+from closeout.adapters.storage.blobs import Blobs
+from closeout.adapters.storage.local_state import Running
+from closeout.core.model.errors import Refused, Unreadable
+from closeout.core.model.records import Checkout
+from closeout.core.model.wording import code, short
+from closeout.workflows.run.cleanliness import Dirt, dirt, excused_patterns
+from closeout.workflows.run.containers import Containers
+from closeout.workflows.run.red import record_red
+from closeout.workflows.run.session import Output, Perform, Progress, Ran, Session, TurnedDown
+from closeout.workflows.run.sources import GitFiles, Tree
+from closeout.workflows.run.tasks import Task
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Where commands run, and what is kept of them."""
+
+    repository: Repository
+    environment: Environment
+    progress: Progress
+    cancelled: Event
+    blobs: Blobs
+    running: Running
+    leftovers: Leftovers
+    tolerated: frozenset[str] = frozenset()  # Dirt that was there before a trial.
+    trial: bool = False
+
+
+class Host:
+    def __init__(self, bench: Bench, session: Session, setup: Sequence[Task]) -> None:
+        self._bench, self._session, self._setup = bench, session, setup
+        self._root, self._source = bench.repository.root, GitFiles(bench.repository.git)
+        self._is_set_up = False
+        self._install_moved = False
+
+    def record(self, task: Task) -> None:
+        for url in task.requires:
+            if cause := why_down(url):
+                needs = f"{code(task.item or '')} requires {code(url, 300)}"
+                raise TurnedDown(f"{needs}, which is not up ({cause}); start it, and run this again")
+        if task.container:
+            self._containers(task).record(self._setup, task)
+            return
+        self._set_up()
+        if task.kind != "setup":
+            green = self._session.record(task, self._in_work_tree(task))
+            record_red(self._session, self._source, self._on_merge_base, self._setup, task, green)
+        if self._install_moved and not self._bench.cancelled.is_set():
+            self._set_up()
+
+    def _set_up(self) -> None:
+        if not self._is_set_up:
+            for step in self._setup:
+                self._session.set_up([step], self._in_work_tree(step))
+            self._is_set_up, self._install_moved = True, False
+
+    def _in_work_tree(self, task: Task) -> Perform:
+        before = self._checked(task)
+        tracked = self._bench.repository.git.tree(before.commit)
+
+        def perform(task: Task, output: Output) -> Ran:
+            ran = self._execute(self._root, tracked, self._bench.environment.variables, task, output)
+            if task.kind == "ordinary" and ran.reports:
+                self._bench.leftovers.add(report.path for report in ran.reports)
+            return replace(ran, checkout=self._checkout_after(task, before))
+
+        return perform
+
+    @contextmanager
+    def _on_merge_base(self, tree: Tree, commit: str) -> Iterator[Perform]:
+        tracked = {*tree, *self._source.tree(self._session.plan.head)}
+        variables = self._bench.environment.variables
+        words = [word for run in self._session.runs for word in run.argv]
+        # Setup may install into a place that both checkouts share, so the head needs it again.
+        self._is_set_up = False
+        with scratch_checkout(self._bench.repository, commit, tree) as folder:
+
+            def perform(task: Task, output: Output) -> Ran:
+                installs = head_paths.editable_installs(self._root, variables, words)
+                moved = head_paths.redirected(variables, installs, self._root, folder, tracked)
+                return self._execute(folder, tree, moved, task, output)
+
+            yield perform
+            installs = head_paths.editable_installs(self._root, variables, words)
+            self._install_moved = any(path.is_relative_to(folder) for path in installs)
+
+    def _execute(
+        self,
+        root: Path,
+        tracked: Mapping[str, object],
+        variables: Mapping[str, str],
+        task: Task,
+        output: Output,
+    ) -> Ran:
+        written = ReportFiles(root, task.reports, tracked, task.captures)
+        folder, variables = root / native(task.cwd), {**variables, **task.variables}
+        exit = execute(task.argv, folder, variables, task.timeout_seconds, output, self._bench.cancelled)
+        return self._session.collect(task, exit, written)
+
+    def _containers(self, task: Task) -> Containers:
+        bench, plan = self._bench, self._session.plan
+        found, head = self._checked(task), plan.head
+        if task.partial or bench.trial:  # These prove nothing, and are for trying what is not committed.
+            untracked = dirt(found, excused_patterns(plan.pinned.policy), bench.leftovers.paths()).untracked
+            head = snapshot(bench.repository, [*found.changed, *untracked])
+        engine = Engine(bench.repository.common_dir / "closeout" / "containers")
+        with suppress(RunnerFault):  # The run itself tells if there is no engine.
+            remove_leftovers(engine)
+        return Containers(self._session, engine, self._source, head, head if bench.trial else plan.pin)
+
+    def _checked(self, task: Task) -> Differences:
+        found, head = differences(self._bench.repository), self._session.plan.head
+        if found.commit != head:
+            raise Refused(f"{short(found.commit)} is checked out, but the head to prove is {short(head)}")
+        if not task.partial and (unexcused := self._dirt(task, found)).paths:
+            raise unexcused.refusal(self._bench.repository.git.tree(head))
+        return found
+
+    def _checkout_after(self, task: Task, before: Differences) -> Checkout:
+        try:
+            after = differences(self._bench.repository)
+        except (Unreadable, FileNotFoundError):
+            return Checkout(before.commit, (".git",))  # The command broke the repository, which is no pass.
+        if task.kind == "setup":
+            self._bench.leftovers.add(after.untracked - before.untracked)
+        return Checkout(after.commit, self._dirt(task, after).paths)
+
+    def _dirt(self, task: Task, found: Differences) -> Dirt:
+        patterns = [*excused_patterns(self._session.plan.pinned.policy), *task.reports]
+        tolerated = self._bench.tolerated
+        found = Differences(found.commit, found.changed - tolerated, found.untracked - tolerated)
+        return dirt(found, patterns, self._bench.leftovers.paths())

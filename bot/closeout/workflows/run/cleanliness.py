@@ -1,0 +1,60 @@
+"""Which differences from the commit are dirt."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from closeout.adapters.git.worktree import Differences
+from closeout.adapters.os_text import readable
+from closeout.core.model import globs
+from closeout.core.model.errors import Refused
+from closeout.core.model.policy import CommandItem, Policy
+from closeout.core.model.wording import code
+
+CACHES = ("**/__pycache__/", "**/.pytest_cache/", "**/*.egg-info/", "**/.coverage")
+LISTED = 20
+
+
+@dataclass(frozen=True)
+class Dirt:
+    changed: Sequence[str]
+    untracked: Sequence[str]
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """The first few, for a record."""
+        return tuple(map(readable, [*self.changed, *self.untracked][:LISTED]))
+
+    def refusal(self, tracked: Collection[str]) -> Refused:
+        folders = {path[: slash.end()] for path in tracked for slash in re.finditer("/", path)}
+        lines = [f"{code(path, 300)} has changed; commit or restore it" for path in self.changed]
+        lines += [
+            f"{code(path, 300)} is untracked; commit it, remove it, or add the line"
+            f" {code(_ignore_line(path, folders), 300)} to .gitignore"
+            for path in self.untracked
+        ]
+        if len(lines) > LISTED:
+            lines[LISTED:] = [f"and {len(lines) - LISTED} more"]
+        return Refused("the work tree is not clean, so a run would not be proof of its commit", *lines)
+
+
+def excused_patterns(policy: Policy | None) -> list[str]:
+    """Every item's reports count, since one item's stay in the tree while the next runs."""
+    items = [item for item in (policy.items if policy else ()) if isinstance(item, CommandItem)]
+    written = [path for i in items for path in (*i.reports.cucumber, *i.reports.junit, *i.captures)]
+    return [*CACHES, *(policy.ignore if policy else ()), *written]
+
+
+def dirt(found: Differences, patterns: Sequence[str], leftovers: Collection[str]) -> Dirt:
+    """Only untracked files can be excused."""
+    untracked = found.untracked.difference(leftovers)
+    # Git names a repository inside ours as a folder, where a pattern expects a file.
+    unexcused = [p for p in untracked if not globs.matches(f"{p}.git" if p.endswith("/") else p, patterns)]
+    return Dirt(sorted(found.changed), sorted(unexcused))
+
+
+def _ignore_line(path: str, tracked_folders: Collection[str]) -> str:
+    """Its outermost folder with nothing tracked in it, or else the file."""
+    folders = (path[: slash.end()] for slash in re.finditer("/", path))
+    name = next((folder for folder in folders if folder not in tracked_folders), path)
+    return "/" + re.sub(r"[\\*?\[]| $", r"\\\g<0>", name)

@@ -1,0 +1,89 @@
+"""Recording items in containers. It needs no checkout, so the App's hosted runs use it too."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from closeout.adapters.containers import Command, Engine, Files, RunnerFault, Sandbox, open_sandbox
+from closeout.adapters.process.report_files import ReportFiles
+from closeout.core.model.errors import CloseoutError, Unavailable
+from closeout.core.model.policy import Container
+from closeout.core.model.records import Checkout
+from closeout.core.model.wording import code
+from closeout.formats.text import decode
+from closeout.workflows.run.cleanliness import Dirt, excused_patterns
+from closeout.workflows.run.red import record_red
+from closeout.workflows.run.session import Output, Perform, Ran, Recorded, Session, TurnedDown, fault
+from closeout.workflows.run.sources import CommitFiles, Tree
+from closeout.workflows.run.tasks import Selection, Task
+
+
+def run_in_containers(
+    session: Session, engine: Engine, source: CommitFiles, selection: Selection
+) -> Recorded:
+    """Nothing runs on the host, and no `requires` URL is asked: a task with no container is refused."""
+    containers = Containers(session, engine, source, session.plan.head, session.plan.pin)
+    return session.work_through(selection, partial(containers.record, selection.setup))
+
+
+@dataclass(frozen=True)
+class Containers:
+    session: Session
+    engine: Engine
+    source: CommitFiles
+    head: str  # Whose files are tested.
+    pin: str | None  # Whose Dockerfile is built.
+
+    def record(self, setup: Sequence[Task], task: Task) -> None:
+        """Its setup steps, the item, then its red run."""
+        if task.container is None:
+            raise TurnedDown(f"{code(task.item or task.argv[0])} has no `container`, so it cannot run here")
+        place = partial(self._place, task.container)
+        with ExitStack() as stack:
+            try:
+                perform = stack.enter_context(place(self.source.tree(self.head), self.head))
+            except CloseoutError as error:
+                unopened = fault(error)
+                self.session.record(task, lambda *_: unopened)
+                return
+            self.session.set_up(setup, perform)
+            green = self.session.record(task, perform)
+        record_red(self.session, self.source, place, setup, task, green)
+
+    @contextmanager
+    def _place(self, container: Container, tree: Tree, commit: str) -> Iterator[Perform]:
+        dockerfile, excused = self._dockerfile(container), excused_patterns(self.session.plan.pinned.policy)
+        with self.source.files(tree, commit) as files, ExitStack() as stack:
+            sandbox = stack.enter_context(open_sandbox(self.engine, container, dockerfile, files, excused))
+            try:
+                yield partial(self._perform, sandbox, files)
+            finally:
+                try:
+                    stack.close()
+                except RunnerFault as error:  # The result stands: this must not wipe out a failure.
+                    self.session.refusals.append(f"the runner failed: {error}")
+
+    def _dockerfile(self, container: Container) -> str | None:
+        if container.dockerfile is None:
+            return None
+        if self.pin is None:
+            raise Unavailable("the pinned commit is unknown here, and the Dockerfile must come from it")
+        content = self.source.read(self.pin, container.dockerfile)
+        return None if content is None else decode(content, container.dockerfile)
+
+    def _perform(self, sandbox: Sandbox, files: Files, task: Task, output: Output) -> Ran:
+        wanted, is_setup = [*task.reports, *task.captures], task.kind == "setup"
+        command = Command(task.argv, task.timeout_seconds, task.cwd, task.variables, wanted, is_setup)
+        with TemporaryDirectory(prefix="closeout-") as scratch:
+            into = Path(scratch).resolve()
+            written = ReportFiles(into, task.reports, files.tracked, task.captures)
+            try:
+                result = sandbox.run(command, output, self.session.cancelled, into)
+            except CloseoutError as error:
+                return fault(error)
+            ran = self.session.collect(task, result.exit, written)
+        checkout = Checkout(self.session.plan.head, Dirt(result.changed, result.untracked).paths)
+        return replace(ran, checkout=checkout, problems=[*result.problems, *ran.problems])

@@ -1,0 +1,117 @@
+"""Running part of an item, for a quick look. Such a run proves nothing and spends nothing."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from closeout.adapters.git.repository import Repository
+from closeout.adapters.git.worktree import changed_since, present_files
+from closeout.adapters.os_text import native
+from closeout.core.model import globs
+from closeout.core.model.errors import Refused
+from closeout.core.model.policy import CommandItem
+from closeout.core.model.scenarios import ID_TAG
+from closeout.core.model.wording import code, count, listing
+from closeout.formats.reports.feature_lines import tagged_lines
+from closeout.formats.text import decode
+from closeout.workflows.run.sinks import Plan
+from closeout.workflows.run.tasks import Selection, select
+
+_PLACEHOLDER = re.compile(r"""(["']?)\{files\}\1""")
+_TAKES_TAGS = re.compile(r"[^;&|<>#\n]*\b(behave|cucumber(-js)?)(?![^ ])[^;&|<>#\n]*")
+
+# An item's command for the selection, and what to call the selection. Raises Refused if it has none.
+Narrow = Callable[[CommandItem], tuple[tuple[str, ...], str]]
+
+
+def select_partly(
+    plan: Plan, narrow: Narrow, names: Sequence[str], part: str | None, profile: str | None
+) -> Selection:
+    """The named items, or else each that the selection touches, whether or not it is proven."""
+    exhausted = [result for result in plan.results if result.state == "exhausted"]
+    whole = select(replace(plan, results=exhausted), names, part, profile)
+    items = plan.pinned.policy.items if plan.pinned.policy else ()
+    commands = {item.id: item for item in items if isinstance(item, CommandItem)}
+    tasks = []
+    reasons: list[str] = []
+    for task in whole.items:
+        try:
+            argv, label = narrow(commands[task.item or ""])
+            tasks.append(replace(task, argv=argv, partial=label, captures=(), red_tests=()))
+        except Refused as refusal:
+            reasons += refusal.reasons
+    if not tasks or (names and reasons):
+        reasons = [*whole.refusals, *dict.fromkeys(reasons)]
+        return Selection(refusals=reasons or ["the selection is empty: there is no command item in it"])
+    setup = [replace(step, partial="setup") for step in whole.setup]
+    return replace(whole, tasks=[*setup, *tasks])
+
+
+def to_changed(repository: Repository, merge_base: str) -> Narrow:
+    """Files that differ from the merge base, committed or not, and that match the item's `paths`."""
+    changed = sorted(changed_since(repository, merge_base).intersection(present_files(repository)))
+
+    def narrow(item: CommandItem) -> tuple[tuple[str, ...], str]:
+        written = ("**/__pycache__/", *item.reports.junit, *item.reports.cucumber, *item.captures)
+        files = globs.matching(changed, item.paths) if item.paths else _inside(item, changed)
+        files = [path for path in files if not globs.matches(path, written)]
+        if not files:
+            raise Refused(f"the selection is empty: no changed file belongs to {code(item.id)}")
+        return _file_command(item, files), count(len(files), "changed file")
+
+    return narrow
+
+
+def to_files(repository: Repository, wanted: Sequence[str]) -> Narrow:
+    """Each is a file, a folder or a pattern, from the repository's root."""
+    present, found = present_files(repository), []
+    for name in wanted:
+        patterns = ["**"] if name == "." else [name, f"{name}/"]
+        if not (matched := [name] if name in present else globs.matching(present, patterns)):
+            raise Refused(f"the selection is empty: no file matches {code(name, 300)}")
+        found += matched
+    files = list(dict.fromkeys(found))
+    return lambda item: (_file_command(item, files), count(len(files), "file"))
+
+
+def to_scenarios(repository: Repository, ids: Sequence[str]) -> Narrow:
+    """As FILE:LINE through `fileCommand`, or else as `--tags` after a plain behave or Cucumber command."""
+    tags = [ID_TAG + id.removeprefix("@").removeprefix(ID_TAG[1:]) for id in dict.fromkeys(ids)]
+    features = [path for path in present_files(repository) if path.endswith(".feature")]
+    texts = {path: decode((repository.root / native(path)).read_bytes(), path) for path in features}
+    places = []
+    for tag in tags:
+        found = [
+            f"{path}:{n}" for path, text in texts.items() if tag in text for n in tagged_lines(text, tag)
+        ]
+        if not found:
+            raise Refused(f"the selection is empty: no valid feature file has a scenario tagged {code(tag)}")
+        places += found
+
+    def narrow(item: CommandItem) -> tuple[tuple[str, ...], str]:
+        label, script = listing(tags), (item.run or shlex.join(item.argv)).strip()
+        takes_tags = _TAKES_TAGS.fullmatch(script)
+        if not (item.reports.cucumber or takes_tags):
+            raise Refused(f"{code(item.id)} has no Cucumber report, so it runs no scenarios")
+        if not (own := _inside(item, places)):
+            raise Refused(f"the selection is empty: {label} is outside the folder of {code(item.id)}")
+        if takes_tags and not item.file_command:
+            return ("sh", "-c", f'{script} "$@"', "sh", "--tags", " or ".join(tags)), label
+        return _file_command(item, own), label
+
+    return narrow
+
+
+def _inside(item: CommandItem, paths: Sequence[str]) -> list[str]:
+    return [path for path in paths if item.cwd == "." or path.startswith(f"{item.cwd}/")]
+
+
+def _file_command(item: CommandItem, paths: Sequence[str]) -> tuple[str, ...]:
+    """The names are the shell's arguments, never its script, and none can pass for an option."""
+    if item.file_command is None:
+        raise Refused(f"{code(item.id)} has no `fileCommand` in the pinned policy, so it can only run whole")
+    relative = (posixpath.relpath(f"/{path}", f"/{item.cwd}") for path in paths)
+    names = [f"./{name}" if name.startswith(("-", "+", "@")) else name for name in relative]
+    return ("sh", "-c", _PLACEHOLDER.sub('"$@"', item.file_command), "sh", *names)

@@ -1,0 +1,177 @@
+"""What every run goes through, wherever its command runs: admit, run, finish, submit."""
+
+import io
+import secrets
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from threading import Event
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from closeout.adapters.os_text import readable
+from closeout.adapters.process.log import BoundedLog, Masker
+from closeout.adapters.process.report_files import ReportFiles
+from closeout.adapters.process.supervise import Exit
+from closeout.adapters.storage.blobs import Blobs
+from closeout.adapters.storage.local_state import Running
+from closeout.core.model.errors import CloseoutError, Refused
+from closeout.core.model.records import Checkout, Outcome, ProofFile, Red, Report, RunRecord
+from closeout.workflows.gate.evaluate import now
+from closeout.workflows.run.sinks import Desk, Plan
+from closeout.workflows.run.tasks import Selection, Task
+
+_ID_LETTERS = "abcdefghijkmnpqrstuvwxyz23456789"
+
+Output = Callable[[bytes], None]
+
+
+class Progress(Protocol):
+    def started(self, record: RunRecord) -> None: ...
+
+    def output(self, piece: bytes) -> None:
+        """Masked already. Empty, now and then, while the command is silent."""
+
+    def finished(self, record: RunRecord) -> None: ...
+
+
+@dataclass(frozen=True)
+class Ran:
+    """What a command did."""
+
+    exit: Exit
+    checkout: Checkout | None = None  # None: as it was at the start.
+    reports: Sequence[Report] = ()
+    captures: Sequence[ProofFile] = ()
+    problems: Sequence[str] = ()
+
+
+Perform = Callable[[Task, Output], Ran]
+
+
+@dataclass(frozen=True)
+class Recorded:
+    """The runs that took place, and why any other did not, or was not submitted."""
+
+    runs: Sequence[RunRecord]
+    refusals: Sequence[str]
+    cancelled: bool
+
+
+class TurnedDown(Refused):
+    """This task may not run. The next one may."""
+
+
+@dataclass(frozen=True)
+class Session:
+    """One selection's runs. It serves once."""
+
+    desk: Desk
+    plan: Plan
+    blobs: Blobs
+    progress: Progress
+    cancelled: Event
+    secrets: frozenset[str] = frozenset()
+    running: Running | None = None
+    submit: bool = True
+    runs: list[RunRecord] = field(default_factory=list, init=False)
+    refusals: list[str] = field(default_factory=list, init=False)
+
+    def work_through(self, selection: Selection, record: Callable[[Task], object]) -> Recorded:
+        """A failed item does not stop the next. A failed setup step, dirt or a cancellation does."""
+        failed_profile = None
+        for task in selection.items or selection.setup:
+            if self.cancelled.is_set() or (selection.staged and failed_profile not in (None, task.profile)):
+                break
+            try:
+                record(task)
+            except TurnedDown as refusal:
+                self.refusals.extend(refusal.reasons)
+            except CloseoutError as error:
+                self.refusals.extend(error.reasons if isinstance(error, Refused) else [str(error)])
+                break
+            if self.refusals or any(run.state != "passed" for run in self.runs):
+                failed_profile = task.profile
+        refusals = dict.fromkeys([*selection.refusals, *self.refusals])
+        return Recorded(self.runs, list(refusals), self.cancelled.is_set())
+
+    def set_up(self, steps: Sequence[Task], perform: Perform) -> None:
+        """Raises Refused unless each passes. A failed step's record is reason enough."""
+        for step in steps:
+            try:
+                passed = self.record(step, perform).state == "passed"
+            except TurnedDown as refusal:
+                raise Refused(*refusal.reasons) from None
+            if not passed or self.cancelled.is_set():
+                raise Refused
+
+    def record(self, task: Task, perform: Perform, red: Red | None = None) -> RunRecord:
+        masker, plan = Masker(self.secrets), self.plan
+        record = RunRecord(
+            id=task.id or new_id(),
+            repository=plan.repository,
+            pull=plan.pull,
+            revision=plan.revision,
+            item=task.item,
+            item_digest=plan.pinned.item_digests[task.item] if task.item else None,
+            part=task.part,
+            argv=tuple(map(masker.text, task.argv)),
+            cwd=readable(task.cwd),
+            timeout_seconds=task.timeout_seconds,
+            started_at=now(),
+            checkout=Checkout(plan.head),
+            partial=task.partial and masker.text(task.partial),
+            red=red,
+        )
+        with self.running.holding(record.id) if self.running else nullcontext():
+            try:
+                self.desk.admit(record)
+            except Refused as refusal:
+                raise TurnedDown(*refusal.reasons) from None
+            self.progress.started(record)
+            outcome = self._outcome(task, perform, masker)
+            record = self.desk.finish(replace(record, outcome=outcome), self.blobs)
+        self.progress.finished(record)
+        self.runs.append(record)
+        # A failed ordinary command is submitted too, or an older pass would go on standing for it.
+        stands = record.state == "passed" or (record.state == "failed" and task.item is None)
+        if self.submit and stands and record.counts:
+            self.desk.submit([record.id], record.commit, record.revision, {})
+        return record
+
+    def collect(self, task: Task, exit: Exit, written: ReportFiles) -> Ran:
+        reports, absent = written.collect(self.blobs)
+        captures, refused = written.collect_captures(self.blobs)
+        # An item's `fileCommand` need not write its reports.
+        return Ran(exit, None, reports, captures, refused if task.partial else [*absent, *refused])
+
+    def _outcome(self, task: Task, perform: Perform, masker: Masker) -> Outcome:
+        log = BoundedLog()
+
+        def show(masked: bytes) -> None:
+            log.add(masked)
+            self.progress.output(masked)
+
+        ran = perform(task, lambda piece: show(masker.feed(piece)))
+        show(masker.end())
+        if problem := ran.exit.problem:
+            show(f"closeout: {masker.text(problem)}\n".encode())
+        return Outcome(
+            ending=ran.exit.ending,
+            finished_at=now(),
+            checkout=ran.checkout or Checkout(self.plan.head),
+            exit_code=ran.exit.code,
+            log=self.blobs.put(io.BytesIO(log.content())),
+            reports=tuple(ran.reports),
+            captures=tuple(ran.captures),
+            problems=tuple(map(masker.text, [problem] if problem else ran.problems)),
+        )
+
+
+def new_id() -> str:
+    return "cmd_" + "".join(secrets.choice(_ID_LETTERS) for _ in range(20))
+
+
+def fault(error: CloseoutError | str) -> Ran:
+    return Ran(Exit("fault", problem=str(error)))

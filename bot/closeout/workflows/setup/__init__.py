@@ -1,0 +1,1 @@
+"""The first day: `init`, `doctor` and `demo`."""

@@ -1,0 +1,1 @@
+"""`closeout demo`: a small repository taken through the real gate."""

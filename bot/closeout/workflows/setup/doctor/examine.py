@@ -1,0 +1,219 @@
+"""Runs every check that applies to a repository."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from closeout.adapters.containers.engine import Engine, RunnerFault, ping
+from closeout.adapters.git.checkout import find_base
+from closeout.adapters.git.commits import GitCommits
+from closeout.adapters.git.origin import Origin, find_origin
+from closeout.adapters.git.repository import Repository
+from closeout.adapters.github import lookups, setup
+from closeout.adapters.github.app import App
+from closeout.adapters.github.client import Client
+from closeout.adapters.os_text import readable
+from closeout.core.model.errors import CloseoutError, Unreadable, WrongUsage
+from closeout.core.model.policy import POLICY_PATHS, CommandItem, LoadedPolicy, Policy, ReviewItem
+from closeout.core.model.wording import code, count, listing, short
+from closeout.formats.github.workflows import Workflow, is_workflow, read_workflows
+from closeout.formats.loose import texts
+from closeout.views.check import check_name
+from closeout.workflows.setup.doctor import app as the_app
+from closeout.workflows.setup.doctor import required, workflows
+from closeout.workflows.setup.doctor.findings import Finding, or_else
+from closeout.workflows.setup.doctor.uses import Use, find_uses
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Subject:
+    repository: Repository
+    variables: Mapping[str, str]
+    base: str
+    tip: str
+    policy: Policy  # Empty, if there is no valid one.
+    workflows: Sequence[Workflow]
+    recorders: Sequence[Use]
+    # These run from the default branch.
+    gates: Sequence[Use]
+    reviewers: Sequence[Use]
+
+    @property
+    def uses_app(self) -> bool:
+        return self.has_settings or any(use.input("server") for use in self.recorders)
+
+    @property
+    def has_settings(self) -> bool:
+        return bool(self.variables.get("CLOSEOUT_APP_ID"))
+
+    @property
+    def hosted(self) -> bool | None:
+        """Whether the App runs containers, which only its settings tell."""
+        if self.uses_app and not self.has_settings:
+            return None
+        on = self.variables.get("CLOSEOUT_HOSTED_RUNS", "").lower() in ("true", "1", "yes", "on")
+        return self.has_settings and on
+
+
+def examine(
+    repository: Repository, base: str | None, repo: str | None, variables: Mapping[str, str]
+) -> list[Finding]:
+    """Reads the base as last fetched, since only what is merged takes effect."""
+    commits = GitCommits(repository.git)
+    name, tip = find_base(repository.git, base)
+    default_tip = tip
+    with suppress(Unreadable):
+        default_tip = find_base(repository.git, None)[1]
+    loaded = commits.policy(tip)
+    found, errors = _workflows_at(commits, tip)
+    on_default = find_uses(found if default_tip == tip else _workflows_at(commits, default_tip)[0])
+    subject = _Subject(
+        repository=repository,
+        variables=the_app.with_stored(variables),
+        base=readable(name),
+        tip=tip,
+        policy=loaded.policy or Policy(),
+        workflows=found,
+        recorders=[use for use in find_uses(found) if use.mode == "record"],
+        reviewers=[use for use in on_default if use.mode == "review"],
+        gates=[use for use in on_default if use.mode == "gate"],
+    )
+    return [
+        *_policy(subject, loaded),
+        *_skills(subject.policy, loaded),
+        *(Finding("workflows", "unchecked", error, "mend the file") for error in errors),
+        *_workflows(subject),
+        *_docker(subject, loaded),
+        *_github(subject, repo),
+    ]
+
+
+def _workflows_at(commits: GitCommits, commit: str) -> tuple[list[Workflow], list[str]]:
+    return read_workflows(commits.read_files(commit, set(filter(is_workflow, commits.list_files(commit)))))
+
+
+def _policy(subject: _Subject, loaded: LoadedPolicy) -> Iterator[Finding]:
+    where = code(f"{subject.base}@{short(subject.tip)}")
+    if loaded.path is None:
+        drafted = any((subject.repository.root / path).exists() for path in POLICY_PATHS)
+        fix = (
+            "merge the one in your work tree" if drafted else "run `closeout init`, and merge what it writes"
+        )
+        message = f"{where} has no policy, so nothing is required"
+        yield Finding("policy", "problem", message, f"{fix}; then `git fetch`")
+    for error in loaded.errors:
+        fix = "mend it with `closeout validate`; an admin accepts that change with `/closeout approve SHA`"
+        yield Finding("policy", "problem", f"the policy on {where} is invalid: {error}", fix)
+    if (policy := loaded.policy) is None:
+        return
+    yield Finding("policy", "ok", f"{loaded.path} on {where} is valid: {count(len(policy.items), 'item')}")
+    if not policy.items:
+        yield Finding(
+            "policy", "problem", "it accepts every pull request", "add what must be proven to `items`"
+        )
+    if "local" in policy.trust:
+        message = "it trusts records from authors' own machines, which an author can forge"
+        yield Finding("policy", "warning", message, "remove `local` from `trust`")
+    if policy.mode == "observe":
+        yield Finding(
+            "policy", "warning", "it observes, and blocks nothing", "when ready, set `mode: enforce`"
+        )
+
+
+def _skills(policy: Policy, loaded: LoadedPolicy) -> list[Finding]:
+    named = {item.id: item.skill for item in policy.items if isinstance(item, ReviewItem) and item.skill}
+    fix = "merge the skill's file, which `closeout validate` names, or remove `skill`"
+    absent = [
+        Finding("skills", "problem", f"the skill {code(skill)} of {code(id)} is not on the base", fix)
+        for id, skill in named.items()
+        if id not in loaded.skills
+    ]
+    return or_else(absent, "skills", f"the base has {listing(loaded.skills.values())}") if named else []
+
+
+def _workflows(subject: _Subject) -> Iterator[Finding]:
+    gates, recorders = subject.gates, subject.recorders
+    yield from workflows.recording(subject.policy, recorders, subject.base, subject.hosted)
+    if not subject.uses_app:
+        yield from workflows.gate(gates, [*recorders, *subject.reviewers], subject.workflows, subject.policy)
+        yield from workflows.unstarted_reviews(subject.policy, subject.reviewers)
+    elif gates:
+        message = f"both the App and {gates[0].workflow.path} publish a verdict, each from its own ledger"
+        yield Finding("gate", "problem", message, "delete that workflow and the waking one")
+    yield from workflows.checkouts([*gates, *subject.reviewers])
+    if gates or recorders or subject.reviewers:
+        yield from workflows.permissions(gates, recorders, subject.reviewers)
+        yield from workflows.pins([*recorders, *gates, *subject.reviewers])
+
+
+def _docker(subject: _Subject, loaded: LoadedPolicy) -> Iterator[Finding]:
+    items = [item for item in subject.policy.items if isinstance(item, CommandItem) and item.container]
+    if not items:
+        return
+    for warning in (warning for warning in loaded.warnings if "Dockerfile" in warning.message):
+        yield Finding("docker", "problem", str(warning), "merge that file, or name an `image`")
+    for use in subject.recorders:
+        needing = [item.id for item in items if any(use.records(item, part) for part in item.parts or [""])]
+        if needing and any(label.startswith("macos") for label in texts(use.job.get("runs-on"))):
+            message = f"{use.workflow.path} runs {listing(needing)} on macOS, where GitHub has no Docker"
+            yield Finding("docker", "problem", message, "record that on a Linux runner")
+    address = subject.variables.get("CLOSEOUT_DOCKER_HOST") if subject.hosted else None
+    try:
+        ping(Engine(subject.repository.common_dir / "closeout", address or None))
+    except RunnerFault as error:
+        message = f"{listing(item.id for item in items)} cannot run on this machine"
+        yield Finding("docker", "problem", message, str(error))
+    else:
+        yield Finding("docker", "ok", "this machine's Docker engine answers")
+
+
+def _github(subject: _Subject, repo: str | None) -> Iterator[Finding]:
+    try:
+        origin = find_origin(subject.repository.git, repo)
+    except WrongUsage as error:
+        if repo:
+            raise
+        for check in ("app", "deliveries", "required") if subject.uses_app else ("required",):
+            yield Finding(check, "unchecked", "GitHub was not asked", str(error))
+        return
+    app = None
+    if subject.uses_app:
+        try:
+            app = the_app.open_app(subject.variables)
+        except CloseoutError as error:
+            for check in ("app", "deliveries"):
+                yield Finding(check, "unchecked", str(error), the_app.CREDENTIALS)
+        else:
+            yield from the_app.access(app, origin.repository)
+            yield the_app.deliveries(app)
+    yield from _branch(subject, origin, app)
+
+
+def _branch(subject: _Subject, origin: Origin, app: App | None) -> Iterator[Finding]:
+    try:
+        with _client(origin, app) as client:
+            default = lookups.repository(client, origin.repository).default_branch
+            rules = setup.branch_rules(client, origin.repository, subject.base)
+    except CloseoutError as error:
+        fix = f"push the branch; to read {origin.repository}, set GH_TOKEN or run `gh auth login`"
+        yield Finding("required", "unchecked", str(error), fix)
+        return
+    if rules.tip != subject.tip:
+        message = (
+            f"GitHub's {code(subject.base)} is at {short(rules.tip)}, and {short(subject.tip)} was checked"
+        )
+        yield Finding("base", "unchecked", message, "run `git fetch`, or push, and run this again")
+    yield from required.merge_queue(rules, subject.recorders)
+    name, app_id = check_name("enforce", subject.base, default), the_app.app_id(subject.variables)
+    if subject.policy.mode == "enforce":
+        yield from required.required(rules, subject.base, name, subject.uses_app, app_id)
+    elif any(one.name == name for one in rules.required):
+        message = f"{code(subject.base)} requires {code(name)}, which `mode: observe` does not publish"
+        yield Finding("required", "problem", message, "set `mode: enforce`, or stop requiring the check")
+
+
+def _client(origin: Origin, app: App | None) -> Client:
+    """On the server there is often no person's token."""
+    if (token := origin.token()) or app is None:
+        return Client(origin.api_url, token)
+    return app.client(app.installation_of(origin.repository))

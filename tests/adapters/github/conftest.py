@@ -1,0 +1,1 @@
+from tests.workflows.github.conftest import bot, either, github, github_server  # noqa: F401
