@@ -15,7 +15,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from closeout.adapters.containers import Engine, Result
+from closeout.adapters.containers import Engine, SandboxResult
 from closeout.adapters.process.supervise import Exit
 from tests.benchmarks.measure import Target, report
 from tests.support import engine as engines
@@ -38,7 +38,7 @@ def build_with_user(address):
 def ours(engine, repository, image):
     """Reads the files from git, and also takes them back out to judge them."""
     with shell(engine, repository, image=image) as run:
-        assert run(SCRIPT).result == Result(Exit("exited", 0))
+        assert run(SCRIPT).result == SandboxResult(Exit("exited", 0))
 
 
 def reference(address, folder, image):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from closeout.core.decide import decide
 from closeout.core.model.ledger import Ledger
-from closeout.core.model.records import Checkout
+from closeout.core.model.records import WorkTreeState
 from closeout.formats import ledger as ledger_format
 from tests.support.story import (
     ADMIN,
@@ -27,7 +27,7 @@ ENDINGS = {
     "timeout": {"ending": "timeout"},
     "cancel": {"ending": "cancelled"},
     "fault": {"ending": "fault"},
-    "moved": {"checkout": Checkout(sha("elsewhere"))},
+    "moved": {"checkout": WorkTreeState(sha("elsewhere"))},
     "hang": None,
 }
 runs = st.tuples(

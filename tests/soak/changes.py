@@ -9,7 +9,7 @@ import msgspec
 import requests
 from msgspec.structs import replace
 
-from closeout.core.model.records import Checkout, Outcome
+from closeout.core.model.records import Outcome, WorkTreeState
 from tests.support.app import TIMEOUT
 
 ITEMS = (
@@ -82,7 +82,11 @@ class Change:
         self.pull.edit(title=f"{self.pull.title}!")
 
     def run_tests(self, passes, random):
-        id, checkout, now = f"cmd_{random.randbytes(10).hex()}", Checkout(self.pull.head), datetime.now(UTC)
+        id, checkout, now = (
+            f"cmd_{random.randbytes(10).hex()}",
+            WorkTreeState(self.pull.head),
+            datetime.now(UTC),
+        )
         record = replace(self.template, id=id, pull=self.pull.number, checkout=checkout, started_at=now)
         outcome = Outcome(ending="exited", finished_at=now, checkout=checkout, exit_code=int(not passes))
         self.call("POST", "runs", record)

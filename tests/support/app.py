@@ -31,7 +31,7 @@ from closeout.adapters.app_client.hosted import HostingServer
 from closeout.adapters.app_client.server import MergeGroup
 from closeout.adapters.database import tables
 from closeout.adapters.storage.blobs import BlobFolder
-from closeout.core.model.records import Checkout, Outcome, Report, RunRecord
+from closeout.core.model.records import Outcome, Report, RunRecord, WorkTreeState
 from closeout.core.model.verdict import Verdict
 from closeout.formats.policy import load_policy
 from closeout.interfaces.web.server import listening
@@ -182,7 +182,7 @@ class App:
             argv=("sh", "-c", item or "true"),
             timeout_seconds=1800,
             started_at=datetime.now(UTC),
-            checkout=Checkout(subject.head),
+            checkout=WorkTreeState(subject.head),
         )
         return replace(record, **fields)
 

@@ -9,7 +9,7 @@ from closeout.adapters.storage.blobs import BlobFolder
 from closeout.adapters.storage.ledger_file import LedgerFile
 from closeout.workflows.github.groups import evaluate_group, publish_group
 from closeout.workflows.github.pulls import evaluate_pull, gate_for, publish_pull
-from closeout.workflows.github.repository import Repository
+from closeout.workflows.github.repository import GatedRepository
 from closeout.workflows.github.undecided import publish_undecided
 
 POLICY = ".acpdash/closeout.yaml"
@@ -48,7 +48,7 @@ class Bot:
             remote = self.app.remote(self.app.client(repo.installation.id), repo.id, name)
         self.github.requests.clear()
         with remote.client:
-            yield Repository(
+            yield GatedRepository(
                 github=remote,
                 ledger=self.ledger,
                 blobs=BlobFolder(self.folder / "blobs"),

@@ -8,7 +8,13 @@ from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
-from closeout.adapters.containers import Command, Result, commit_tree, files_from_git, open_sandbox
+from closeout.adapters.containers import (
+    SandboxCommand,
+    SandboxResult,
+    commit_tree,
+    files_from_git,
+    open_sandbox,
+)
 from closeout.adapters.containers.engine import OWNER_LABEL
 from closeout.adapters.git.repository import Git
 from closeout.core.model.policy import Container
@@ -44,7 +50,7 @@ def commit(folder, files):
 
 
 class Ran(NamedTuple):
-    result: Result
+    result: SandboxResult
     log: str
     folder: Path
 
@@ -68,7 +74,7 @@ def shell(engine, repository, dockerfile=None, excused=(), **container):
 
             argv = ["sh", "-c", script] if isinstance(script, str) else script
             folder = Path(tempfile.mkdtemp(dir=repository.folder.parent))
-            result = sandbox.run(Command(argv, timeout_seconds, **command), output, cancelled, folder)
+            result = sandbox.run(SandboxCommand(argv, timeout_seconds, **command), output, cancelled, folder)
             return Ran(result, log.decode(), folder)
 
         yield run

@@ -20,7 +20,7 @@ from closeout.core.model.facts import Account, Ci, Pull
 from closeout.core.model.records import Recorder
 from closeout.workflows.gate.branch import open_branch
 from closeout.workflows.gate.evaluate import evaluate
-from closeout.workflows.review.start import ReviewBench, git_files, review
+from closeout.workflows.review.start import ReviewEnvironment, git_files, review
 from tests.support import tools
 from tests.support.model_endpoint import scripted_model
 
@@ -76,6 +76,8 @@ if __name__ == "__main__":
     gate = replace(gate, source=_AsPull(gate.source, job["description"]))
     with scripted_model(job["turns"], job["answer"]) as model:
         operator = Operator({**os.environ, **model.environment})
-        record = review(ReviewBench(gate, git_files(repository.git), Recorder("host"), operator), "review")
+        record = review(
+            ReviewEnvironment(gate, git_files(repository.git), Recorder("host"), operator), "review"
+        )
     result = {"record": record, "verdict": evaluate(gate)[1], "requests": model.requests}
     print(msgspec.json.encode(result).decode())

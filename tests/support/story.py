@@ -22,7 +22,7 @@ from closeout.core.model.facts import (
     WorkflowRun,
 )
 from closeout.core.model.ledger import Answer, Ledger, Pin
-from closeout.core.model.records import Checkout, Outcome, Recorder, RunRecord, WorkflowAttempt
+from closeout.core.model.records import Outcome, Recorder, RunRecord, WorkflowAttempt, WorkTreeState
 from closeout.core.observe import observe
 from closeout.core.runs import admission
 from closeout.formats.issue import read_issue
@@ -137,7 +137,7 @@ class Story:
             item_digest=case.pinned.item_digests.get(item),
             timeout_seconds=60,
             started_at=self.now,
-            checkout=Checkout(self.facts.head),
+            checkout=WorkTreeState(self.facts.head),
             **{"argv": ("make", "test")} | fields,
         )
 

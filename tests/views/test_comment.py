@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from closeout.core.decide import held_back
-from closeout.core.model.verdict import Detail, Result, Verdict, decision_of
+from closeout.core.model.verdict import Detail, ItemResult, Verdict, decision_of
 from closeout.views.check import check
 from closeout.views.comment import MARKER, comment
 from closeout.views.terminal import verdict_text
@@ -35,7 +35,7 @@ def verdict(*items, **fields):
 
 
 def item(state, who="author", id="tests", message="why", **fields):
-    return Result(id=id, kind="command", state=state, message=message, who=who, next="push", **fields)
+    return ItemResult(id=id, kind="command", state=state, message=message, who=who, next="push", **fields)
 
 
 class Page(HTMLParser):

@@ -15,10 +15,10 @@ from closeout.core.model.ledger import Approval, Decided, Lost, Override, Repin
 from closeout.core.model.policy import Item
 from closeout.core.model.verdict import (
     Detail,
+    ItemResult,
+    NextStep,
     PastRun,
     PinnedPolicy,
-    Result,
-    Step,
     Verdict,
     blocker,
     decision_of,
@@ -28,7 +28,7 @@ from closeout.core.model.wording import code, listing, short
 from closeout.core.notices import notices
 from closeout.core.people import roles
 
-JUDGES: dict[str, Callable[[Any, Case], Result]] = {
+JUDGES: dict[str, Callable[[Any, Case], ItemResult]] = {
     "command": command.judge,
     "bdd": bdd.judge,
     "review": review.judge,
@@ -44,13 +44,13 @@ def decide(case: Case) -> Verdict:
     """The case must have been observed."""
     facts = case.facts
     if facts.unavailable:
-        step = Step("maintainer", "put that right, then `/closeout recheck`")
+        step = NextStep("maintainer", "put that right, then `/closeout recheck`")
         return replace(undecided(facts.head, facts.base, "; ".join(facts.unavailable), step), mode=case.mode)
     results = [_waived(case, result) for result in _results(case)]
     return conclude(case, [*_lost_ledger(case), *results])
 
 
-def undecided(head: str, base: str, reason: str, step: Step) -> Verdict:
+def undecided(head: str, base: str, reason: str, step: NextStep) -> Verdict:
     """The verdict when the facts or the ledger cannot be read."""
     item = replace(blocker("pending", reason, step), id="closeout/facts", kind="facts")
     return Verdict(decision="blocked", head=head, base=base, items=(item,), author_done=step.who != "author")
@@ -61,12 +61,12 @@ def held_back(verdict: Verdict, others: Sequence[int]) -> Verdict:
     if verdict.decision != "accepted" or not others:
         return verdict
     message = f"{listing(f'#{number}' for number in others)} has the same head and is not accepted"
-    result = blocker("pending", message, Step("author", "finish or close it, or push a new commit here"))
+    result = blocker("pending", message, NextStep("author", "finish or close it, or push a new commit here"))
     item = replace(result, id="closeout/shared-head", kind="shared-head")
     return replace(verdict, decision="blocked", items=(*verdict.items, item), author_done=False)
 
 
-def conclude(case: Case, results: Sequence[Result]) -> Verdict:
+def conclude(case: Case, results: Sequence[ItemResult]) -> Verdict:
     history = [
         PastRun(
             id=run.id,
@@ -108,23 +108,25 @@ def decided(case: Case, verdict: Verdict) -> list[Decided]:
     return [] if last and replace(last, key=entry.key, at=entry.at) == entry else [entry]
 
 
-def judge(item: Item, case: Case) -> Result:
+def judge(item: Item, case: Case) -> ItemResult:
     if reason := changes.why_skipped(case, item):
-        result = Result(state="skipped", message=reason)
+        result = ItemResult(state="skipped", message=reason)
     else:
         result = hosting.explained(case, item.id, JUDGES[item.kind](item, case))
     return replace(result, id=item.id, kind=item.kind, hint=item.hint, phase=item.phase)
 
 
-def invalid_policy(case: Case) -> Result:
+def invalid_policy(case: Case) -> ItemResult:
     first, *others = map(str, case.pinned.errors)
-    step = Step("maintainer", "fix it in a pull request of its own, which an admin can `/closeout approve`")
+    step = NextStep(
+        "maintainer", "fix it in a pull request of its own, which an admin can `/closeout approve`"
+    )
     if case.facts.pull and changes.only_fixes_policy(case):
-        step = Step("maintainer", f"as an admin, `/closeout approve {short(case.facts.head)}`")
+        step = NextStep("maintainer", f"as an admin, `/closeout approve {short(case.facts.head)}`")
     return replace(blocker("invalid", first, step, map(Detail, others)), id="closeout/policy", kind="policy")
 
 
-def failed_setup(case: Case) -> Iterator[Result]:
+def failed_setup(case: Case) -> Iterator[ItemResult]:
     """Shown even beside a passed item: the job that it failed in never ran that item."""
     for step in case.policy.setup:
         result = command.judge_runs(case, step.id)
@@ -132,7 +134,7 @@ def failed_setup(case: Case) -> Iterator[Result]:
             yield replace(result, id=step.id, kind="setup")
 
 
-def _results(case: Case) -> Iterator[Result]:
+def _results(case: Case) -> Iterator[ItemResult]:
     if case.pinned.errors:
         yield invalid_policy(case)
         return
@@ -152,7 +154,7 @@ def _results(case: Case) -> Iterator[Result]:
             yield replace(optional, id=case.built_in(name), kind=name)
 
 
-def _waived(case: Case, result: Result) -> Result:
+def _waived(case: Case, result: ItemResult) -> ItemResult:
     """An admin's override of this item, or acceptance of a fix to the policy."""
     if result.satisfied:
         return result
@@ -173,11 +175,11 @@ def _waived(case: Case, result: Result) -> Result:
     return waived(result, reasons[-1])
 
 
-def _lost_ledger(case: Case) -> Iterator[Result]:
+def _lost_ledger(case: Case) -> Iterator[ItemResult]:
     lost = case.ledger.last(Lost)
     if lost and not any(repin.comment > lost.last_comment for repin in case.ledger.all(Repin)):
         message = (
             "this pull request's history is gone, and with it the pin, spent attempts and dropped scenarios"
         )
-        result = blocker("invalid", message, Step("maintainer", f"/closeout repin {case.revision}"))
+        result = blocker("invalid", message, NextStep("maintainer", f"/closeout repin {case.revision}"))
         yield replace(result, id="closeout/ledger", kind="ledger")

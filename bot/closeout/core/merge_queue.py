@@ -9,7 +9,7 @@ from closeout.core.kinds import command, ordinary
 from closeout.core.model.case import SETTLING, Case
 from closeout.core.model.policy import CiItem
 from closeout.core.model.values import Value
-from closeout.core.model.verdict import Detail, Result, Step, Verdict, blocker, passed, waived
+from closeout.core.model.verdict import Detail, ItemResult, NextStep, Verdict, blocker, passed, waived
 from closeout.core.model.wording import code, short
 
 
@@ -25,7 +25,9 @@ def decide_group(case: Case, members: Sequence[Member]) -> Verdict:
         return decide.decide(case)
     if not members:
         reason = "GitHub does not list this group in the merge queue"
-        return decide.undecided(case.facts.head, case.facts.base, reason, Step("author", "queue it again"))
+        return decide.undecided(
+            case.facts.head, case.facts.base, reason, NextStep("author", "queue it again")
+        )
     results = [replace(_member(member), id=f"#{member.number}", kind="member") for member in members]
     # What an admin waived on every member, such as a broken policy on its fix, cannot block them here.
     excused = set.intersection(*({i.id for i in m.verdict.items if i.state == "waived"} for m in members))
@@ -36,13 +38,13 @@ def decide_group(case: Case, members: Sequence[Member]) -> Verdict:
     return replace(decide.conclude(case, results), notices=())
 
 
-def _member(member: Member) -> Result:
+def _member(member: Member) -> ItemResult:
     verdict = member.verdict
     if verdict.decision == "accepted":
         return passed(f"accepted at {short(verdict.head)}")
     main = verdict.blockers[0]
     message = f"{code(main.id)} is {main.state}: {main.message}"
-    step = Step(main.who or "author", main.next or "", main.until)
+    step = NextStep(main.who or "author", main.next or "", main.until)
     # The queue waits for a pending group, so one that needs a person fails and makes way.
     waiting = all(item.who == "ci" for item in verdict.blockers)
     return blocker(
@@ -50,7 +52,7 @@ def _member(member: Member) -> Result:
     )
 
 
-def _of_commit(case: Case) -> Iterator[Result]:
+def _of_commit(case: Case) -> Iterator[ItemResult]:
     if case.pinned.errors:
         yield decide.invalid_policy(case)
         return
@@ -65,6 +67,6 @@ def _of_commit(case: Case) -> Iterator[Result]:
 
     going = case.facts.ci and any(run.state == "pending" for run in case.facts.ci.runs)
     if case.commands and (going or case.until(SETTLING)):
-        wait = Step("ci", "wait for the group's workflows", case.until(SETTLING))
+        wait = NextStep("ci", "wait for the group's workflows", case.until(SETTLING))
         result = blocker("pending", "a workflow may yet record a command on this commit", wait)
         yield replace(result, id="closeout/workflows", kind="ci")

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from closeout.core.kinds import protected
 from closeout.core.model.case import Case
 from closeout.core.model.policy import LoadedPolicy
-from closeout.core.model.verdict import Result
+from closeout.core.model.verdict import ItemResult
 from closeout.core.model.wording import code, listing
 from closeout.core.runs import trust
 
 
-def notices(case: Case, results: list[Result]) -> Iterator[str]:
+def notices(case: Case, results: list[ItemResult]) -> Iterator[str]:
     if case.pinned.path is None:
         yield "no policy"
     if case.policies.live.digest != case.pinned.digest:

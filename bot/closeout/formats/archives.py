@@ -18,7 +18,7 @@ _LONG_HEADERS = (b"x", b"X", b"g", b"L", b"K")  # `tarfile` reads these into mem
 
 
 @dataclass(frozen=True, slots=True)
-class Member:
+class ArchiveMember:
     path: str
     kind: Kind
     size: int = 0
@@ -31,7 +31,7 @@ def is_inside(path: str) -> bool:
     return "\0" not in path and {"", ".", ".."}.isdisjoint(path.split("/"))
 
 
-def read_tar(pieces: Iterable[bytes], max_bytes: int, max_members: int) -> Iterator[Member]:
+def read_tar(pieces: Iterable[bytes], max_bytes: int, max_members: int) -> Iterator[ArchiveMember]:
     """The members of a plain or compressed archive of one folder, with paths from that folder."""
     total = 0
     stream = io.BufferedReader(_Stream(iter(pieces)), _CHUNK)
@@ -50,7 +50,7 @@ def read_tar(pieces: Iterable[bytes], max_bytes: int, max_members: int) -> Itera
         raise _damaged(error) from None
 
 
-def write_tar(members: Iterable[Member], owner: int = 0) -> Iterator[bytes]:
+def write_tar(members: Iterable[ArchiveMember], owner: int = 0) -> Iterator[bytes]:
     """Of files, folders and symbolic links."""
     types = {"folder": tarfile.DIRTYPE, "symlink": tarfile.SYMTYPE}
     waiting = bytearray()
@@ -76,16 +76,16 @@ def _below_top(name: str) -> str:
     return name.partition("/")[2]
 
 
-def _member(archive: tarfile.TarFile, header: tarfile.TarInfo, path: str) -> Member:
+def _member(archive: tarfile.TarFile, header: tarfile.TarInfo, path: str) -> ArchiveMember:
     modified = int(header.mtime)
     if header.isreg() and not header.issparse():
         kind: Kind = "executable" if header.mode & 0o100 else "file"
-        return Member(path, kind, header.size, modified, content=_content(archive, header))
+        return ArchiveMember(path, kind, header.size, modified, content=_content(archive, header))
     if header.issym():
-        return Member(path, "symlink", 0, modified, header.linkname)
+        return ArchiveMember(path, "symlink", 0, modified, header.linkname)
     if header.islnk():
-        return Member(path, "hardlink", 0, modified, _below_top(header.linkname))
-    return Member(path, "folder" if header.isdir() else "special", 0, modified)
+        return ArchiveMember(path, "hardlink", 0, modified, _below_top(header.linkname))
+    return ArchiveMember(path, "folder" if header.isdir() else "special", 0, modified)
 
 
 def _content(archive: tarfile.TarFile, header: tarfile.TarInfo) -> Iterator[bytes]:

@@ -26,7 +26,7 @@ class Criterion(Value, frozen=True):
     text: str
 
 
-class Exhibit(Value, frozen=True):
+class BriefEvidence(Value, frozen=True):
     id: str
     description: str
     file: str | None = None
@@ -43,7 +43,7 @@ class Brief(Value, frozen=True, kw_only=True):
     skill_folder: str | None
     issues: tuple[str, ...]
     criteria: tuple[Criterion, ...]
-    evidence: tuple[Exhibit, ...]
+    evidence: tuple[BriefEvidence, ...]
     head: str
     diff: str
     diff_file: str

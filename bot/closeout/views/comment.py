@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from closeout.core.model.ledger import Answer
-from closeout.core.model.verdict import Result, Verdict
+from closeout.core.model.verdict import ItemResult, Verdict
 from closeout.core.model.wording import code, short
 from closeout.views.markdown import fit, inline, link
 
@@ -61,7 +61,7 @@ def headline(verdict: Verdict) -> str:
     return f"{name}: {verdict.decision}{tally} for `{short(verdict.head)}`"
 
 
-def next_step(item: Result) -> str:
+def next_step(item: ItemResult) -> str:
     """A step that is all one command reads as code."""
     step = item.next or ""
     return code(step, 1000) if step.startswith(("closeout ", "/closeout ", "gh ")) else step
@@ -77,7 +77,7 @@ def _calls(verdict: Verdict) -> Iterator[str]:
         yield f"**Feedback on** {inline(code(item.id))}: {inline(fit(item.feedback or '', 2000))}\n"
 
 
-def _row(item: Result) -> str:
+def _row(item: ItemResult) -> str:
     proof = fit(item.message, 500)
     if item.state in ("stale", "untrusted", "waived", "skipped") and not proof.startswith(item.state):
         proof = f"{item.state}: {proof}"
@@ -88,12 +88,12 @@ def _row(item: Result) -> str:
     return f"| {' | '.join(inline(cell, in_table=True) for cell in cells)} |"
 
 
-def _name(item: Result) -> str:
+def _name(item: ItemResult) -> str:
     """Ids are checked when the policy loads, so they are safe in HTML."""
     return item.id.replace("#", "pull request ")
 
 
-def _details(item: Result) -> Iterator[str]:
+def _details(item: ItemResult) -> Iterator[str]:
     if item.hint and not item.satisfied:
         yield f"- Hint: {inline(fit(item.hint, 2000))}"
     for detail in item.details:

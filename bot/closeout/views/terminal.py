@@ -2,7 +2,7 @@
 
 import re
 
-from closeout.core.model.verdict import Result, Verdict
+from closeout.core.model.verdict import ItemResult, Verdict
 from closeout.core.model.wording import short
 from closeout.views.comment import headline
 
@@ -35,7 +35,7 @@ def plain(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
-def _below(item: Result) -> list[str]:
+def _below(item: ItemResult) -> list[str]:
     if item.satisfied:
         return []
     lines = [f"{detail.text} {detail.url}".strip() for detail in item.details if detail.text != item.message]

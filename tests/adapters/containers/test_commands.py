@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from closeout.adapters.containers import Limits, Result
+from closeout.adapters.containers import Limits, SandboxResult
 from closeout.adapters.process.supervise import Exit
 from tests.support.containers import shell
 
@@ -19,8 +19,8 @@ def test_commands_share_the_work_folder_and_home_but_end_each_on_their_own(engin
     with shell(engine, repository) as run:
         setup = run("mkdir made; echo lib > made/lib; echo tool > ~/tool", setup=True)
         item = run("cat lib ~/tool ../a.txt; echo $PART >&2; exit 3", cwd="made", env={"PART": "linux"})
-    assert setup.result == Result(Exit("exited", 0))
-    assert item.result == Result(Exit("exited", 3))
+    assert setup.result == SandboxResult(Exit("exited", 0))
+    assert item.result == SandboxResult(Exit("exited", 3))
     assert sorted(item.log.split()) == ["lib", "linux", "one", "tool"]
 
 
@@ -36,13 +36,13 @@ def test_a_timeout_ends_even_a_command_that_ignores_it_and_keeps_its_files(engin
     with shell(engine, repository) as run:
         run("true")
         ran = run("trap '' TERM; echo > shot.png; exec >&- 2>&-; sleep 600", 3, wanted=["*.png"])
-    assert ran.result == Result(Exit("timeout"))
+    assert ran.result == SandboxResult(Exit("timeout"))
     assert [file.name for file in ran.folder.iterdir()] == ["shot.png"]
 
 
 def test_output_is_live_and_a_run_can_be_cancelled(engine, repository):
     with shell(engine, repository) as run:
-        assert run("echo ready; sleep 600", cancel_on="ready").result == Result(Exit("cancelled"))
+        assert run("echo ready; sleep 600", cancel_on="ready").result == SandboxResult(Exit("cancelled"))
 
 
 def test_no_output_is_lost(engine, repository):
@@ -53,8 +53,8 @@ def test_no_output_is_lost(engine, repository):
 def test_running_out_of_memory_is_told_apart_from_a_kill(engine, repository):
     with shell(engine, repository, memory="32m") as run:
         greedy, killed = run(GREEDY).result, run("kill -9 $$").result
-    assert greedy == Result(Exit("exited", 137, "it ran out of memory; the limit is 32 MiB"))
-    assert killed == Result(Exit("exited", 137))
+    assert greedy == SandboxResult(Exit("exited", 137, "it ran out of memory; the limit is 32 MiB"))
+    assert killed == SandboxResult(Exit("exited", 137))
 
 
 def test_a_command_has_no_privileges_network_socket_or_variables_of_the_host(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from closeout.adapters.containers import Result, survey
+from closeout.adapters.containers import SandboxResult, survey
 from closeout.adapters.process.supervise import Exit
 from tests.support.containers import Link, commit, shell
 
@@ -19,7 +19,7 @@ def test_each_kind_of_change_to_a_tracked_file_is_dirt_that_nothing_excuses(engi
             "ln -sf edited pointer; echo same > rewritten; ln kept a-second-name",
             setup=True,
         )
-    assert ran.result == Result(Exit("exited", 0), changed=(*names, "pointer"))
+    assert ran.result == SandboxResult(Exit("exited", 0), changed=(*names, "pointer"))
 
 
 def test_odd_names_and_links_arrive_as_committed(engine, tmp_path):
@@ -32,7 +32,7 @@ def test_odd_names_and_links_arrive_as_committed(engine, tmp_path):
     }
     with shell(engine, commit(tmp_path / "r", files)) as run:
         ran = run(["./run me.sh"])
-    assert ran.result == Result(Exit("exited", 0))
+    assert ran.result == SandboxResult(Exit("exited", 0))
     assert ran.log == "../../../etc/passwd\n/etc/passwd\n"
 
 
@@ -45,7 +45,7 @@ def test_only_the_commits_own_ignore_files_the_policy_and_setup_excuse_untracked
             "touch a.log keep.log build/keep.log cache/x local app/local app/app.log new/x ':(top)x' :b.log"
         )
     expected = (":(top)x", "app/app.log", "keep.log", "local", "new/.gitignore", "new/x")
-    assert ran.result == Result(Exit("exited", 0), untracked=expected)
+    assert ran.result == SandboxResult(Exit("exited", 0), untracked=expected)
 
 
 def test_a_faked_repository_hides_nothing(engine, repository):
@@ -55,7 +55,7 @@ def test_a_faked_repository_hides_nothing(engine, repository):
             "echo extra > .git/info/exclude; git add -A; git -c user.name=a -c user.email=a@b commit -qm x;"
             'test -z "$(git status --porcelain)"'
         )
-    assert ran.result == Result(Exit("exited", 0), changed=("a.txt",), untracked=(".git", "extra"))
+    assert ran.result == SandboxResult(Exit("exited", 0), changed=("a.txt",), untracked=(".git", "extra"))
 
 
 def test_only_plain_files_that_this_command_wrote_are_brought_back(engine, tmp_path):

@@ -7,7 +7,7 @@ import pytest
 
 from closeout.adapters.containers import TreeFile, commit_tree, files_from_git, files_from_tar
 from closeout.core.model.errors import Unreadable
-from closeout.formats.archives import Member, read_tar, write_tar
+from closeout.formats.archives import ArchiveMember, read_tar, write_tar
 from tests.support.containers import Link, commit, git
 
 FILES = {
@@ -25,7 +25,7 @@ def tar(*members):
 
 
 def file(path, content=b"text"):
-    return Member(path, "file", len(content), content=[content])
+    return ArchiveMember(path, "file", len(content), content=[content])
 
 
 def read(archive, max_bytes=10**6, max_members=10):
@@ -58,7 +58,7 @@ def test_files_of_one_commit_can_be_laid_over_another(repository):
 
 def test_links_in_a_tarball_are_not_followed_and_a_wrong_blob_is_refused(repository, tmp_path):
     tarball = tar(
-        Member("top/app", "symlink", target=str(tmp_path)), file("top/app/b.txt"), file("top/extra")
+        ArchiveMember("top/app", "symlink", target=str(tmp_path)), file("top/app/b.txt"), file("top/extra")
     )
     tree = commit_tree(repository, "HEAD")
     with files_from_tar(tree, [tarball], lambda id: repository.blobs([id])[0]) as files:

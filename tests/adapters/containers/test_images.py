@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from closeout.adapters.containers import Result, RunnerFault, open_sandbox
+from closeout.adapters.containers import RunnerFault, SandboxResult, open_sandbox
 from closeout.adapters.process.supervise import Exit
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.policy import Container
@@ -35,7 +35,7 @@ def test_the_pinned_dockerfile_is_built_over_the_heads_files_and_hides_none(engi
         assert "Step 1/" in run("true").log
         ran = run("cat /built /context/a.txt a.txt; ls -A /context")
     assert ran.log.splitlines() == ["up: lo", "head", "head", "Dockerfile", "a.txt"]
-    assert ran.result == Result(Exit("exited", 0))
+    assert ran.result == SandboxResult(Exit("exited", 0))
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_a_broken_build_is_a_failed_run(engine, repository, step, code, cause):
 
 def test_a_build_can_be_cancelled(engine, repository):
     with shell(engine, repository, f"FROM {IMAGE}\nRUN echo $((6 * 7))x; sleep 600") as run:
-        assert run("true", cancel_on="42x").result == Result(Exit("cancelled"))
+        assert run("true", cancel_on="42x").result == SandboxResult(Exit("cancelled"))
 
 
 @pytest.mark.parametrize("source", [{"image": ABSENT_IMAGE}, {"dockerfile": f"FROM {ABSENT_IMAGE}"}])

@@ -11,11 +11,11 @@ from alembic.runtime.migration import MigrationContext
 from closeout.adapters.database import deliveries, queue, repositories, tables
 from closeout.adapters.database.connection import open_database
 from closeout.adapters.database.log_rows import LogRows
-from closeout.adapters.database.repositories import Known
+from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.database.subjects import Subject
 from closeout.adapters.storage.live_logs import LiveLogs, LogFolder
 from closeout.core.model.errors import Unreadable
-from closeout.formats.github.webhook import Event, RepositoryChanged
+from closeout.formats.github.webhook import RepositoryChanged, WebhookEvent
 from tests.support.app import wait_for
 
 PULL = Subject.pull(1, 2)
@@ -48,11 +48,11 @@ def test_a_newer_format_is_refused_untouched(place):
 
 def test_racing_writers_lose_nothing_and_deliveries_appear_in_order(database, other):
     with database.writing() as connection:
-        repositories.save(connection, Known(1, 1, "acme/shop", "main", False))
+        repositories.save(connection, InstalledRepository(1, 1, "acme/shop", "main", False))
 
     def write(n):
         with (database, other)[n % 2].writing() as connection:
-            event = Event(installation=n // 2, repositories=(), hint=RepositoryChanged())
+            event = WebhookEvent(installation=n // 2, repositories=(), hint=RepositoryChanged())
             deliveries.add(connection, {str(n // 2): event}, 0)
             queue.add(connection, PULL, 0)
         with database.reading() as connection:
@@ -92,7 +92,7 @@ def test_a_lock_excludes_until_it_is_let_go(database, other):
 
 def test_text_with_a_nul_is_no_failure(database):
     with database.writing() as connection:
-        repositories.save(connection, Known(1, 1, "acme/shop", "main", False))
+        repositories.save(connection, InstalledRepository(1, 1, "acme/shop", "main", False))
         queue.add(connection, PULL, 0)
         queue.failed(connection, queue.find(connection, PULL), "a\0b", 0)
         assert queue.find(connection, PULL).cause == "ab"

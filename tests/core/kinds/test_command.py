@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from closeout.core.model.errors import Refused
 from closeout.core.model.facts import Change
-from closeout.core.model.records import Checkout, Report
+from closeout.core.model.records import Report, WorkTreeState
 from closeout.core.runs import admission
 from tests.support.story import AUTHOR, HOST, LOCAL, MAINTAINER, TESTS, Story, actions, policy, sha
 
@@ -31,8 +31,8 @@ def test_a_pass_counts_once_submitted_and_until_a_push():
     ("outcome", "message"),
     [
         ({"ending": "timeout"}, "timed out after 1 min 0 s"),
-        ({"checkout": Checkout(sha("head"), ("a.py",))}, "the work tree was not clean: `a.py`"),
-        ({"checkout": Checkout(sha("other"))}, "HEAD moved"),
+        ({"checkout": WorkTreeState(sha("head"), ("a.py",))}, "the work tree was not clean: `a.py`"),
+        ({"checkout": WorkTreeState(sha("other"))}, "HEAD moved"),
         ({"problems": ("no file matches `out.xml`",)}, "no file matches `out.xml`"),
         ({"reports": (Report(path="r", format="junit", digest=DIGEST),)}, "exit 0, but no test ran in `r`"),
         ({"reports": (Report(path="r", format="junit", digest=DIGEST, failed=2),)}, "exit 0, but `r` has 2"),
@@ -239,7 +239,7 @@ def test_a_submission_is_refused_whole_naming_each_fault():
         {"repository": "a/b"},
         {"item": "x"},
         {"item_digest": DIGEST},
-        {"checkout": Checkout(sha("x"))},
+        {"checkout": WorkTreeState(sha("x"))},
     ],
 )
 def test_a_run_of_something_else_is_not_admitted(wrong):

@@ -10,7 +10,7 @@ import requests
 from closeout.adapters.app_client.server import Server, oidc_token
 from closeout.adapters.github import oidc
 from closeout.core.model.errors import Refused, Unavailable, WrongUsage
-from closeout.core.model.records import Checkout
+from closeout.core.model.records import WorkTreeState
 from closeout.core.model.values import digest
 from tests.support.shop import TESTS, cost, opened, shop
 
@@ -146,7 +146,7 @@ def test_refusals_store_nothing(app):
     pr.repository.grant("cat", "write")
     ann, record = app.client(pr, "ann"), app.new_run(pr, "tests")
     ann.admit(record)
-    stale = app.new_run(pr, "tests", checkout=Checkout("a" * 40))
+    stale = app.new_run(pr, "tests", checkout=WorkTreeState("a" * 40))
     before, path = app.stored(), f"1/runs/{record.id}/files/{digest(b'log')}"
     assert call(app, "PUT", path, app.token("cat"), data=b"log").status_code == 403
     assert call(app, "PUT", path, app.token("ann"), data=b"other").status_code == 409

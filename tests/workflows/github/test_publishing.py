@@ -3,7 +3,7 @@ import pytest
 from closeout.core.model.errors import Unavailable, Unreadable
 from closeout.core.model.ledger import Approval
 from closeout.views.comment import MARKER
-from closeout.workflows.gate.evaluate import record
+from closeout.workflows.gate.evaluate import update_ledger
 from closeout.workflows.github.pulls import evaluate_pull, publish_pull
 from tests.support.bot import POLICY, REVIEW, shop
 
@@ -208,7 +208,7 @@ def test_what_is_taken_in_is_decided_on_at_no_cost(github, repo, bot, pr):
     def take_in(gate, case):
         before, by = len(github.requests), case.facts.pull.comments[0].author
         where = {"head": pr.head, "base": "main", "revision": case.revision}
-        record(gate, lambda case: [Approval(key="taken", at=case.now, by=by, **where)])
+        update_ledger(gate, lambda case: [Approval(key="taken", at=case.now, by=by, **where)])
         assert len(github.requests) == before
 
     with bot.job(repo) as repository:

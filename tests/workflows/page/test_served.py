@@ -11,24 +11,24 @@ from closeout.adapters.storage.blobs import BlobFolder
 from closeout.core.model import ledger as entries
 from closeout.core.model.facts import Account
 from closeout.core.model.ledger import Ledger
-from closeout.core.model.records import Checkout, Recorder, RunRecord, WorkflowAttempt
-from closeout.core.model.verdict import Detail, PinnedPolicy, Result, Verdict
+from closeout.core.model.records import Recorder, RunRecord, WorkflowAttempt, WorkTreeState
+from closeout.core.model.verdict import Detail, ItemResult, PinnedPolicy, Verdict
 from closeout.views.pages import Form, Frame, content_security_policy
-from closeout.views.pages.proof import Live, LiveLog, Subject, live_update, proof_page
+from closeout.views.pages.proof import Live, LiveLog, PageSubject, live_update, proof_page
 from closeout.workflows.page.gather import gather
 from tests.support.browser import scrolls_sideways
 from tests.workflows.page.looking import faint_text, unfold
 
 NOW, HEAD, MIA = datetime(2026, 3, 2, tzinfo=UTC), "a" * 40, Account(1, "mia")
 SITE = "http://127.0.0.1:8080"  # The browser's routing answers for it, so nothing is sent.
-SUBJECT = Subject(name="acme/shop #12", url=f"{SITE}/shop/pull/12", repository_url=f"{SITE}/shop")
-EXHAUSTED = Result(
+SUBJECT = PageSubject(name="acme/shop #12", url=f"{SITE}/shop/pull/12", repository_url=f"{SITE}/shop")
+EXHAUSTED = ItemResult(
     id="e2e", state="exhausted", message="5 of 5", who="maintainer", next="/closeout retry e2e"
 )
-HELD = Result(
+HELD = ItemResult(
     id="unit", state="missing", message="held", who="maintainer", next="/closeout allow-run aaaaaaa"
 )
-FAILED = Result(id="lint", state="failed", message="exit 1", who="author", next="push")
+FAILED = ItemResult(id="lint", state="failed", message="exit 1", who="author", next="push")
 
 
 def verdict_of(*items):
@@ -48,7 +48,7 @@ def started(number, commit=HEAD):
         argv=("make",),
         timeout_seconds=60,
         started_at=NOW,
-        checkout=Checkout(commit),
+        checkout=WorkTreeState(commit),
     )
     recorder = Recorder("actions", workflow=WorkflowAttempt(run=number, attempt=1, path="ci", base="main"))
     at = NOW + timedelta(seconds=number)

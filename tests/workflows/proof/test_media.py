@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from closeout.core.kinds.evidence import medium_of
+from closeout.core.model.media import medium_of
 from closeout.formats.media import content_type
 from tests.support.proof import MP4, png
 

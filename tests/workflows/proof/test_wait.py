@@ -6,13 +6,13 @@ import pytest
 
 from closeout.adapters.github.client import BadCredentials
 from closeout.core.model.errors import Unavailable
-from closeout.core.model.verdict import Result, Verdict
+from closeout.core.model.verdict import ItemResult, Verdict
 from closeout.workflows.gate import wait as waiting
 from tests.support.cli import command, ended, eventually
 
 
 def verdict(*who, state="pending"):
-    items = tuple(Result(id=name, state=state, message="", who=name, next="go on") for name in who)
+    items = tuple(ItemResult(id=name, state=state, message="", who=name, next="go on") for name in who)
     return Verdict(decision="blocked", head="1", base="main", items=items, author_done="author" not in who)
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from closeout.adapters.reviewers import programs
 from closeout.adapters.reviewers.launch import Fault, Operator
+from closeout.core import review_plan
 from closeout.core.model.facts import Commit
 from closeout.core.model.ledger import ReviewerRan
 from closeout.core.model.records import Recorder
@@ -45,7 +46,7 @@ def reviewed(story, recorder=HOST, findings=(), by=None, **fields):
 
 
 def due(story):
-    return [item.id for item in brief.due_reviews(story.case())]
+    return [item.id for item in review_plan.due_reviews(story.case())]
 
 
 @pytest.mark.parametrize(

@@ -2,16 +2,16 @@
 
 from closeout.adapters.containers.engine import Engine, Limits, RunnerFault, remove_leftovers
 from closeout.adapters.containers.files import Files, TreeFile, commit_tree, files_from_git, files_from_tar
-from closeout.adapters.containers.sandbox import Command, Result, Sandbox, open_sandbox
+from closeout.adapters.containers.sandbox import Sandbox, SandboxCommand, SandboxResult, open_sandbox
 
 __all__ = [
-    "Command",
     "Engine",
     "Files",
     "Limits",
-    "Result",
     "RunnerFault",
     "Sandbox",
+    "SandboxCommand",
+    "SandboxResult",
     "TreeFile",
     "commit_tree",
     "files_from_git",

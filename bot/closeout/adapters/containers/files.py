@@ -16,7 +16,7 @@ from closeout.adapters.git.repository import Git
 from closeout.adapters.os_text import exact, readable
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.wording import code
-from closeout.formats.archives import Kind, Member, is_inside, read_tar
+from closeout.formats.archives import ArchiveMember, Kind, is_inside, read_tar
 
 MAX_BYTES = 2 * 10**9
 MAX_FILES = 500_000
@@ -72,15 +72,15 @@ class Files:
     def read(self, path: str) -> bytes:
         return b"".join(self._content(self._blobs[self._tree[path].id]))
 
-    def members(self, prefix: str = "") -> Iterator[Member]:
+    def members(self, prefix: str = "") -> Iterator[ArchiveMember]:
         now = int(time.time())
-        yield from (Member(prefix + folder, "folder", modified=now) for folder in sorted(self.folders))
+        yield from (ArchiveMember(prefix + folder, "folder", modified=now) for folder in sorted(self.folders))
         for path, (kind, _) in self.tracked.items():
             if kind == "symlink":
-                yield Member(prefix + path, kind, modified=now, target=exact(self.read(path)))
+                yield ArchiveMember(prefix + path, kind, modified=now, target=exact(self.read(path)))
             else:
                 blob = self._blobs[self._tree[path].id]
-                yield Member(prefix + path, kind, blob.size, now, content=self._content(blob))
+                yield ArchiveMember(prefix + path, kind, blob.size, now, content=self._content(blob))
 
     def _content(self, blob: _Blob) -> Iterator[bytes]:
         for start in range(0, blob.size, _CHUNK):

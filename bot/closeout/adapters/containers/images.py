@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 from closeout.adapters.containers.engine import Lease, Limits, RunnerFault, faults
 from closeout.adapters.containers.files import Files
-from closeout.adapters.containers.watch import Ended, Watch
+from closeout.adapters.containers.watch import Ended, StreamWatcher
 from closeout.adapters.process.supervise import Exit
 from closeout.core.model.wording import code
-from closeout.formats.archives import Member, write_tar
+from closeout.formats.archives import ArchiveMember, write_tar
 
 if TYPE_CHECKING:
     from requests import Response
 
-Message = dict[str, Any]
+EngineMessage = dict[str, Any]
 
 _DOCKERFILE = ".closeout.Dockerfile"
 # A line with its continuations, between which comments and empty lines may stand.
@@ -23,13 +23,13 @@ _INSTRUCTION = re.compile(r"[ \t]*#.*\n|(?:.*\\[ \t]*\n(?:[ \t]*(?:#.*)?\n)*)*.*
 _STEP = re.compile(r"Step \d+/\d+ : (\w+)")
 
 
-def present(lease: Lease, image: str, watch: Watch) -> Message:
+def present(lease: Lease, image: str, watch: StreamWatcher) -> EngineMessage:
     """What the engine knows of the image, which is pulled if it is absent."""
     from docker.errors import NotFound
 
     failed = f"the image {code(image, 200)} cannot be pulled"
 
-    def take(message: Message) -> None:
+    def take(message: EngineMessage) -> None:
         if "error" in message:
             raise RunnerFault(f"{failed}: {message['error']}")
 
@@ -46,13 +46,15 @@ def present(lease: Lease, image: str, watch: Watch) -> Message:
         return _inspect(lease, image)
 
 
-def build(lease: Lease, dockerfile: str, files: Files, network: str, limits: Limits, watch: Watch) -> Message:
+def build(
+    lease: Lease, dockerfile: str, files: Files, network: str, limits: Limits, watch: StreamWatcher
+) -> EngineMessage:
     """What the engine knows of the new image. A build that the files break ends the run as failed."""
     from docker.errors import APIError
 
     step = ""
 
-    def take(message: Message) -> None:
+    def take(message: EngineMessage) -> None:
         nonlocal step
         if text := message.get("stream"):
             watch.output(text.encode(errors="replace"))
@@ -64,7 +66,7 @@ def build(lease: Lease, dockerfile: str, files: Files, network: str, limits: Lim
                 raise RunnerFault(f"the image could not be built: {error}")
             raise _failed(error, status or 1)
 
-    def start() -> Iterable[Message]:
+    def start() -> Iterable[EngineMessage]:
         return lease.api.build(
             fileobj=write_tar(_context(_labelled(dockerfile, lease), files)),  # type: ignore[arg-type]
             custom_context=True,
@@ -88,7 +90,7 @@ def build(lease: Lease, dockerfile: str, files: Files, network: str, limits: Lim
         return _inspect(lease, lease.name)
 
 
-def _inspect(lease: Lease, image: str) -> Message:
+def _inspect(lease: Lease, image: str) -> EngineMessage:
     return dict(lease.api.inspect_image(image))  # type: ignore[no-untyped-call]
 
 
@@ -103,15 +105,20 @@ def _labelled(dockerfile: str, lease: Lease) -> str:
     return "".join(text + label if re.match(r"(?i)\s*FROM\s", text) else text for text in instructions)
 
 
-def _context(dockerfile: str, files: Files) -> Iterator[Member]:
+def _context(dockerfile: str, files: Files) -> Iterator[ArchiveMember]:
     # The engine drops these two from the context once it has read them, as the second names both.
     ours = {_DOCKERFILE: dockerfile.encode(), ".dockerignore": f"{_DOCKERFILE}\n.dockerignore\n".encode()}
     yield from (member for member in files.members() if member.path.partition("/")[0] not in ours)
-    yield from (Member(path, "file", len(content), content=[content]) for path, content in ours.items())
+    yield from (
+        ArchiveMember(path, "file", len(content), content=[content]) for path, content in ours.items()
+    )
 
 
 def _follow(
-    lease: Lease, start: Callable[[], Iterable[Message]], take: Callable[[Message], None], watch: Watch
+    lease: Lease,
+    start: Callable[[], Iterable[EngineMessage]],
+    take: Callable[[EngineMessage], None],
+    watch: StreamWatcher,
 ) -> None:
     """Hanging up is the only way to cancel, and the SDK keeps the connection to itself."""
     from docker.types import CancellableStream

@@ -18,13 +18,13 @@ from closeout.adapters.containers.confinement import create_container, create_ne
 from closeout.adapters.containers.engine import Engine, Lease, Limits, RunnerFault, faults, lease
 from closeout.adapters.containers.files import Files
 from closeout.adapters.containers.services import NO_DNS, start_services
-from closeout.adapters.containers.survey import Survey, survey, unexcused
-from closeout.adapters.containers.watch import Ended, Watch
+from closeout.adapters.containers.survey import FolderSurvey, survey, unexcused
+from closeout.adapters.containers.watch import Ended, StreamWatcher
 from closeout.adapters.process.supervise import GRACE_SECONDS, Exit
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.policy import Container
 from closeout.core.model.wording import code
-from closeout.formats.archives import Member, write_tar
+from closeout.formats.archives import ArchiveMember, write_tar
 
 WORK = "/workspace"
 HOME = "/closeout-home"
@@ -32,7 +32,7 @@ USER = 1000
 
 
 @dataclass(frozen=True)
-class Command:
+class SandboxCommand:
     argv: Sequence[str]
     timeout_seconds: float  # The first command's also covers pulling, building and starting services.
     cwd: str = "."
@@ -42,7 +42,7 @@ class Command:
 
 
 @dataclass(frozen=True)
-class Result:
+class SandboxResult:
     exit: Exit
     changed: tuple[str, ...] = ()  # Tracked files.
     untracked: tuple[str, ...] = ()  # Those that nothing excuses.
@@ -70,24 +70,26 @@ class Sandbox:
     _excused: Sequence[str]
     _prepared: Exit | str | None = None  # The image, or why there is none.
     _networks: list[str] = field(default_factory=list)
-    _last: Survey | None = None
+    _last: FolderSurvey | None = None
     _leftovers: set[str] = field(default_factory=set)
     _filled: bool = False
 
-    def run(self, command: Command, output: Callable[[bytes], None], cancelled: Event, into: Path) -> Result:
+    def run(
+        self, command: SandboxCommand, output: Callable[[bytes], None], cancelled: Event, into: Path
+    ) -> SandboxResult:
         """Wanted files go to the empty folder `into`. `output` gets nothing while the command is silent."""
-        watch = Watch(time.monotonic() + command.timeout_seconds, cancelled, output)
+        watch = StreamWatcher(time.monotonic() + command.timeout_seconds, cancelled, output)
         if self._prepared is None:
             try:
                 self._prepared = self._prepare(watch)
             except Ended as ended:
                 self._prepared = ended.exit
         if isinstance(self._prepared, Exit):
-            return Result(self._prepared)
+            return SandboxResult(self._prepared)
         if cancelled.is_set():
-            return Result(Exit("cancelled"))
+            return SandboxResult(Exit("cancelled"))
         if not self._has_folder(command.cwd):  # The engine would create it.
-            return Result(Exit("exited", 127, f"the folder {code(command.cwd, 300)} does not exist"))
+            return SandboxResult(Exit("exited", 127, f"the folder {code(command.cwd, 300)} does not exist"))
         with faults("the container could not be run"):
             id = self._create(self._prepared, command)
             exit = self._execute(id, watch)
@@ -100,10 +102,10 @@ class Sandbox:
             if isinstance(error, RunnerFault) and not failed:
                 raise
             if cancelled.is_set():
-                return Result(Exit("cancelled"))
-            return Result(exit, problems=(f"the work folder cannot be judged: {error}",))
+                return SandboxResult(Exit("cancelled"))
+            return SandboxResult(exit, problems=(f"the work folder cannot be judged: {error}",))
 
-    def _prepare(self, watch: Watch) -> str:
+    def _prepare(self, watch: StreamWatcher) -> str:
         container = self._container
         if container.network == "bridge":
             with faults("the run's network could not be created"):
@@ -130,7 +132,7 @@ class Sandbox:
         found = self._last.found if self._last else self._files.tracked
         return path == "." or path in folders or (path in found and found[path].kind == "symlink")
 
-    def _create(self, image: str, command: Command) -> str:
+    def _create(self, image: str, command: SandboxCommand) -> str:
         from docker.types import Mount
 
         api, labels = self._lease.api, dict(self._lease.labels)
@@ -161,12 +163,12 @@ class Sandbox:
             api.connect_container_to_network(id, network)
         if not self._filled:
             # Unpacked from the root: below it, the engine turns down a link that points above the folder.
-            folders = (Member(path[1:], "folder") for path in (WORK, HOME))
+            folders = (ArchiveMember(path[1:], "folder") for path in (WORK, HOME))
             api.put_archive(id, "/", write_tar(chain(folders, self._files.members(f"{WORK[1:]}/")), USER))
             self._filled = True
         return id
 
-    def _execute(self, id: str, watch: Watch) -> Exit:
+    def _execute(self, id: str, watch: StreamWatcher) -> Exit:
         api = self._lease.api
         with closing(api.attach(id, stream=True)) as stream:
             api.start(id)
@@ -185,16 +187,18 @@ class Sandbox:
             return Exit("exited", state["ExitCode"], problem)
         return Exit("exited", state["ExitCode"])
 
-    def _judge(self, id: str, command: Command, exit: Exit, cancelled: Event, into: Path) -> Result:
+    def _judge(
+        self, id: str, command: SandboxCommand, exit: Exit, cancelled: Event, into: Path
+    ) -> SandboxResult:
         pieces, _ = self._lease.api.get_archive(id, WORK, chunk_size=1 << 16)
         with closing(pieces):
             archive = takewhile(lambda _: not cancelled.is_set(), pieces)
-            found = survey(archive, self._files, self._last or Survey(), command.wanted, into)
+            found = survey(archive, self._files, self._last or FolderSurvey(), command.wanted, into)
         untracked = found.untracked(self._files)
         if command.setup:
             self._leftovers |= untracked - (self._last.untracked(self._files) if self._last else set())
         self._last = found
-        return Result(
+        return SandboxResult(
             exit,
             changed=found.changed(self._files),
             untracked=unexcused(untracked - self._leftovers, self._files, [*self._excused, *command.wanted]),

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from closeout.adapters.containers import images
 from closeout.adapters.containers.confinement import create_container, create_network
 from closeout.adapters.containers.engine import Lease, Limits, RunnerFault, faults
-from closeout.adapters.containers.watch import Watch
+from closeout.adapters.containers.watch import StreamWatcher
 from closeout.core.model.policy import Service
 from closeout.core.model.wording import code
 
@@ -19,7 +19,9 @@ _CAPABILITIES = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "SETGID", "SETUID"]
 _SECOND = 10**9
 
 
-def start_services(lease: Lease, services: Mapping[str, Service], limits: Limits, watch: Watch) -> str:
+def start_services(
+    lease: Lease, services: Mapping[str, Service], limits: Limits, watch: StreamWatcher
+) -> str:
     """Returns their network once all are healthy. No pull request can reach them yet, so none is blamed."""
     with faults("the services' network could not be created"):
         network = create_network(lease, internal=True)
@@ -56,7 +58,7 @@ def _start(lease: Lease, name: str, service: Service, network: str, limits: Limi
     return id
 
 
-def _await_health(lease: Lease, id: str, deadline: float, watch: Watch) -> str | None:
+def _await_health(lease: Lease, id: str, deadline: float, watch: StreamWatcher) -> str | None:
     while True:
         state = lease.api.inspect_container(id)["State"]
         if not state["Running"]:

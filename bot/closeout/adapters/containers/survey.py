@@ -11,7 +11,7 @@ from closeout.adapters.os_text import native, readable
 from closeout.core.model import globs
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.wording import code
-from closeout.formats.archives import Member, read_tar
+from closeout.formats.archives import ArchiveMember, read_tar
 
 MAX_BYTES = 20 * 10**9
 MAX_FILES = 1_000_000
@@ -20,7 +20,7 @@ MAX_WANTED_FILES = 10_000
 
 
 @dataclass
-class Survey:
+class FolderSurvey:
     found: dict[str, Fingerprint] = field(default_factory=dict)
     folders: set[str] = field(default_factory=set)
     modified: dict[str, int] = field(default_factory=dict)
@@ -40,10 +40,10 @@ def unexcused(paths: set[str], files: Files, excused: Sequence[str]) -> tuple[st
 
 
 def survey(
-    archive: Iterable[bytes], files: Files, before: Survey, wanted: Sequence[str], into: Path
-) -> Survey:
+    archive: Iterable[bytes], files: Files, before: FolderSurvey, wanted: Sequence[str], into: Path
+) -> FolderSurvey:
     """Writes the wanted files that are new since `before` to `into`: plain files only, and never a link."""
-    result = Survey()
+    result = FolderSurvey()
     room, brought = MAX_WANTED_BYTES, 0
     for member in read_tar(archive, MAX_BYTES, MAX_FILES):
         path = member.path
@@ -75,7 +75,9 @@ def survey(
     return result
 
 
-def _fingerprint(member: Member, content: Iterable[bytes], found: Mapping[str, Fingerprint]) -> Fingerprint:
+def _fingerprint(
+    member: ArchiveMember, content: Iterable[bytes], found: Mapping[str, Fingerprint]
+) -> Fingerprint:
     if member.kind == "hardlink":  # A second name of a file that came earlier.
         return found.get(member.target, Fingerprint("special", b""))
     digest = hashlib.sha256(member.target.encode(errors="surrogateescape"))

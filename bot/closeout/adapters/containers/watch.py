@@ -22,7 +22,7 @@ class Ended(Exception):
 
 
 @dataclass(frozen=True)
-class Watch:
+class StreamWatcher:
     deadline: float
     cancelled: Event
     output: Callable[[bytes], None]

@@ -6,10 +6,10 @@ import msgspec
 from sqlalchemy import Connection, delete, func, select
 
 from closeout.adapters.database.tables import deliveries
-from closeout.formats.github.webhook import Event
+from closeout.formats.github.webhook import WebhookEvent
 
 
-def add(connection: Connection, events: Mapping[str, Event], now: float) -> dict[str, Event]:
+def add(connection: Connection, events: Mapping[str, WebhookEvent], now: float) -> dict[str, WebhookEvent]:
     """Takes events by delivery id, and returns those that had not come before.
 
     These go straight to the driver, as compiling their many parameters takes longer than running them.
@@ -29,10 +29,10 @@ def latest(connection: Connection) -> int:
     return connection.scalar(select(func.max(deliveries.c.number))) or 0
 
 
-def since(connection: Connection, number: int) -> dict[str, Event]:
+def since(connection: Connection, number: int) -> dict[str, WebhookEvent]:
     query = select(deliveries.c.id, deliveries.c.event).where(deliveries.c.number > number)
     rows = connection.execute(query.order_by(deliveries.c.number))
-    return {id: msgspec.json.decode(data, type=Event) for id, data in rows}
+    return {id: msgspec.json.decode(data, type=WebhookEvent) for id, data in rows}
 
 
 def prune(connection: Connection, before: float) -> None:

@@ -9,17 +9,17 @@ from closeout.adapters.database.subjects import Subject
 from closeout.adapters.database.tables import hosted_runs, pauses, repositories
 from closeout.core.hosted.hosting import Work
 
-State = Literal["queued", "running", "cancelling", "ended"]
+HostedRunState = Literal["queued", "running", "cancelling", "ended"]
 CHANNEL = "closeout_hosted_runs"  # On PostgreSQL, each change is announced here.
 _BEGUN = hosted_runs.c.state.in_(("running", "cancelling"))
 
 
-class Row(NamedTuple):
+class HostedRunRow(NamedTuple):
     id: str  # The command ID of the item's run.
     subject: Subject
     work: Work
     revision: str
-    state: State = "queued"
+    state: HostedRunState = "queued"
     reason: str | None = None  # Why it was cancelled, or could not be carried out.
 
     @property
@@ -28,25 +28,25 @@ class Row(NamedTuple):
         return f"hosted:{self.id}"
 
 
-def add(connection: Connection, row: Row, now: float) -> None:
+def add(connection: Connection, row: HostedRunRow, now: float) -> None:
     values = row._asdict() | row.subject.columns | {"work": msgspec.json.encode(row.work), "queued_at": now}
     connection.execute(insert(hosted_runs), values)
     _announce(connection)
 
 
-def find(connection: Connection, subject: Subject, id: str) -> Row | None:
+def find(connection: Connection, subject: Subject, id: str) -> HostedRunRow | None:
     return next(iter(_where(connection, subject.rows(hosted_runs) & (hosted_runs.c.id == id))), None)
 
 
-def active(connection: Connection, subject: Subject) -> list[Row]:
+def active(connection: Connection, subject: Subject) -> list[HostedRunRow]:
     return _where(connection, subject.rows(hosted_runs) & hosted_runs.c.state.in_(("queued", "running")))
 
 
-def begun(connection: Connection) -> list[Row]:
+def begun(connection: Connection) -> list[HostedRunRow]:
     return _where(connection, _BEGUN)
 
 
-def waiting(connection: Connection, now: float) -> list[Row]:
+def waiting(connection: Connection, now: float) -> list[HostedRunRow]:
     """Oldest first, less those for which GitHub would not answer now."""
     paused = select(pauses.c.installation).where(pauses.c.until > now)
     able = select(repositories.c.id).where(
@@ -55,7 +55,7 @@ def waiting(connection: Connection, now: float) -> list[Row]:
     return _where(connection, (hosted_runs.c.state == "queued") & hosted_runs.c.repository.in_(able))
 
 
-def move(connection: Connection, row: Row, state: State, reason: str | None = None) -> bool:
+def move(connection: Connection, row: HostedRunRow, state: HostedRunState, reason: str | None = None) -> bool:
     """False if the row is no longer in the state in which it was read. The first reason stands."""
     same = (hosted_runs.c.id == row.id) & (hosted_runs.c.state == row.state)
     first = func.coalesce(hosted_runs.c.reason, reason and reason.replace("\0", ""))
@@ -65,7 +65,7 @@ def move(connection: Connection, row: Row, state: State, reason: str | None = No
     )
 
 
-def count(connection: Connection, state: State) -> int:
+def count(connection: Connection, state: HostedRunState) -> int:
     return connection.scalar(select(func.count()).where(hosted_runs.c.state == state)) or 0
 
 
@@ -79,10 +79,10 @@ def _announce(connection: Connection) -> None:
         connection.execute(select(func.pg_notify(CHANNEL, "")))
 
 
-def _where(connection: Connection, condition: ColumnElement[bool]) -> list[Row]:
+def _where(connection: Connection, condition: ColumnElement[bool]) -> list[HostedRunRow]:
     rows = connection.execute(select(hosted_runs).where(condition).order_by(hosted_runs.c.queued_at))
     return [
-        Row(
+        HostedRunRow(
             row.id,
             Subject(row.repository, row.subject),
             msgspec.json.decode(row.work, type=Work),

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, func, select
 
 from closeout.adapters.database.ledgers import as_bytes
 from closeout.adapters.database.subjects import Subject
-from closeout.adapters.database.subscriptions import FOLLOWED, Watch
+from closeout.adapters.database.subscriptions import FOLLOWED, Subscription
 from closeout.adapters.database.tables import due, ledger_lines, repositories, watches
 
 _DIGEST = re.compile(rb"sha256:[0-9a-f]{64}")
@@ -22,10 +22,10 @@ def repository_ids(connection: Connection) -> list[int]:
     return list(connection.scalars(select(repositories.c.id)))
 
 
-def open_watches(connection: Connection, repository: int) -> dict[Subject, Watch]:
+def open_watches(connection: Connection, repository: int) -> dict[Subject, Subscription]:
     query = select(watches.c.subject, watches.c.watch).where(watches.c.repository == repository, _OPEN)
     rows = connection.execute(query)
-    return {Subject(repository, name): msgspec.json.decode(data, type=Watch) for name, data in rows}
+    return {Subject(repository, name): msgspec.json.decode(data, type=Subscription) for name, data in rows}
 
 
 def digests_in_use(connection: Connection, repository: int) -> set[str]:

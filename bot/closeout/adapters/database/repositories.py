@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, upd
 from closeout.adapters.database.tables import repositories
 
 
-class Known(NamedTuple):
+class InstalledRepository(NamedTuple):
     id: int
     installation: int
     name: str
@@ -16,16 +16,16 @@ class Known(NamedTuple):
     installed: bool = True
 
 
-_KNOWN = select(*(repositories.c[field] for field in Known._fields))
+_KNOWN = select(*(repositories.c[field] for field in InstalledRepository._fields))
 _FIND = _KNOWN.where(repositories.c.id == bindparam("id"))
 
 
-def find(connection: Connection, id: int) -> Known | None:
+def find(connection: Connection, id: int) -> InstalledRepository | None:
     row = connection.execute(_FIND, {"id": id}).first()
-    return Known(*row) if row else None
+    return InstalledRepository(*row) if row else None
 
 
-def named(connection: Connection, name: str) -> Known | None:
+def named(connection: Connection, name: str) -> InstalledRepository | None:
     """None also while two have the name, as when a rename has freed it and its event is late."""
     if "\0" in name:  # PostgreSQL refuses even to compare it.
         return None
@@ -33,11 +33,11 @@ def named(connection: Connection, name: str) -> Known | None:
     return found[0] if len(found) == 1 else None
 
 
-def of_installation(connection: Connection, installation: int) -> list[Known]:
+def of_installation(connection: Connection, installation: int) -> list[InstalledRepository]:
     return _where(connection, repositories.c.installation == installation)
 
 
-def save(connection: Connection, repository: Known) -> None:
+def save(connection: Connection, repository: InstalledRepository) -> None:
     values = {**repository._asdict(), "lower_name": repository.name.lower()}
     if not connection.execute(
         update(repositories).where(repositories.c.id == repository.id), values
@@ -45,5 +45,5 @@ def save(connection: Connection, repository: Known) -> None:
         connection.execute(insert(repositories), values)
 
 
-def _where(connection: Connection, condition: ColumnElement[bool]) -> list[Known]:
-    return [Known(*row) for row in connection.execute(_KNOWN.where(condition))]
+def _where(connection: Connection, condition: ColumnElement[bool]) -> list[InstalledRepository]:
+    return [InstalledRepository(*row) for row in connection.execute(_KNOWN.where(condition))]

@@ -31,7 +31,7 @@ class About(Value, frozen=True, kw_only=True):
     only: tuple[str, ...] = ()  # The policy's maintainers, where it names every one.
 
 
-class Watch(Value, frozen=True, kw_only=True):
+class Subscription(Value, frozen=True, kw_only=True):
     """The defaults heed every event."""
 
     head: str
@@ -48,9 +48,9 @@ class Watch(Value, frozen=True, kw_only=True):
     policy_blob: str | None = None  # The pinned policy's text, so that its page costs no request.
 
 
-def find(connection: Connection, subject: Subject) -> Watch | None:
+def find(connection: Connection, subject: Subject) -> Subscription | None:
     data = connection.scalar(_FIND, subject.bound)
-    return msgspec.json.decode(data, type=Watch) if data else None
+    return msgspec.json.decode(data, type=Subscription) if data else None
 
 
 def verdict(connection: Connection, subject: Subject) -> Verdict | None:
@@ -58,21 +58,25 @@ def verdict(connection: Connection, subject: Subject) -> Verdict | None:
     return msgspec.json.decode(data, type=Verdict) if data else None
 
 
-def unaccepted(connection: Connection) -> dict[Subject, Watch]:
+def unaccepted(connection: Connection) -> dict[Subject, Subscription]:
     """The open pull requests that something blocks."""
     query = select(watches.c.repository, watches.c.subject, watches.c.watch)
     rows = connection.execute(query.where(FOLLOWED, watches.c.subject.startswith("pull/")))
-    found = {Subject(*row[:2]): msgspec.json.decode(row.watch, type=Watch) for row in rows}
+    found = {Subject(*row[:2]): msgspec.json.decode(row.watch, type=Subscription) for row in rows}
     return {subject: watch for subject, watch in found.items() if watch.open and not watch.accepted}
 
 
-def following(connection: Connection, topic: str) -> dict[Subject, Watch]:
+def following(connection: Connection, topic: str) -> dict[Subject, Subscription]:
     rows = connection.execute(_FOLLOWING, {"topic": topic})
-    return {Subject(*row[:2]): msgspec.json.decode(row.watch, type=Watch) for row in rows}
+    return {Subject(*row[:2]): msgspec.json.decode(row.watch, type=Subscription) for row in rows}
 
 
 def save(
-    connection: Connection, subject: Subject, watch: Watch, followed: Iterable[str], verdict: Verdict | None
+    connection: Connection,
+    subject: Subject,
+    watch: Subscription,
+    followed: Iterable[str],
+    verdict: Verdict | None,
 ) -> None:
     forget(connection, subject)
     values = {"watch": msgspec.json.encode(watch), "verdict": verdict and msgspec.json.encode(verdict)}
@@ -81,7 +85,7 @@ def save(
         connection.execute(insert(topics), rows)
 
 
-def amend(connection: Connection, subject: Subject, watch: Watch) -> None:
+def amend(connection: Connection, subject: Subject, watch: Subscription) -> None:
     connection.execute(_AMEND, {**subject.bound, "watch": msgspec.json.encode(watch)})
 
 

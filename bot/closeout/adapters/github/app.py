@@ -13,7 +13,7 @@ from jwt.algorithms import RSAAlgorithm
 from closeout.adapters.github.cache import Cache
 from closeout.adapters.github.client import Client, Json
 from closeout.adapters.github.lookups import repository_path
-from closeout.adapters.github.remote import Identity, Remote
+from closeout.adapters.github.remote import OwnAccount, Remote
 from closeout.core.model.errors import Unreadable
 
 _SPARE = 300  # Seconds that a token must have left to be handed to a job.
@@ -39,8 +39,8 @@ class App:
         except (AssertionError, AttributeError, jwt.PyJWTError, TypeError, ValueError):
             raise Unreadable("the App's private key is not an RSA private key in PEM form") from None
 
-    def identity(self) -> Identity:
-        return self.cache.get("app", lambda: Identity(self._ask("GET", "/app")["slug"], self.id), _HOUR)
+    def identity(self) -> OwnAccount:
+        return self.cache.get("app", lambda: OwnAccount(self._ask("GET", "/app")["slug"], self.id), _HOUR)
 
     def installation_of(self, repository: str) -> int:
         """Raises Missing if the App is not installed on `owner/name`."""

@@ -37,7 +37,7 @@ _STATES: dict[str, CheckState] = {
 }
 
 
-class Shown(Value, frozen=True, kw_only=True):
+class PublishedCheck(Value, frozen=True, kw_only=True):
     """Closeout's newest check run or commit status of one name."""
 
     state: CheckState
@@ -46,7 +46,7 @@ class Shown(Value, frozen=True, kw_only=True):
     id: int | None = None
 
 
-def read(remote: Remote, commit: Json) -> tuple[Ci, dict[str, Shown]]:
+def read(remote: Remote, commit: Json) -> tuple[Ci, dict[str, PublishedCheck]]:
     checks, runs, reviews, ours = [], [], [], {}
     for suite in queries.all_of_commit(remote, commit, queries.SUITES):
         run, app = _workflow_run(suite), suite["app"] or {"databaseId": 0, "slug": "unknown"}
@@ -67,7 +67,7 @@ def read(remote: Remote, commit: Json) -> tuple[Ci, dict[str, Shown]]:
         name, state, url = node["context"], _STATES.get(node["state"], "failure"), node["targetUrl"] or ""
         mine = remote.identity.app_id is None and remote.identity.wrote(account(node["creator"]))
         if mine and OUR_NAMES.fullmatch(name):
-            shown[name] = Shown(state=state, pull=pull_in(url), content=node["description"] or "")
+            shown[name] = PublishedCheck(state=state, pull=pull_in(url), content=node["description"] or "")
         elif name.startswith(REVIEW_STATUS):
             reviews.append(Check(name=name.removeprefix(REVIEW_STATUS), app="", state=state, url=url))
         else:
@@ -114,9 +114,9 @@ def _is_gate(remote: Remote, run: WorkflowRun) -> bool:
     return run.path in (GATE_WORKFLOW, remote.gate_workflow) and run.event in GATE_EVENTS
 
 
-def _our_check_run(node: Json) -> Shown:
+def _our_check_run(node: Json) -> PublishedCheck:
     subject, _, content = (node["externalId"] or "").partition(" ")
-    return Shown(state=_state(node), pull=pull_in(subject), content=content, id=node["databaseId"])
+    return PublishedCheck(state=_state(node), pull=pull_in(subject), content=content, id=node["databaseId"])
 
 
 def pull_in(place: str) -> int | None:

@@ -19,7 +19,7 @@ from closeout.formats.policy import load_policy
 MAX_BYTES = 10 * 2**20
 
 
-class TreeEntry(NamedTuple):
+class RemoteTreeEntry(NamedTuple):
     type: str
     sha: str
     size: int
@@ -44,18 +44,18 @@ class RemoteCommits:
         contents = {path: self._read(self._find(commit, path)) for path in paths}
         return {path: data for path, data in contents.items() if data is not None}
 
-    def _root(self, commit: str) -> dict[str, TreeEntry]:
+    def _root(self, commit: str) -> dict[str, RemoteTreeEntry]:
         try:
             return self._tree(commit)
         except Missing:
             raise Unreadable(f"GitHub has no commit {code(short(commit))} in {self.remote.name}") from None
 
-    def _tree(self, sha: str) -> dict[str, TreeEntry]:
-        def load() -> dict[str, TreeEntry]:
+    def _tree(self, sha: str) -> dict[str, RemoteTreeEntry]:
+        def load() -> dict[str, RemoteTreeEntry]:
             tree = self._get("trees", sha)
             if tree["truncated"]:
                 raise Unavailable("a folder has more files than GitHub will list")
-            return {e["path"]: TreeEntry(e["type"], e["sha"], e.get("size", 0)) for e in tree["tree"]}
+            return {e["path"]: RemoteTreeEntry(e["type"], e["sha"], e.get("size", 0)) for e in tree["tree"]}
 
         return self.remote.cached(("tree", sha), load)
 
@@ -70,7 +70,7 @@ class RemoteCommits:
             elif entry.type == "blob":
                 yield prefix + name
 
-    def _find(self, commit: str, path: str) -> TreeEntry | None:
+    def _find(self, commit: str, path: str) -> RemoteTreeEntry | None:
         *folders, name = path.split("/")
         tree = self._root(commit)
         for folder in folders:
@@ -80,7 +80,7 @@ class RemoteCommits:
             tree = self._tree(entry.sha)
         return tree.get(name)
 
-    def _read(self, entry: TreeEntry | None) -> bytes | None:
+    def _read(self, entry: RemoteTreeEntry | None) -> bytes | None:
         """As in git, a link's content is its target's name."""
         if entry is None or entry.type != "blob":
             return None

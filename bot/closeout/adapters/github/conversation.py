@@ -4,7 +4,7 @@ from datetime import datetime
 
 from closeout.adapters.github import queries
 from closeout.adapters.github.client import Json
-from closeout.adapters.github.remote import Identity, Remote
+from closeout.adapters.github.remote import OwnAccount, Remote
 from closeout.core.model.facts import Account, Comment, Pull, Review, Thread
 
 
@@ -82,7 +82,7 @@ def _thread(node: Json) -> Thread:
     )
 
 
-def _comment(node: Json, identity: Identity) -> Comment:
+def _comment(node: Json, identity: OwnAccount) -> Comment:
     author = account(node["author"])
     return Comment(
         id=int(node["fullDatabaseId"]),

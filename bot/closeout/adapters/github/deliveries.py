@@ -9,18 +9,18 @@ from closeout.core.model.values import Value
 _LOG = "/app/hook/deliveries"
 
 
-class Attempt(Value, frozen=True):
+class DeliveryAttempt(Value, frozen=True):
     id: int
     guid: str  # The same for every attempt at one event.
     at: float
     status: int  # Of the answer. It is 0 if none came, which GitHub's `status=failure` would leave out.
 
 
-def newest_first(app_client: Client) -> Iterator[Attempt]:
+def newest_first(app_client: Client) -> Iterator[DeliveryAttempt]:
     for each in app_client.by_cursor(_LOG):
         at = datetime.fromisoformat(each["delivered_at"]).timestamp()
-        yield Attempt(each["id"], each["guid"], at, each["status_code"])
+        yield DeliveryAttempt(each["id"], each["guid"], at, each["status_code"])
 
 
-def send_again(app_client: Client, attempt: Attempt) -> None:
+def send_again(app_client: Client, attempt: DeliveryAttempt) -> None:
     app_client.send("POST", f"{_LOG}/{attempt.id}/attempts")

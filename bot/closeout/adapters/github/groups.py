@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from closeout.adapters.github import checks, diffs, queries
-from closeout.adapters.github.checks import Shown
+from closeout.adapters.github.checks import PublishedCheck
 from closeout.adapters.github.client import Json, Missing
 from closeout.adapters.github.remote import Remote
 from closeout.adapters.github.source import Deployment
@@ -15,7 +15,7 @@ from closeout.core.model.values import Value
 from closeout.core.model.wording import code, short
 
 
-class Entry(Value, frozen=True):
+class QueueEntry(Value, frozen=True):
     number: int
     url: str
     head: str | None  # Of its group, once GitHub has built that.
@@ -23,8 +23,8 @@ class Entry(Value, frozen=True):
 
 class GroupSnapshot(Value, frozen=True, kw_only=True):
     default_branch: str
-    shown: dict[str, Shown]
-    members: tuple[Entry, ...]  # Its own entry and those ahead. Empty if the queue does not list it.
+    shown: dict[str, PublishedCheck]
+    members: tuple[QueueEntry, ...]  # Its own entry and those ahead. Empty if the queue does not list it.
 
 
 @dataclass
@@ -71,12 +71,12 @@ def holding(remote: Remote, base: str, number: int) -> list[str]:
     return [entry.head for entry in entries[ahead:] if entry.head]
 
 
-def _entries(remote: Remote, base: str, queue: Json) -> list[Entry]:
+def _entries(remote: Remote, base: str, queue: Json) -> list[QueueEntry]:
     nodes = queries.all_entries(remote, base, queue) if queue else []
     if not all(node and node["pullRequest"] for node in nodes):
         raise Unavailable("GitHub does not say which pull request an entry of the merge queue is")
     return [
-        Entry(
+        QueueEntry(
             node["pullRequest"]["number"], node["pullRequest"]["url"], (node["headCommit"] or {}).get("oid")
         )
         for node in sorted(nodes, key=lambda node: node["position"])

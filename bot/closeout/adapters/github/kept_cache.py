@@ -9,13 +9,13 @@ import msgspec
 
 from closeout import __version__
 from closeout.adapters.github.cache import Cache
-from closeout.adapters.github.content import TreeEntry
+from closeout.adapters.github.content import RemoteTreeEntry
 from closeout.adapters.github.diffs import Diff
 from closeout.core.model.values import Value
 
 T = TypeVar("T")
 MAX_BYTES = 2 * 2**20
-_KINDS: dict[str, Any] = {"merge base": str, "diff": Diff, "tree": dict[str, TreeEntry], "blob": bytes}
+_KINDS: dict[str, Any] = {"merge base": str, "diff": Diff, "tree": dict[str, RemoteTreeEntry], "blob": bytes}
 
 
 class _Saved(Value, frozen=True):

@@ -14,7 +14,7 @@ from closeout.core.model.errors import Refused, Unavailable
 from closeout.core.model.wording import code
 
 
-class Grant(NamedTuple):
+class UserToken(NamedTuple):
     token: str
     seconds: int | None  # None if the App's owner has switched expiry off.
 
@@ -61,7 +61,7 @@ class OAuth:
         }
         return f"{web_url(self.api_url)}/login/oauth/authorize?{urlencode(query)}"
 
-    def exchange(self, given: str, verifier: str) -> Grant:
+    def exchange(self, given: str, verifier: str) -> UserToken:
         form = {
             "client_id": self.client_id,
             "client_secret": self.client_secret,
@@ -85,7 +85,7 @@ class OAuth:
             raise Unavailable("GitHub does not accept CLOSEOUT_CLIENT_ID and CLOSEOUT_CLIENT_SECRET")
         if "access_token" not in reply:  # A refusal comes with status 200 too.
             raise Refused(f"GitHub turned the sign-in down with {code(str(reply.get('error')))}")
-        return Grant(reply["access_token"], int(reply.get("expires_in") or 0) or None)
+        return UserToken(reply["access_token"], int(reply.get("expires_in") or 0) or None)
 
     def revoke(self, token: str) -> None:
         try:

@@ -15,7 +15,7 @@ COOLDOWN = 30  # Anyone can send an unknown key id, and must not make us call th
 KEYS_LAST = 3600  # A key that the issuer withdraws stops working.
 
 
-class Job(msgspec.Struct, frozen=True):
+class JobClaims(msgspec.Struct, frozen=True):
     """The verified claims that Closeout uses. `sha` is not one: on a pull request it is the test merge."""
 
     repository: str
@@ -39,7 +39,7 @@ class Issuer:
         self._fetched = self._tried = float("-inf")
         self._lock = threading.Lock()
 
-    def verify(self, token: str) -> Job:
+    def verify(self, token: str) -> JobClaims:
         try:
             claims = jwt.decode(
                 token,
@@ -52,7 +52,7 @@ class Issuer:
             )
             if time.time() - float(claims["iat"]) > MAX_AGE:
                 raise jwt.InvalidTokenError(f"it is over {MAX_AGE // 60} minutes old")
-            return msgspec.convert(claims, Job, strict=False)  # Numbers come as strings.
+            return msgspec.convert(claims, JobClaims, strict=False)  # Numbers come as strings.
         except jwt.InvalidAudienceError:
             raise Refused(f"the OIDC token's audience is not {self._audience}") from None
         except jwt.InvalidIssuerError:

@@ -27,7 +27,7 @@ _QUEUE = queries.of_repository(f"""mergeQueue(branch: $branch) {{ entries(first:
 nodes {{ position pullRequest {{ number }} headCommit {{ {_CHECKS} }} }} }} }}""")
 
 
-class Glance(Value, frozen=True, kw_only=True):
+class PullSummary(Value, frozen=True, kw_only=True):
     subject: str  # `pull/12` or `group/<sha>`.
     head: str
     base: str
@@ -42,12 +42,12 @@ class Glance(Value, frozen=True, kw_only=True):
         return self.subject.startswith("group/")
 
 
-class Survey(Value, frozen=True):
+class OpenPulls(Value, frozen=True):
     default_branch: str
-    glances: tuple[Glance, ...]
+    glances: tuple[PullSummary, ...]
 
 
-def survey(remote: Remote) -> Survey:
+def survey(remote: Remote) -> OpenPulls:
     found = remote.query(_FIRST, queries.ISSUES.name)
     page = found["pullRequests"]
     nodes = list(page["nodes"])
@@ -59,13 +59,13 @@ def survey(remote: Remote) -> Survey:
         pull.base: pull.base_tip for pull, node in zip(pulls, nodes, strict=True) if node["isInMergeQueue"]
     }
     groups = [group for base, tip in queues.items() for group in _groups(remote, base, tip)]
-    return Survey(found["defaultBranchRef"]["name"], (*pulls, *groups))
+    return OpenPulls(found["defaultBranchRef"]["name"], (*pulls, *groups))
 
 
-def _pull(node: Json) -> Glance:
+def _pull(node: Json) -> PullSummary:
     ours = [status for last in node["commits"]["nodes"] for status in _our_statuses(last["commit"])]
     seen = node | {"baseRef": None, "mergeable": node["mergeable"] == "CONFLICTING"}
-    return Glance(
+    return PullSummary(
         subject=f"pull/{node['number']}",
         head=node["headRefOid"],
         base=node["baseRefName"],
@@ -77,12 +77,12 @@ def _pull(node: Json) -> Glance:
     )
 
 
-def _groups(remote: Remote, base: str, tip: str | None) -> list[Glance]:
+def _groups(remote: Remote, base: str, tip: str | None) -> list[PullSummary]:
     queue = remote.query(_QUEUE, branch=base)["mergeQueue"]
     listed = (node for node in (queue["entries"]["nodes"] if queue else ()) if node and node["pullRequest"])
     entries = sorted(listed, key=lambda node: node["position"])
     return [
-        Glance(
+        PullSummary(
             subject=f"group/{commit['oid']}",
             head=commit["oid"],
             base=base,

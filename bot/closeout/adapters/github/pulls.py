@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from closeout.adapters.github import checks, conversation, diffs, issues, queries
-from closeout.adapters.github.checks import Shown
+from closeout.adapters.github.checks import PublishedCheck
 from closeout.adapters.github.client import Json
 from closeout.adapters.github.remote import Remote
 from closeout.core.model.errors import Unavailable
@@ -13,7 +13,7 @@ from closeout.core.model.values import Value
 LISTED_FILES = 3000
 
 
-class Moved(Unavailable):
+class PullMoved(Unavailable):
     """The pull request changed between two requests, so their answers do not belong together."""
 
     def __init__(self) -> None:
@@ -27,18 +27,18 @@ class Position(Value, frozen=True, kw_only=True):
     force_pushed: tuple[str, ...] = ()  # Tells a head that left and came back from one that stayed.
 
 
-class Standing(Value, frozen=True, kw_only=True):
+class HeadChecks(Value, frozen=True, kw_only=True):
     """Where a pull request is, and what its head shows."""
 
     position: Position
     default_branch: str
     ci: Ci
-    shown: dict[str, Shown]  # Closeout's own checks, by name.
+    shown: dict[str, PublishedCheck]  # Closeout's own checks, by name.
     siblings: dict[int, str]  # The base of each other open pull request with this head. Forks may be missed.
 
 
-class Snapshot(Value, frozen=True, kw_only=True):
-    standing: Standing
+class PullSnapshot(Value, frozen=True, kw_only=True):
+    standing: HeadChecks
     pull: Pull
     linked: issues.Linked
     branch: str
@@ -53,19 +53,19 @@ def position(remote: Remote, number: int) -> Position:
     return _position(remote.query(queries.POSITION, number=number)["pullRequest"])
 
 
-def standing(remote: Remote, number: int) -> Standing:
+def standing(remote: Remote, number: int) -> HeadChecks:
     return _standing(remote, number, remote.query(queries.STANDING, number=number))
 
 
-def snapshot(remote: Remote, number: int) -> Snapshot:
+def snapshot(remote: Remote, number: int) -> PullSnapshot:
     found = remote.query(queries.PULL, queries.ISSUES.name, number=number)
     node, sent = found["pullRequest"], remote.client.sent
     now = _standing(remote, number, found)
     pull = conversation.read(remote, number, node)
     linked = issues.linked(remote, number, node, now.position.base == now.default_branch)
     if remote.client.sent > sent and position(remote, number) != now.position:
-        raise Moved
-    return Snapshot(
+        raise PullMoved
+    return PullSnapshot(
         standing=now,
         pull=pull,
         linked=linked,
@@ -78,7 +78,7 @@ def snapshot(remote: Remote, number: int) -> Snapshot:
     )
 
 
-def diff(remote: Remote, seen: Snapshot) -> diffs.Diff:
+def diff(remote: Remote, seen: PullSnapshot) -> diffs.Diff:
     number, at = seen.pull.number, seen.standing.position
 
     def list_files(merge_base: str) -> list[Json] | None:
@@ -90,7 +90,7 @@ def diff(remote: Remote, seen: Snapshot) -> diffs.Diff:
             return None
         files = list(remote.client.pages(remote.path(f"pulls/{number}/files")))
         if position(remote, number) != at:
-            raise Moved
+            raise PullMoved
         return files if len(files) == seen.changed_files else None
 
     # Against the live tip, a merged pull request changes nothing.
@@ -107,7 +107,7 @@ def _position(node: Json) -> Position:
     )
 
 
-def _standing(remote: Remote, number: int, found: Json) -> Standing:
+def _standing(remote: Remote, number: int, found: Json) -> HeadChecks:
     at = _position(found["pullRequest"])
     # The last commit listed is not the head in a very long pull request, or in one with no commits.
     listed = (node["commit"] for node in found["pullRequest"]["commits"]["nodes"])
@@ -124,4 +124,4 @@ def _standing(remote: Remote, number: int, found: Json) -> Standing:
         == ("OPEN", at.head, remote.id)
     }
     default_branch = found["defaultBranchRef"]["name"]
-    return Standing(position=at, default_branch=default_branch, ci=ci, shown=shown, siblings=siblings)
+    return HeadChecks(position=at, default_branch=default_branch, ci=ci, shown=shown, siblings=siblings)

@@ -14,7 +14,7 @@ from closeout.core.model.wording import code
 T = TypeVar("T")
 
 
-class Identity(Value, frozen=True):
+class OwnAccount(Value, frozen=True):
     """Who Closeout is on GitHub. An App publishes check runs; a workflow, with no `app_id`, statuses."""
 
     slug: str
@@ -25,7 +25,7 @@ class Identity(Value, frozen=True):
         return author is not None and author.bot and author.login == self.slug
 
 
-ACTIONS = Identity("github-actions")
+ACTIONS = OwnAccount("github-actions")
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Remote:
     client: Client
     id: int
     name: str  # `owner/name`. Each query brings it up to date, so that a rename costs no redirects.
-    identity: Identity
+    identity: OwnAccount
     cache: Cache = field(default_factory=Cache)
     gate_workflow: str | None = None  # The gate workflow's path, where it is not the usual one.
 

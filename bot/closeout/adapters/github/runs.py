@@ -37,7 +37,7 @@ class Life(Value, frozen=True, kw_only=True):
         return None if self.retargeted_at and moment <= self.retargeted_at else self.base
 
 
-class Origin(Value, frozen=True, kw_only=True):
+class HeadBranch(Value, frozen=True, kw_only=True):
     """GitHub does not say which pull request started a run: only its head repository and branch."""
 
     branch: str
@@ -56,7 +56,7 @@ class Origin(Value, frozen=True, kw_only=True):
         return bases.pop() if len(bases) == 1 else None
 
 
-class Job(Value, frozen=True, kw_only=True):
+class WorkflowJob(Value, frozen=True, kw_only=True):
     name: str
     attempt: int
     conclusion: str | None
@@ -70,18 +70,18 @@ class Note(Value, frozen=True, kw_only=True):
     """An annotation of a job that failed."""
 
     message: str
-    job: Job
+    job: WorkflowJob
 
 
-def origin(remote: Remote, number: int, branch: str) -> Origin:
+def origin(remote: Remote, number: int, branch: str) -> HeadBranch:
     found = remote.query(_ORIGIN, number=number, branch=branch)
     pull = _life(found["pullRequest"])
     others = [_life(node) for node in found["pullRequests"]["nodes"] if node["number"] != number]
     twins = [other for other in others if other.repository_id == pull.repository_id]
-    return Origin(branch=branch, pull=pull, twins=tuple(twins))
+    return HeadBranch(branch=branch, pull=pull, twins=tuple(twins))
 
 
-def of_branch(remote: Remote, origin: Origin) -> list[RunInfo]:
+def of_branch(remote: Remote, origin: HeadBranch) -> list[RunInfo]:
     """The pull request's runs, on every head that it has had."""
     since = origin.pull.created_at.astimezone(UTC).strftime(">=%Y-%m-%dT%H:%M:%SZ")
     listed = remote.client.pages(
@@ -94,13 +94,13 @@ def of_branch(remote: Remote, origin: Origin) -> list[RunInfo]:
     return [run for run in map(run_info, listed) if origin.owns(run)]
 
 
-def jobs(remote: Remote, run: RunInfo) -> list[Job]:
+def jobs(remote: Remote, run: RunInfo) -> list[WorkflowJob]:
     """Of every attempt, the earliest first."""
     listed = remote.client.pages(remote.path(f"actions/runs/{run.id}/jobs"), "jobs", filter="all")
     return sorted((_job(found, run) for found in listed), key=lambda job: job.attempt)
 
 
-def notes(remote: Remote, jobs: Sequence[Job], title: str) -> Iterator[Note]:
+def notes(remote: Remote, jobs: Sequence[WorkflowJob], title: str) -> Iterator[Note]:
     failed = [job for job in jobs if job.conclusion in ("failure", "timed_out")]
     for job in failed[-_MOST_FAILED_JOBS:]:
         with suppress(Missing):
@@ -109,9 +109,9 @@ def notes(remote: Remote, jobs: Sequence[Job], title: str) -> Iterator[Note]:
                     yield Note(message=annotation["message"] or "", job=job)
 
 
-def _job(found: Json, run: RunInfo) -> Job:
+def _job(found: Json, run: RunInfo) -> WorkflowJob:
     steps, started = found.get("steps") or (), found["started_at"]
-    return Job(
+    return WorkflowJob(
         name=found["name"],
         attempt=found.get("run_attempt", 1),
         conclusion=found["conclusion"],

@@ -20,7 +20,7 @@ class BranchRules(NamedTuple):
     merge_queue: bool
 
 
-class Grant(NamedTuple):
+class AppPermissions(NamedTuple):
     """What an App asks for, or what an installation has accepted."""
 
     id: int
@@ -55,11 +55,11 @@ def branch_rules(client: Client, repository: str, branch: str) -> BranchRules:
     return BranchRules(found["commit"]["sha"], required, any(rule["type"] == "merge_queue" for rule in rules))
 
 
-def registration(client: Client) -> Grant:
+def registration(client: Client) -> AppPermissions:
     return _grant(client.get("/app"))
 
 
-def installation(client: Client, repository: str) -> Grant:
+def installation(client: Client, repository: str) -> AppPermissions:
     """Raises Missing if the App is not installed there."""
     return _grant(client.get(f"{repository_path(repository)}/installation"))
 
@@ -77,5 +77,5 @@ def _required(check: Json, key: str) -> Required:
     return Required(check["context"], app if app > 0 else None)  # -1 also stands for any source.
 
 
-def _grant(found: Json) -> Grant:
-    return Grant(found["id"], found["permissions"], found["events"], bool(found.get("suspended_at")))
+def _grant(found: Json) -> AppPermissions:
+    return AppPermissions(found["id"], found["permissions"], found["events"], bool(found.get("suspended_at")))

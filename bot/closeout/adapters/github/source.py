@@ -40,15 +40,15 @@ class PullSource:
     deployment: Deployment
     fresh: bool = False  # Believe no remembered permission or team.
     senders: tuple[Account, ...] = ()  # Of commands that are not comments.
-    seen: pulls.Snapshot = field(init=False)  # What the last `gather` read.
+    seen: pulls.PullSnapshot = field(init=False)  # What the last `gather` read.
     _access: Access = field(init=False)
 
     def gather(self, ledger: Ledger) -> Facts:
         self._access = Access(self.remote)
         for _ in range(TRIES):
-            with suppress(pulls.Moved):
+            with suppress(pulls.PullMoved):
                 return self._with_people(self._read(), ledger, self.fresh)
-        raise pulls.Moved
+        raise pulls.PullMoved
 
     def confirmed(self, facts: Facts, ledger: Ledger) -> Facts:
         """The gathered facts, with each permission and team that came from memory read again."""

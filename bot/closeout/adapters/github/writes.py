@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Literal
 
-from closeout.adapters.github.checks import Shown
+from closeout.adapters.github.checks import PublishedCheck
 from closeout.adapters.github.client import Json, Missing
 from closeout.adapters.github.remote import Remote
 from closeout.core.model.values import Value, digest
@@ -25,7 +25,7 @@ class Posting(Value, frozen=True, kw_only=True):
     link: str | None = None
 
 
-def shows(remote: Remote, shown: Shown | None, posting: Posting) -> bool:
+def shows(remote: Remote, shown: PublishedCheck | None, posting: Posting) -> bool:
     if shown is None:
         return False
     if remote.identity.app_id is None:
@@ -35,7 +35,7 @@ def shows(remote: Remote, shown: Shown | None, posting: Posting) -> bool:
     return shown.content == _digest(posting) and (shown.state == "pending") == (posting.conclusion is None)
 
 
-def post(remote: Remote, head: str, posting: Posting, shown: Shown | None) -> None:
+def post(remote: Remote, head: str, posting: Posting, shown: PublishedCheck | None) -> None:
     if remote.identity.app_id is None:
         status = {"context": posting.name, "state": posting.status, "description": posting.title}
         link = {"target_url": posting.link} if posting.link else {}

@@ -7,7 +7,7 @@ from typing import Self
 import msgspec
 
 from closeout.adapters.containers.files import Files
-from closeout.adapters.reviewers.launch import Fault, Launch, Operator, Reply
+from closeout.adapters.reviewers.launch import Fault, Launch, Operator, ReviewerReply
 from closeout.formats.review import ANSWER_SCHEMA, Brief, prompt
 
 _KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
@@ -25,7 +25,7 @@ _OPTIONS = (
 )
 
 
-class _Result(msgspec.Struct):
+class _ClaudeResult(msgspec.Struct):
     is_error: bool = False
     subtype: str = ""
     result: str = ""
@@ -44,7 +44,7 @@ class Claude:
             raise Fault("`claude` has no key; set CLOSEOUT_ANTHROPIC_API_KEY where the review runs")
         return cls(program)
 
-    def ask(self, brief: Brief, launch: Launch, base: Files) -> Reply:
+    def ask(self, brief: Brief, launch: Launch, base: Files) -> ReviewerReply:
         model = launch.operator.setting("CLAUDE_MODEL")
         argv = [self.program, *_OPTIONS, "--json-schema", json.dumps(ANSWER_SCHEMA)]
         variables = launch.operator.passed_on(VARIABLES) | dict.fromkeys(_QUIET, "1")
@@ -52,11 +52,11 @@ class Claude:
             argv + (["--model", model] if model else []), prompt(brief), variables, launch.workspace
         )
         try:
-            result = msgspec.json.decode(output.stdout, type=_Result)
+            result = msgspec.json.decode(output.stdout, type=_ClaudeResult)
         except (msgspec.DecodeError, UnicodeError):
             raise launch.fault("claude", output.failure or "printed no result", output.stderr) from None
         if output.failure or result.is_error:
             raise launch.fault("claude", output.failure or "failed", result.result or result.subtype)
         # With several models at work, nothing says whose answer it is.
         used = next(iter(result.models))[:200] if len(result.models) == 1 else None
-        return Reply(bytes(result.structured_output) or result.result.encode(), used)
+        return ReviewerReply(bytes(result.structured_output) or result.result.encode(), used)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from closeout.adapters.containers.files import Files
-from closeout.adapters.reviewers.launch import Fault, Launch, Operator, Reply
+from closeout.adapters.reviewers.launch import Fault, Launch, Operator, ReviewerReply
 from closeout.formats.review import ANSWER_SCHEMA, Brief, prompt
 
 VARIABLES = ("CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL")
@@ -64,7 +64,7 @@ class Codex:
             raise Fault("`codex` has no key; set CLOSEOUT_OPENAI_API_KEY where the review runs")
         return cls(program, key, given.get("OPENAI_BASE_URL", "https://api.openai.com/v1"))
 
-    def ask(self, brief: Brief, launch: Launch, base: Files) -> Reply:
+    def ask(self, brief: Brief, launch: Launch, base: Files) -> ReviewerReply:
         home, schema = launch.folder("home/.codex"), launch.scratch / "schema.json"
         (home / "config.toml").write_text(self._settings(launch.workspace), encoding="utf-8")
         schema.write_text(json.dumps(ANSWER_SCHEMA))
@@ -91,7 +91,7 @@ class Codex:
         if output.failure:
             raise launch.fault("codex", output.failure, output.stderr)
         header = re.search(r"^model: (\S{1,200})$", output.stderr, re.M)
-        return Reply(output.stdout, header[1] if header else model)
+        return ReviewerReply(output.stdout, header[1] if header else model)
 
     def _settings(self, workspace: Path) -> str:
         # Its sandbox runs its own binary, which npm keeps in another package than the `codex` script.

@@ -30,12 +30,12 @@ class Cancelled(CloseoutError):
     """The review was stopped, and nothing of it is kept."""
 
 
-class Reply(NamedTuple):
+class ReviewerReply(NamedTuple):
     answer: bytes
     model: str | None = None
 
 
-class Output(NamedTuple):
+class ProgramOutput(NamedTuple):
     stdout: bytes
     stderr: str
     failure: str | None  # How it ended, unless with exit 0.
@@ -95,7 +95,9 @@ class Launch:
         (self.scratch / name).mkdir(parents=True, exist_ok=True)
         return self.scratch / name
 
-    def run(self, argv: Sequence[str], stdin: bytes, variables: Mapping[str, str], cwd: Path) -> Output:
+    def run(
+        self, argv: Sequence[str], stdin: bytes, variables: Mapping[str, str], cwd: Path
+    ) -> ProgramOutput:
         operator, streams, stderr = self.operator, self.folder("streams"), BoundedLog()
         (streams / "stdin").write_bytes(stdin)
         (streams / "stdout").touch()
@@ -109,7 +111,7 @@ class Launch:
         if ended.ending == "timeout":
             failure = f"timed out after {duration(operator.timeout)} (CLOSEOUT_REVIEW_TIMEOUT)"
         with (streams / "stdout").open("rb") as stdout:
-            return Output(
+            return ProgramOutput(
                 stdout.read(4 * MAX_ANSWER_BYTES), stderr.content().decode(errors="replace"), failure
             )
 

@@ -10,23 +10,23 @@ import msgspec
 
 from closeout.adapters.containers.files import Files
 from closeout.adapters.reviewers import claude, codex, workspace
-from closeout.adapters.reviewers.launch import Fault, Launch, Operator, Reply
+from closeout.adapters.reviewers.launch import Fault, Launch, Operator, ReviewerReply
 from closeout.core.model.wording import code
 from closeout.formats.review import Brief
 
 
 class Reviewer(Protocol):
-    def ask(self, brief: Brief, launch: Launch, base: Files) -> Reply:
+    def ask(self, brief: Brief, launch: Launch, base: Files) -> ReviewerReply:
         """`base` is the pinned commit. Raises Fault or Cancelled."""
 
 
 @dataclass(frozen=True)
-class Command:
+class CommandReviewer:
     """Reads the brief on stdin, and prints the answer."""
 
     argv: Sequence[str]
 
-    def ask(self, brief: Brief, launch: Launch, base: Files) -> Reply:
+    def ask(self, brief: Brief, launch: Launch, base: Files) -> ReviewerReply:
         # It holds the model's key, so whatever it finds by a relative path must be the base's.
         folder = launch.scratch / "base"
         workspace.copy(folder, base, base.tracked, runnable=True)
@@ -36,7 +36,7 @@ class Command:
         output = launch.run(self.argv, msgspec.json.encode(brief), variables, folder)
         if output.failure:
             raise launch.fault(self.argv[0], output.failure, output.stderr)
-        return Reply(output.stdout)
+        return ReviewerReply(output.stdout)
 
 
 def find(operator: Operator, provider: str, named: Sequence[str] | None, shared: bool) -> Reviewer:
@@ -61,9 +61,9 @@ def find(operator: Operator, provider: str, named: Sequence[str] | None, shared:
     raise Fault(f"{code(provider)} is not built in; set CLOSEOUT_{name} to a command that asks it")
 
 
-def _command(operator: Operator, argv: Sequence[str]) -> Command:
+def _command(operator: Operator, argv: Sequence[str]) -> CommandReviewer:
     for word in argv:
         if Path(word).is_absolute() and operator.in_checkout(word):
             advice = "give its path from the repository's root, to use the base's"
             raise Fault(f"the reviewer's {code(word, 300)} is a file of the checkout; {advice}")
-    return Command(argv if "/" in argv[0] else [operator.program(argv[0], "install it"), *argv[1:]])
+    return CommandReviewer(argv if "/" in argv[0] else [operator.program(argv[0], "install it"), *argv[1:]])

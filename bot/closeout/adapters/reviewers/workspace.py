@@ -10,7 +10,7 @@ from closeout.adapters.containers.files import Files
 from closeout.adapters.os_text import native, readable
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core.reviews.brief import Evidence
-from closeout.formats.review import Exhibit
+from closeout.formats.review import BriefEvidence
 
 MAX_EXHIBIT_BYTES = 5 * 2**20
 MAX_EVIDENCE_BYTES = 200 * 2**20
@@ -26,7 +26,7 @@ _INSTRUCTIONS = re.compile(
     re.I,
 )
 
-Snapshot = dict[str, tuple[int, ...]]
+FolderState = dict[str, tuple[int, ...]]
 
 
 def is_instruction(path: str, skill: str | None) -> bool:
@@ -67,20 +67,20 @@ def write(path: Path, content: bytes, mode: int = 0o400) -> Path:
     return path
 
 
-def exhibits(folder: Path, evidence: Iterable[Evidence], blobs: Blobs) -> Iterator[Exhibit]:
+def exhibits(folder: Path, evidence: Iterable[Evidence], blobs: Blobs) -> Iterator[BriefEvidence]:
     room = MAX_EVIDENCE_BYTES
     for piece in evidence:
         if piece.blob is None:
-            yield Exhibit(piece.id, piece.description)
+            yield BriefEvidence(piece.id, piece.description)
         elif room <= 0 or not blobs.has(piece.blob):
-            yield Exhibit(piece.id, f"{piece.description} (its content is not available here)")
+            yield BriefEvidence(piece.id, f"{piece.description} (its content is not available here)")
         else:
             with blobs.open(piece.blob) as blob:
                 content, more = blob.read(MAX_EXHIBIT_BYTES), blob.read(1)
             room -= len(content)
             ending = re.search(r"\.[A-Za-z0-9]{1,8}\Z", piece.name)
             file = write(folder / f"{piece.id}{ending[0] if ending else ''}", content)
-            yield Exhibit(piece.id, piece.description + (" (cut short)" if more else ""), str(file))
+            yield BriefEvidence(piece.id, piece.description + (" (cut short)" if more else ""), str(file))
 
 
 def changed_paths(old: Files, new: Files) -> list[str]:
@@ -93,9 +93,9 @@ def diff(old: Files, new: Files, paths: Iterable[str]) -> str:
     return "".join(f"{line}\n" for path in paths for line in _file_diff(old, new, path))
 
 
-def snapshot(folder: Path) -> Snapshot:
+def snapshot(folder: Path) -> FolderState:
     """The change time shows a file that was edited and put back."""
-    found: Snapshot = {}
+    found: FolderState = {}
     for parent, folders, files in os.walk(folder):
         found |= {os.path.relpath(Path(parent, name), folder): () for name in folders}
         for path in (Path(parent, name) for name in files):
@@ -109,7 +109,7 @@ def snapshot(folder: Path) -> Snapshot:
     return found
 
 
-def changed_since(before: Snapshot, folder: Path) -> list[str]:
+def changed_since(before: FolderState, folder: Path) -> list[str]:
     after = snapshot(folder)
     return sorted(
         readable(path) for path in before.keys() | after.keys() if before.get(path) != after.get(path)

@@ -18,7 +18,7 @@ from closeout.core.model.ledger import Ledger
 from closeout.core.model.values import Value
 
 
-class Choices(Value, frozen=True):
+class BranchChoices(Value, frozen=True):
     """`--base` and `--issue`, as last given for a branch."""
 
     base: str | None = None
@@ -43,16 +43,16 @@ class BranchFiles(Value, frozen=True):
     def ledger(self) -> BranchLedger:
         return BranchLedger(self.stem.with_suffix(".jsonl"))
 
-    def choices(self) -> Choices:
+    def choices(self) -> BranchChoices:
         path = self.stem.with_suffix(".choices")
         try:
-            return msgspec.json.decode(path.read_bytes(), type=Choices)
+            return msgspec.json.decode(path.read_bytes(), type=BranchChoices)
         except FileNotFoundError:
-            return Choices()
+            return BranchChoices()
         except (msgspec.DecodeError, UnicodeDecodeError):
             raise Unreadable(f"{path} is damaged; delete it, and give `--base` and `--issue` again") from None
 
-    def remember(self, choices: Choices) -> None:
+    def remember(self, choices: BranchChoices) -> None:
         if choices != self.choices():
             replace_file(self.stem.with_suffix(".choices"), msgspec.json.encode(choices))
 

@@ -33,7 +33,7 @@ _COMMAND = re.compile(r"^ {0,3}/closeout(?:[ \t]+(\S.*))?\s*$", re.M | re.I)
 
 
 @dataclass(frozen=True)
-class Command:
+class CommentCommand:
     key: str
     at: datetime
     by: Account
@@ -47,15 +47,15 @@ class Command:
 
 
 @dataclass(frozen=True)
-class Rule:
+class CommandRule:
     usage: str
     who: Literal["anyone", "author or writer", "maintainer", "admin"]
     effect: str
-    action: Callable[[Case, Command], Entry] | None = None
+    action: Callable[[Case, CommentCommand], Entry] | None = None
     least: int = 0  # Words it needs.
 
 
-def parse(comment: Comment) -> Command | None:
+def parse(comment: Comment) -> CommentCommand | None:
     """Any writer can edit anyone's comment, so an edited one commands nothing."""
     if comment.edited or comment.ours or comment.author is None or "/closeout" not in comment.body.lower():
         return None
@@ -65,19 +65,19 @@ def parse(comment: Comment) -> Command | None:
         return None
     name, *words = (match[1] or "").replace("\0", " ").split() or ["help"]
     below = body[match.end(1) :] if match[1] else ""
-    return Command(
+    return CommentCommand(
         f"command:{comment.id}", comment.created_at, comment.author, name.lower(), words, below, comment.id
     )
 
 
-def unanswered(ledger: Ledger, pull: Pull | None) -> list[Command]:
+def unanswered(ledger: Ledger, pull: Pull | None) -> list[CommentCommand]:
     comments = [
         comment for comment in (pull.comments if pull else ()) if f"answer:{comment.id}" not in ledger
     ]
     return [command for comment in comments if (command := parse(comment))]
 
 
-def carry_out(case: Case, command: Command) -> list[Entry]:
+def carry_out(case: Case, command: CommentCommand) -> list[Entry]:
     """Its effect, if it has one, and its answer."""
     key, comment = f"answer:{command.comment}", command.comment
     try:
@@ -90,7 +90,7 @@ def carry_out(case: Case, command: Command) -> list[Entry]:
     return [*effects, Answer(key=key, at=case.now, comment=comment, reply=reply)]
 
 
-def from_page(case: Case, command: Command, head: str) -> list[Entry]:
+def from_page(case: Case, command: CommentCommand, head: str) -> list[Entry]:
     """Its effect, if `head`, which the page showed, is still the head. A refusal is raised."""
     rule = _checked(case, command)
     if head != case.facts.head:
@@ -98,7 +98,7 @@ def from_page(case: Case, command: Command, head: str) -> list[Entry]:
     return [rule.action(case, command)] if rule.action else []
 
 
-def _checked(case: Case, command: Command) -> Rule:
+def _checked(case: Case, command: CommentCommand) -> CommandRule:
     rule, by = RULES.get(command.name), command.by
     if rule is None:
         raise WrongUsage(f"there is no command {code(command.name)}; `/closeout help` lists them")
@@ -120,7 +120,7 @@ def can_fix_policy(case: Case, by: Account) -> bool:
     return not by.bot and roles.permission(case, by) == "admin" and changes.only_fixes_policy(case)
 
 
-def _head(case: Case, command: Command) -> str:
+def _head(case: Case, command: CommentCommand) -> str:
     """The head, if it is the commit that the sender named and saw."""
     named, head, pull = command.words[0].strip("`"), case.facts.head, case.facts.pull
     if not admission.names_commit(named, head):
@@ -138,20 +138,20 @@ def _one_of(name: str, valid: list[str], what: str) -> str:
     return name.strip("`")
 
 
-def _run(case: Case, command: Command) -> Entry:
+def _run(case: Case, command: CommentCommand) -> Entry:
     return hosting.request(case, command.key, command.by, [word.strip("`") for word in command.words])
 
 
-def _submit(case: Case, command: Command) -> Entry:
+def _submit(case: Case, command: CommentCommand) -> Entry:
     return admission.submit(case, [word.strip("`,") for word in command.words], source=command.key)
 
 
-def _provider(case: Case, command: Command) -> Entry:
+def _provider(case: Case, command: CommentCommand) -> Entry:
     name = _one_of(command.words[0].lower(), agents.providers(case.policy), "a provider")
     return Provider(key=f"provider:{name}", at=case.now, name=name)
 
 
-def _proof(case: Case, command: Command) -> Entry:
+def _proof(case: Case, command: CommentCommand) -> Entry:
     # GitHub pastes an uploaded picture as Markdown or HTML around its address.
     url = re.search(r"https?://[^\s<>()\"'`]+", command.text_from(0))
     if url is None:
@@ -159,12 +159,12 @@ def _proof(case: Case, command: Command) -> Entry:
     return Proof(key=command.key, at=case.now, by=command.by, commit=case.facts.head, url=url[0])
 
 
-def _retry(case: Case, command: Command) -> Entry:
+def _retry(case: Case, command: CommentCommand) -> Entry:
     item = command.words[0].strip("`")
     return retries.feedback(case, command.key, item, command.text_from(1), command.at, command.by)
 
 
-def _approve(case: Case, command: Command) -> Entry:
+def _approve(case: Case, command: CommentCommand) -> Entry:
     manual = [item.id for item in case.policy.items if isinstance(item, ManualItem)]
     return Approval(
         key=command.key,
@@ -177,17 +177,17 @@ def _approve(case: Case, command: Command) -> Entry:
     )
 
 
-def _allow_run(case: Case, command: Command) -> Entry:
+def _allow_run(case: Case, command: CommentCommand) -> Entry:
     return RunAllowed(key=command.key, at=case.now, by=command.by, head=_head(case, command))
 
 
-def _repin(case: Case, command: Command) -> Entry:
+def _repin(case: Case, command: CommentCommand) -> Entry:
     if command.words[0].strip("`") != case.revision:
         raise Refused(f"the issue's revision is {code(case.revision)}, not {code(command.words[0])}")
     return Repin(key=command.key, at=case.now, by=command.by, revision=case.revision, comment=command.comment)
 
 
-def _override(case: Case, command: Command) -> Entry:
+def _override(case: Case, command: CommentCommand) -> Entry:
     head, reason = _head(case, command), command.text_from(2)
     built_in = [case.built_in(name) for name in ("bdd", "commands", "protected-files")]
     item = _one_of(command.words[1], [*case.pinned.item_digests, *built_in], "an item")
@@ -202,16 +202,20 @@ def _override(case: Case, command: Command) -> Entry:
 RULES = {
     rule.usage.split()[0]: rule
     for rule in (
-        Rule("recheck", "anyone", "evaluate again"),
-        Rule("help", "anyone", "list the commands"),
-        Rule("run [ITEM...]", "author or writer", "start hosted runs", _run),
-        Rule("submit ID...", "author or writer", "submit recorded runs", _submit, 1),
-        Rule("provider NAME", "author or writer", "declare who implemented this", _provider, 1),
-        Rule("proof URL", "author or writer", "attach a link; an uploaded picture counts as a link", _proof),
-        Rule("retry ITEM FEEDBACK", "maintainer", "grant a fresh allowance of attempts", _retry, 1),
-        Rule("approve SHA [ITEM]", "maintainer", "approve that head, or sign off a manual item", _approve, 1),
-        Rule("allow-run SHA", "maintainer", "let that head's code run on the host", _allow_run, 1),
-        Rule("repin REVISION", "maintainer", "take the current policy and that issue text", _repin, 1),
-        Rule("override SHA ITEM REASON", "admin", "waive one item for that head", _override, 2),
+        CommandRule("recheck", "anyone", "evaluate again"),
+        CommandRule("help", "anyone", "list the commands"),
+        CommandRule("run [ITEM...]", "author or writer", "start hosted runs", _run),
+        CommandRule("submit ID...", "author or writer", "submit recorded runs", _submit, 1),
+        CommandRule("provider NAME", "author or writer", "declare who implemented this", _provider, 1),
+        CommandRule(
+            "proof URL", "author or writer", "attach a link; an uploaded picture counts as a link", _proof
+        ),
+        CommandRule("retry ITEM FEEDBACK", "maintainer", "grant a fresh allowance of attempts", _retry, 1),
+        CommandRule(
+            "approve SHA [ITEM]", "maintainer", "approve that head, or sign off a manual item", _approve, 1
+        ),
+        CommandRule("allow-run SHA", "maintainer", "let that head's code run on the host", _allow_run, 1),
+        CommandRule("repin REVISION", "maintainer", "take the current policy and that issue text", _repin, 1),
+        CommandRule("override SHA ITEM REASON", "admin", "waive one item for that head", _override, 2),
     )
 }

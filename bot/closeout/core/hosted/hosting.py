@@ -12,7 +12,7 @@ from closeout.core.model.ledger import Ledger, RunAllowed, RunFinished, RunReque
 from closeout.core.model.policy import CommandItem, ReviewItem
 from closeout.core.model.runs import Run
 from closeout.core.model.values import Value
-from closeout.core.model.verdict import Result, Step
+from closeout.core.model.verdict import ItemResult, NextStep
 from closeout.core.model.wording import code, listing, short
 from closeout.core.people import roles
 from closeout.core.reviews import eligibility
@@ -22,7 +22,7 @@ CUT_OFF = "the App stopped while it was running"
 SETUP_FAILED = "a setup step failed"
 NOT_HOSTABLE = "is not an item that the App can run"
 MOST_CUT_OFF = 3  # The run may itself be what brings the App down.
-QUEUED = Step("ci", "wait for the hosted run")
+QUEUED = NextStep("ci", "wait for the hosted run")
 
 
 class Work(Value, frozen=True):
@@ -107,7 +107,7 @@ def to_look_up(facts: Facts, ledger: Ledger) -> list[Account]:
     return [*filter(None, [author]), *_allowers(facts, ledger)] if is_asked else []
 
 
-def next_step(case: Case, id: str) -> Step | None:
+def next_step(case: Case, id: str) -> NextStep | None:
     """How the item gets a hosted run. None if it cannot."""
     item = next((item for item in _items(case) if item.id == id), None)
     if item is None or why_off(case):
@@ -115,22 +115,22 @@ def next_step(case: Case, id: str) -> Step | None:
     if why_not_allowed(case):
         return _allow(case)
     if spent := _exhausted(case, []):
-        return Step("maintainer", f"/closeout retry {spent} <what to do differently>")
-    return QUEUED if _wanted(case, item) else Step("author", f"/closeout run {id}")
+        return NextStep("maintainer", f"/closeout retry {spent} <what to do differently>")
+    return QUEUED if _wanted(case, item) else NextStep("author", f"/closeout run {id}")
 
 
-def review_step(case: Case, item: ReviewItem) -> Step | None:
+def review_step(case: Case, item: ReviewItem) -> NextStep | None:
     """How the item gets a hosted review. None if it cannot."""
     if why_off(case) or eligibility.provider(case, item) is None:
         return None
     if why_not_allowed(case):
         return _allow(case)
     if eligibility.was_tried(case, item):
-        return Step("author", f"/closeout run {item.id}")
-    return Step("ci", "wait for the hosted review, which starts once the commands pass")
+        return NextStep("author", f"/closeout run {item.id}")
+    return NextStep("ci", "wait for the hosted review, which starts once the commands pass")
 
 
-def explained(case: Case, id: str, result: Result) -> Result:
+def explained(case: Case, id: str, result: ItemResult) -> ItemResult:
     """The item's result, or else what its hosted run is waiting for."""
     if result.satisfied or result.state in ("pending", "exhausted") or why_off(case):
         return result
@@ -153,7 +153,7 @@ def explained(case: Case, id: str, result: Result) -> Result:
     return result
 
 
-def _queued(result: Result, message: str) -> Result:
+def _queued(result: ItemResult, message: str) -> ItemResult:
     return replace(result, state="pending", message=message, who=QUEUED.who, next=QUEUED.next, details=())
 
 
@@ -161,8 +161,8 @@ def _items(case: Case) -> list[CommandItem]:
     return [item for item in case.commands if item.container]
 
 
-def _allow(case: Case) -> Step:
-    return Step("maintainer", f"/closeout allow-run {short(case.facts.head)}")
+def _allow(case: Case) -> NextStep:
+    return NextStep("maintainer", f"/closeout allow-run {short(case.facts.head)}")
 
 
 def _allowers(facts: Facts, ledger: Ledger) -> list[Account]:

@@ -8,7 +8,7 @@ from closeout.core.kinds import command, ordinary, recording
 from closeout.core.model.case import Case
 from closeout.core.model.issues import Declared
 from closeout.core.model.policy import BddItem
-from closeout.core.model.verdict import Detail, Result, Step, blocker, passed
+from closeout.core.model.verdict import Detail, ItemResult, NextStep, blocker, passed
 from closeout.core.model.wording import code, count, listing
 from closeout.core.runs.scenario_proof import ScenarioProof, prove
 
@@ -27,14 +27,14 @@ _WHAT_HAPPENED = {
 }
 
 
-def judge(item: BddItem, case: Case) -> Result:
+def judge(item: BddItem, case: Case) -> ItemResult:
     return _judge(case, (), item.tags)
 
 
-def judge_declared(case: Case) -> Result | None:
+def judge_declared(case: Case) -> ItemResult | None:
     problems = [problem for issue in case.facts.issues for problem in issue.problems]
     if problems:
-        step = Step("author", "correct the issue, or the reference to it")
+        step = NextStep("author", "correct the issue, or the reference to it")
         return blocker("invalid", problems[0], step, map(Detail, problems[1:]))
     if not case.declared:
         return None
@@ -52,7 +52,7 @@ def judge_declared(case: Case) -> Result | None:
     return result
 
 
-def _judge(case: Case, declared: Sequence[Declared], tags: str | None) -> Result:
+def _judge(case: Case, declared: Sequence[Declared], tags: str | None) -> ItemResult:
     sources = _sources(case)
     ids = [id for result in sources.values() for id in result.runs]
     runs = [run for run in case.runs if run.id in ids]
@@ -75,14 +75,14 @@ def _judge(case: Case, declared: Sequence[Declared], tags: str | None) -> Result
         result = passed(f"{proof.passed} of {count(proof.required, 'scenario')}", flaky)
     else:
         again = "push" if not case.facts.local else "commit and run it again"
-        step = Step(
+        step = NextStep(
             "author", f"make {'it' if proof.required == 1 else 'each scenario'} run and pass, then {again}"
         )
         result = blocker("failed", _shortfall(proof, list(unproven.values())), step, _details(proof))
     return replace(result, runs=tuple(ids), scenarios=dict(proof.scenarios))
 
 
-def _sources(case: Case) -> dict[str, Result]:
+def _sources(case: Case) -> dict[str, ItemResult]:
     """The results of the commands whose streams count, by item. An ordinary command has no name."""
     if items := [item for item in case.commands if item.reports.cucumber]:
         return {
@@ -92,11 +92,13 @@ def _sources(case: Case) -> dict[str, Result]:
         return {"": result}
     step = recording.to_record(case, "--cucumber FILE -- COMMAND", [])
     if step.who == "maintainer":
-        step = Step("maintainer", "give a command in the policy `reports: {cucumber: [FILE]}`, and record it")
+        step = NextStep(
+            "maintainer", "give a command in the policy `reports: {cucumber: [FILE]}`, and record it"
+        )
     return {"": blocker("missing", "no trusted, submitted run wrote a Cucumber report", step)}
 
 
-def _shortfall(proof: ScenarioProof, failed_runs: list[Result]) -> str:
+def _shortfall(proof: ScenarioProof, failed_runs: list[ItemResult]) -> str:
     wrong = [f"{code(id)} {_WHAT_HAPPENED.get(s, s)}" for id, s in proof.scenarios.items() if s != "passed"]
     wrong += [
         f"{code(failure.name)} {_WHAT_HAPPENED.get(failure.state, 'failed')}" for failure in proof.failures

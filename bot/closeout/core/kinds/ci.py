@@ -12,7 +12,7 @@ from closeout.core.kinds import recording
 from closeout.core.model.case import OVERDUE, SETTLING, Case
 from closeout.core.model.facts import CheckState, Ci, WorkflowRun
 from closeout.core.model.policy import CiItem
-from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, Result, Step, blocker, passed
+from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, ItemResult, NextStep, blocker, passed
 from closeout.core.model.wording import code, listing
 
 _ENDINGS = {
@@ -24,7 +24,7 @@ _ENDINGS = {
 
 
 @dataclass(frozen=True)
-class Job:
+class CheckReport:
     """The newest report of one check, or of a workflow run as a whole."""
 
     name: str | None
@@ -43,10 +43,10 @@ class Job:
 
     def is_ignored(self, item: CiItem) -> bool:
         """Ignoring a workflow by name ignores its jobs."""
-        return self.matches(item.ignore) or Job(None, self.state, self.run, "").matches(item.ignore)
+        return self.matches(item.ignore) or CheckReport(None, self.state, self.run, "").matches(item.ignore)
 
 
-def judge(item: CiItem, case: Case) -> Result:
+def judge(item: CiItem, case: Case) -> ItemResult:
     ci = case.facts.ci
     if ci is None:
         return ONLY_ON_GITHUB
@@ -56,14 +56,14 @@ def judge(item: CiItem, case: Case) -> Result:
     return _judge_named(item, case, checks, runs) if item.checks else _judge_all(item, case, checks + runs)
 
 
-def _judge_all(item: CiItem, case: Case, jobs: list[Job]) -> Result:
+def _judge_all(item: CiItem, case: Case, jobs: list[CheckReport]) -> ItemResult:
     if result := _unfinished(case, jobs, tolerated=("success", "neutral", "skipped")):
         return result
     if until := case.until(SETTLING):
         message = (
             "the head is under a minute old, so checks may yet start" if jobs else "no check has reported yet"
         )
-        return blocker("pending", message, Step("ci", "wait for the checks", until))
+        return blocker("pending", message, NextStep("ci", "wait for the checks", until))
     if any(job.state == "success" for job in jobs):
         return passed("all checks passed")
     if item.allow_none:
@@ -73,7 +73,7 @@ def _judge_all(item: CiItem, case: Case, jobs: list[Job]) -> Result:
     )
 
 
-def _judge_named(item: CiItem, case: Case, checks: list[Job], runs: list[Job]) -> Result:
+def _judge_named(item: CiItem, case: Case, checks: list[CheckReport], runs: list[CheckReport]) -> ItemResult:
     jobs = [job for job in checks if job.matches(item.checks)]
     absent = [pattern for pattern in item.checks if not any(job.matches([pattern]) for job in checks)]
     # A run that is still going can add a job that the list names: an absent one, or more of a glob's.
@@ -91,55 +91,63 @@ def _judge_named(item: CiItem, case: Case, checks: list[Job], runs: list[Job]) -
         f"{listing(absent)} has not started" if not case.until(OVERDUE) else "waiting for checks to finish"
     )
     if going := next((run for run in runs if run.state == "pending"), None):
-        step = Step("ci", "wait for the checks" if case.until(OVERDUE) else f"wait for {code(going.label)}")
+        step = NextStep(
+            "ci", "wait for the checks" if case.until(OVERDUE) else f"wait for {code(going.label)}"
+        )
         return blocker("pending", message, step._replace(until=case.until(OVERDUE)))
     if broken := [run for run in runs if run.state in _ENDINGS]:
         return _failed(broken)
     return _absent(case, message, "check the workflow's triggers, and the name in the policy's `checks`")
 
 
-def _unfinished(case: Case, jobs: list[Job], tolerated: tuple[CheckState, ...]) -> Result | None:
+def _unfinished(case: Case, jobs: list[CheckReport], tolerated: tuple[CheckState, ...]) -> ItemResult | None:
     if failed := [job for job in jobs if job.state in _ENDINGS and job.state not in tolerated]:
         return _failed(failed)
     if held := next((job for job in jobs if job.state == "awaiting_approval"), None):
-        step = recording.approve_runs(held.run) if held.run else Step("maintainer", "do what its details ask")
+        step = (
+            recording.approve_runs(held.run)
+            if held.run
+            else NextStep("maintainer", "do what its details ask")
+        )
         return blocker(
             "pending", f"{code(held.label)} awaits approval", step, [Detail(code(held.label), held.url)]
         )
     if pending := [job for job in jobs if job.state == "pending"]:
         if until := case.until(OVERDUE):
             return blocker(
-                "pending", "waiting for checks to finish", Step("ci", "wait for the checks", until)
+                "pending", "waiting for checks to finish", NextStep("ci", "wait for the checks", until)
             )
         slowest = min(pending, key=lambda job: (job.name is None, job.label))
         message = f"waiting for checks to finish, such as {code(slowest.label)}"
-        return blocker("pending", message, Step("ci", "wait, or run it again if it is stuck"))
+        return blocker("pending", message, NextStep("ci", "wait, or run it again if it is stuck"))
     return None
 
 
-def _failed(jobs: list[Job]) -> Result:
+def _failed(jobs: list[CheckReport]) -> ItemResult:
     jobs = sorted(jobs, key=lambda job: (job.state != "failure", job.label))
     details = [Detail(f"{code(job.label)} {_ENDINGS[job.state]}", job.url) for job in jobs]
     again = f"`gh run rerun {jobs[0].run.id}`" if jobs[0].run else "run it again"
-    return blocker("failed", details[0].text, Step("author", f"fix it and push, or {again}"), details)
+    return blocker("failed", details[0].text, NextStep("author", f"fix it and push, or {again}"), details)
 
 
-def _absent(case: Case, message: str, advice: str) -> Result:
+def _absent(case: Case, message: str, advice: str) -> ItemResult:
     if case.facts.pull and case.facts.pull.conflicts:
         return blocker("missing", message, recording.RESOLVE_CONFLICTS)
     if until := case.until(OVERDUE):
-        return blocker("pending", message, Step("ci", "wait for the checks", until))
+        return blocker("pending", message, NextStep("ci", "wait for the checks", until))
     if case.facts.pull and case.facts.pull.draft:
         return blocker("missing", message, recording.LEAVE_DRAFT)
-    return blocker("missing", message, Step("maintainer", advice))
+    return blocker("missing", message, NextStep("maintainer", advice))
 
 
-def newest_checks(ci: Ci) -> list[Job]:
+def newest_checks(ci: Ci) -> list[CheckReport]:
     runs, newest_runs = {run.id: run for run in ci.runs}, _newest_runs(ci)
-    reports: dict[object, list[Job]] = defaultdict(list)
+    reports: dict[object, list[CheckReport]] = defaultdict(list)
     for check in sorted(ci.checks, key=lambda check: (check.run or 0, check.id)):
         run = runs.get(check.run or 0)
-        reports[check.app, run and run.path, check.name].append(Job(check.name, check.state, run, check.url))
+        reports[check.app, run and run.path, check.name].append(
+            CheckReport(check.name, check.state, run, check.url)
+        )
 
     jobs = []
     for job in (job for same_check in reports.values() for job in _standing(same_check)):
@@ -153,7 +161,7 @@ def newest_checks(ci: Ci) -> list[Job]:
     return jobs
 
 
-def _standing(reports: list[Job]) -> list[Job]:
+def _standing(reports: list[CheckReport]) -> list[CheckReport]:
     """Of one check's reports, oldest first, those that speak for it now."""
     newest = reports[-1]
     ran = [job for job in reports if job.state != "skipped"]
@@ -167,7 +175,7 @@ def _standing(reports: list[Job]) -> list[Job]:
     return [newest]
 
 
-def _telling_runs(ci: Ci, checks: list[Job]) -> list[Job]:
+def _telling_runs(ci: Ci, checks: list[CheckReport]) -> list[CheckReport]:
     """Workflow runs that say more than their jobs do: unfinished, or ended badly with no job to blame."""
     blamed = {job.run for job in checks if job.state in ("failure", "cancelled")}
     ended_badly = [
@@ -176,7 +184,7 @@ def _telling_runs(ci: Ci, checks: list[Job]) -> list[Job]:
         if run.state in ("awaiting_approval", "failure", "cancelled") and run not in blamed
     ]
     pending = [run for run in ci.runs if run.state == "pending"]
-    return [Job(None, run.state, run, run.url) for run in pending + ended_badly]
+    return [CheckReport(None, run.state, run, run.url) for run in pending + ended_badly]
 
 
 def _newest_runs(ci: Ci) -> dict[str, WorkflowRun]:

@@ -8,7 +8,7 @@ from closeout.core.kinds import recording
 from closeout.core.model.case import Case
 from closeout.core.model.policy import CommandItem
 from closeout.core.model.runs import Run, deciding
-from closeout.core.model.verdict import Attempts, Detail, Result, Step, blocker, passed
+from closeout.core.model.verdict import Attempts, Detail, ItemResult, NextStep, blocker, passed
 from closeout.core.model.wording import code, count, listing, short
 from closeout.core.runs import retries, trust
 
@@ -16,7 +16,7 @@ from closeout.core.runs import retries, trust
 _WORST_FIRST = ("failed", "untrusted", "stale", "missing", "pending", "passed")
 
 
-def judge(item: CommandItem, case: Case) -> Result:
+def judge(item: CommandItem, case: Case) -> ItemResult:
     result = judge_runs(case, item.id, item.parts)
     if item.red_green is None:
         return result
@@ -25,7 +25,7 @@ def judge(item: CommandItem, case: Case) -> Result:
     return red_green.judge(item, item.red_green.tests, case, result)
 
 
-def judge_runs(case: Case, id: str, parts: tuple[str, ...] = ()) -> Result:
+def judge_runs(case: Case, id: str, parts: tuple[str, ...] = ()) -> ItemResult:
     """Judges an item or a setup step."""
     allowance = retries.allowance(case, id)
     if allowance.exhausted:
@@ -38,14 +38,14 @@ def judge_runs(case: Case, id: str, parts: tuple[str, ...] = ()) -> Result:
     return replace(result, attempts=Attempts(allowance.failed, allowance.limit), feedback=feedback)
 
 
-def judge_outcomes(case: Case, runs: list[Run], target: str, whole_workflow: bool) -> Result:
+def judge_outcomes(case: Case, runs: list[Run], target: str, whole_workflow: bool) -> ItemResult:
     """All of these runs must pass. With `whole_workflow`, more of them may come until it has ended."""
 
     def first(test: Callable[[Run], bool]) -> Run | None:
         return next(filter(test, runs), None)
 
     if run := first(lambda run: run.state == "running"):
-        result = blocker("pending", f"running as {code(run.id)}", Step("ci", "wait for it", run.deadline))
+        result = blocker("pending", f"running as {code(run.id)}", NextStep("ci", "wait for it", run.deadline))
     elif run := first(lambda run: run.state == "failed"):
         step = recording.after_failure(case, run, target)
         result = blocker("failed", f"{run.summary}, {code(run.id)}", step, _failures(runs))
@@ -55,7 +55,7 @@ def judge_outcomes(case: Case, runs: list[Run], target: str, whole_workflow: boo
         )
     elif first(lambda run: not run.submitted):
         ids = " ".join(run.id for run in runs if not run.submitted)
-        step = Step("author", f"{'' if case.facts.local else '/'}closeout submit {ids}")
+        step = NextStep("author", f"{'' if case.facts.local else '/'}closeout submit {ids}")
         result = blocker("missing", "passed, but was not submitted", step)
     else:
         unfinished = _unfinished_workflow(case, runs[-1]) if whole_workflow else None
@@ -71,43 +71,32 @@ def is_gap(case: Case, run: Run) -> bool:
     return any((each.id, each.attempt) == (recorded.run, recorded.attempt) for each in ci.runs)
 
 
-def why_stale(case: Case, run: Run) -> str | None:
-    record = run.record
-    if record.commit != case.facts.head:
-        return f"{run.state} on {short(record.commit)}, but the head is {short(case.facts.head)}"
-    if record.item and record.item_digest != case.pinned.item_digests.get(record.item):
-        return "the policy has changed this item since it ran"
-    if not case.carries(record.revision):
-        return f"it ran for revision {code(record.revision)} of the issue, which is now {code(case.revision)}"
-    return None
-
-
-def _judge_part(case: Case, id: str, part: str | None, counted: list[Run]) -> Result:
+def _judge_part(case: Case, id: str, part: str | None, counted: list[Run]) -> ItemResult:
     def of_part(runs: list[Run]) -> list[Run]:
         return [run for run in runs if run.record.item == id and part in (None, run.record.part)]
 
     everything = of_part(case.runs)
     # A runner's fault says nothing of the code.
     counted = [run for run in of_part(counted) if run.state != "fault"]
-    if current := [run for run in counted if not why_stale(case, run)]:
+    if current := [run for run in counted if not trust.why_stale(case, run)]:
         running = [run for run in current if run.state == "running"]
         runs = running or (current[-1:] if part else deciding(current))
         return judge_outcomes(case, runs, id, whole_workflow=part is None)
 
     step = recording.to_record(case, id, [run for run in case.runs if run.record.item == id])
-    on_head = [run for run in everything if not why_stale(case, run)]
+    on_head = [run for run in everything if not trust.why_stale(case, run)]
     for run in reversed(on_head):
-        if doubt := trust.doubt(case, run.recorder, run.record.commit, step):
+        if doubt := trust.why_untrusted(case, run.recorder, run.record.commit, step):
             return replace(doubt, runs=(run.id,))
     if on_head:
         faulted = on_head[-1].state == "fault"
         return blocker("missing", on_head[-1].summary if faulted else "no run since the feedback", step)
     if proven := [run for run in counted if run.state == "passed"]:
-        return replace(blocker("stale", why_stale(case, proven[-1]) or "", step), runs=(proven[-1].id,))
+        return replace(blocker("stale", trust.why_stale(case, proven[-1]) or "", step), runs=(proven[-1].id,))
     return blocker("missing", "no run on this head", step)
 
 
-def _joined(parts: dict[str, Result]) -> Result:
+def _joined(parts: dict[str, ItemResult]) -> ItemResult:
     name, worst = min(parts.items(), key=lambda part: _WORST_FIRST.index(part[1].state))
     runs = tuple(id for result in parts.values() for id in result.runs)
     details = [Detail(f"{code(part)}: {result.message}") for part, result in parts.items()]
@@ -117,7 +106,7 @@ def _joined(parts: dict[str, Result]) -> Result:
     return replace(worst, message=message, runs=runs, details=tuple(details), until=until)
 
 
-def _exhausted(case: Case, id: str, allowance: retries.Allowance) -> Result:
+def _exhausted(case: Case, id: str, allowance: retries.Allowance) -> ItemResult:
     last = [run for run in allowance.runs if run.state == "failed"][-1]
     advice = "<what to do differently>"
     command = (
@@ -125,24 +114,24 @@ def _exhausted(case: Case, id: str, allowance: retries.Allowance) -> Result:
     )
     message = f"failed {allowance.failed} of {count(allowance.limit or 0, 'attempt')}"
     details = [Detail(f"last on {short(last.record.commit)}: {last.summary}"), *_failures([last])]
-    return replace(blocker("exhausted", message, Step("maintainer", command), details), runs=(last.id,))
+    return replace(blocker("exhausted", message, NextStep("maintainer", command), details), runs=(last.id,))
 
 
-def _unfinished_workflow(case: Case, run: Run) -> Result | None:
+def _unfinished_workflow(case: Case, run: Run) -> ItemResult | None:
     recorded = run.recorder.workflow
     if recorded is None or case.facts.ci is None:
         return None
     workflow = next((workflow for workflow in case.facts.ci.runs if workflow.id == recorded.run), None)
     if workflow is None:
         message = f"passed in workflow run {recorded.run}, which GitHub does not list for this head"
-        return blocker("missing", message, Step("author", "`/closeout recheck`; if it was deleted, push"))
+        return blocker("missing", message, NextStep("author", "`/closeout recheck`; if it was deleted, push"))
     if workflow.state == "cancelled":
         message = f"{code(workflow.name)} was cancelled, so some of its runs may be missing"
-        return blocker("missing", message, Step("author", f"gh run rerun {workflow.id}"))
+        return blocker("missing", message, NextStep("author", f"gh run rerun {workflow.id}"))
     if workflow.state == "awaiting_approval":
         return blocker("pending", "passed so far; the rest awaits approval", recording.approve_runs(workflow))
     if workflow.state == "pending" or workflow.attempt < recorded.attempt:
-        step = Step("ci", f"wait for {code(workflow.name)} to end")
+        step = NextStep("ci", f"wait for {code(workflow.name)} to end")
         return blocker("pending", "passed so far; other jobs may record it too", step)
     for other in case.runs:
         source = other.recorder.workflow
@@ -151,7 +140,7 @@ def _unfinished_workflow(case: Case, run: Run) -> Result | None:
             and (source.run, other.record.item) == (workflow.id, run.record.item)
             and is_gap(case, other)
         ):
-            return blocker("missing", other.summary, Step("author", f"gh run rerun {workflow.id}"))
+            return blocker("missing", other.summary, NextStep("author", f"gh run rerun {workflow.id}"))
     return None
 
 

@@ -7,18 +7,14 @@ from closeout.core.kinds import command
 from closeout.core.model import changes
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import Override, Proof, Revision
+from closeout.core.model.media import medium_of
 from closeout.core.model.policy import EvidenceItem, Medium
 from closeout.core.model.records import ProofFile
 from closeout.core.model.runs import Run
-from closeout.core.model.verdict import Detail, Result, Step, blocker, passed
+from closeout.core.model.verdict import Detail, ItemResult, NextStep, blocker, passed
 from closeout.core.model.wording import code, count, listing, short
 from closeout.core.runs import trust
 
-_MEDIA: dict[str, Medium] = {
-    "text/markdown": "markdown",
-    "text/html": "html",
-    "image/svg+xml": "file",  # Markup that can hold scripts, and no record of a screen.
-}
 _LISTED = 20
 
 
@@ -32,14 +28,7 @@ class _Piece(NamedTuple):
         return self.medium in item.media or ("file" in item.media and self.medium not in (None, "link"))
 
 
-def medium_of(content_type: str) -> Medium | None:
-    if not content_type:
-        return None
-    families: dict[str, Medium] = {"image": "image", "video": "video"}
-    return _MEDIA.get(content_type) or families.get(content_type.partition("/")[0], "file")
-
-
-def judge(item: EvidenceItem, case: Case) -> Result:
+def judge(item: EvidenceItem, case: Case) -> ItemResult:
     capturing = {other.id: command.judge(other, case) for other in case.commands if other.captures}
     deciding = {id for result in capturing.values() if result.satisfied for id in result.runs}
     added = [(proof, _why_stale(case, proof)) for proof in case.ledger.all(Proof) if not proof.preview]
@@ -61,7 +50,7 @@ def judge(item: EvidenceItem, case: Case) -> Result:
     others = _details((piece for piece in pieces if not piece.counts_for(item)), ", which does not count")
     if awaited:
         source = capturing[awaited]
-        step = Step(source.who or "author", source.next or "", source.until)
+        step = NextStep(source.who or "author", source.next or "", source.until)
         message += f"; needs the captures of {code(awaited)}"
         if source.state == "pending":
             return blocker("pending", message, step, others)
@@ -95,23 +84,27 @@ def _stale(item: EvidenceItem, case: Case, added: list[tuple[Proof, str | None]]
     reasons += [
         (run.at, f"the run that captured them is stale: {stale}")
         for run in trust.trusted(case, runs)
-        if run.state == "passed" and (stale := command.why_stale(case, run))
+        if run.state == "passed" and (stale := trust.why_stale(case, run))
     ]
     return max(reasons)[1] if reasons else None
 
 
-def _to_add(item: EvidenceItem, case: Case, capturing: list[str]) -> Step:
+def _to_add(item: EvidenceItem, case: Case, capturing: list[str]) -> NextStep:
     facts, pull = case.facts, case.facts.pull
     if pull is None:
-        return Step("author", f"closeout proof add {'URL' if set(item.media) == {'link'} else 'FILE'}")
+        return NextStep("author", f"closeout proof add {'URL' if set(item.media) == {'link'} else 'FILE'}")
     if "link" in item.media:
-        return Step("author", "/closeout proof URL")
+        return NextStep("author", "/closeout proof URL")
     if not facts.serverless:
         upload = f"closeout proof add --server {facts.server or 'URL'} --pr {pull.number} FILE"
-        return Step("author", f"`{upload}` on this head; if you have no write access, ask someone who has")
+        return NextStep(
+            "author", f"`{upload}` on this head; if you have no write access, ask someone who has"
+        )
     if capturing:
-        return Step("author", f"have {listing(capturing)} write the files that `captures` names, then push")
-    return Step(
+        return NextStep(
+            "author", f"have {listing(capturing)} write the files that `captures` names, then push"
+        )
+    return NextStep(
         "maintainer", "nothing here can take a file: give a command `captures`, or add `link` to `media`"
     )
 

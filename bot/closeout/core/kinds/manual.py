@@ -3,12 +3,12 @@
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import Approval
 from closeout.core.model.policy import ManualItem
-from closeout.core.model.verdict import ONLY_ON_GITHUB, Result, Step, blocker, passed
+from closeout.core.model.verdict import ONLY_ON_GITHUB, ItemResult, NextStep, blocker, passed
 from closeout.core.model.wording import short
 from closeout.core.people import approvals, roles
 
 
-def judge(item: ManualItem, case: Case) -> Result:
+def judge(item: ManualItem, case: Case) -> ItemResult:
     if case.facts.pull is None:
         return ONLY_ON_GITHUB
     sign_offs = [
@@ -17,7 +17,7 @@ def judge(item: ManualItem, case: Case) -> Result:
     for sign_off in reversed(sign_offs):
         if approvals.covers(case, sign_off) and sign_off.revision == case.revision:
             return passed(f"signed off by {roles.name(case, sign_off.by)}")
-    step = Step("maintainer", f"/closeout approve {short(case.facts.head)} {item.id}")
+    step = NextStep("maintainer", f"/closeout approve {short(case.facts.head)} {item.id}")
     if sign_offs:
         return blocker("stale", approvals.why_stale(case, sign_offs[-1]), step)
     return blocker("missing", "needs a maintainer's sign-off", step)

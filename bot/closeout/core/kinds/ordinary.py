@@ -8,11 +8,11 @@ from closeout.core.kinds import command, recording
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import Submission
 from closeout.core.model.runs import Run, deciding
-from closeout.core.model.verdict import Result, blocker
+from closeout.core.model.verdict import ItemResult, blocker
 from closeout.core.runs import trust
 
 
-def judge(case: Case, cucumber: bool = False) -> Result | None:
+def judge(case: Case, cucumber: bool = False) -> ItemResult | None:
     """None if no trusted ordinary command was ever submitted. With `cucumber`, only those that report it."""
     runs = trust.trusted(case, (run for run in case.runs if run.record.item is None))
     eligible = {run.id: run for run in runs if not cucumber or _reports_cucumber(run)}
@@ -23,7 +23,7 @@ def judge(case: Case, cucumber: bool = False) -> Result | None:
 
     on_head = [submission for submission in submissions if submission[0].record.commit == case.facts.head]
     submitted = (on_head or submissions)[-1]
-    current = [run for run in runs if run.state != "fault" and not command.why_stale(case, run)]
+    current = [run for run in runs if run.state != "fault" and not trust.why_stale(case, run)]
     # A later run of the same command speaks for it, and a workflow run's jobs speak together.
     latest = {_identity(run): run for run in current}
     chosen = [latest.get(_identity(run), run) for run in submitted]
@@ -35,7 +35,7 @@ def judge(case: Case, cucumber: bool = False) -> Result | None:
     worst = min(chosen, key=lambda run: run.state == "passed")
     reports = "".join(f"--cucumber {shlex.quote(r.path)} " for r in worst.record.reports if r.cucumber)
     target = f"{reports}-- {shlex.join(worst.record.argv)}"
-    if reason := next(filter(None, (command.why_stale(case, run) for run in chosen)), None):
+    if reason := next(filter(None, (trust.why_stale(case, run) for run in chosen)), None):
         stale = blocker("stale", reason, recording.to_record(case, target, runs))
         return replace(stale, runs=tuple(run.id for run in chosen))
     return command.judge_outcomes(case, chosen, target, whole_workflow=True)

@@ -2,18 +2,18 @@
 
 from closeout.core.model import changes
 from closeout.core.model.case import Case
-from closeout.core.model.verdict import Detail, Result, Step, blocker, passed
+from closeout.core.model.verdict import Detail, ItemResult, NextStep, blocker, passed
 from closeout.core.model.wording import code, listing, short
 from closeout.core.people import approvals, roles
 
 
-def judge(case: Case) -> Result | None:
+def judge(case: Case) -> ItemResult | None:
     what = changed(case)
     if what is None or case.facts.pull is None:
         return None
     if approval := approvals.of_protected_files(case, case.head):
         return passed(f"{what}; approved by {roles.name(case, approval.by)}")
-    step = Step(
+    step = NextStep(
         "maintainer", f"approve this head in a review, or `/closeout approve {short(case.facts.head)}`"
     )
     files = [Detail(code(change.path)) for change in changes.protected(case)]

@@ -10,7 +10,7 @@ from closeout.core.model.case import Case
 from closeout.core.model.policy import CommandItem
 from closeout.core.model.records import FailedTest
 from closeout.core.model.runs import Run
-from closeout.core.model.verdict import Detail, Result, Step, blocker, passed
+from closeout.core.model.verdict import Detail, ItemResult, NextStep, blocker, passed
 from closeout.core.model.wording import code, count, listing, short
 from closeout.core.runs import trust
 
@@ -21,7 +21,7 @@ def no_changed_test(patterns: Sequence[str]) -> str:
     return f"no changed test: no added or changed file matches {listing(patterns)}"
 
 
-def judge(item: CommandItem, patterns: Sequence[str], case: Case, green: Result) -> Result:
+def judge(item: CommandItem, patterns: Sequence[str], case: Case, green: ItemResult) -> ItemResult:
     """`green` is how the item's runs on the head stand."""
     is_merge_group = not case.facts.local and case.facts.pull is None
     if is_merge_group or green.state in ("exhausted", "failed"):
@@ -29,7 +29,7 @@ def judge(item: CommandItem, patterns: Sequence[str], case: Case, green: Result)
     changed = set(globs.matching((change.path for change in case.facts.changes), patterns))
     if not (item.reports.junit or item.reports.cucumber):
         result = blocker(
-            "failed", NO_REPORT, Step("maintainer", f"give {code(item.id)} `reports` in the policy")
+            "failed", NO_REPORT, NextStep("maintainer", f"give {code(item.id)} `reports` in the policy")
         )
     elif not changed and case.facts.changes_complete:
         result = blocker("failed", no_changed_test(patterns), _write_a_test(item, case))
@@ -41,7 +41,7 @@ def judge(item: CommandItem, patterns: Sequence[str], case: Case, green: Result)
     return replace(result, runs=(*green.runs, *result.runs), attempts=green.attempts, feedback=feedback)
 
 
-def _compared(item: CommandItem, case: Case, greens: list[Run], changed: set[str]) -> Result:
+def _compared(item: CommandItem, case: Case, greens: list[Run], changed: set[str]) -> ItemResult:
     again = recording.to_record(case, item.id, greens)
     reds = []
     for green in greens:
@@ -78,10 +78,10 @@ def _is_red_run_of(green: Run, run: Run) -> bool:
     )
 
 
-def _obstacle(case: Case, run: Run, changed: set[str], again: Step) -> Result | None:
+def _obstacle(case: Case, run: Run, changed: set[str], again: NextStep) -> ItemResult | None:
     red, merge_base = run.record.red, case.facts.merge_base
     assert red
-    if doubt := trust.doubt(case, run.recorder, run.record.commit, again):
+    if doubt := trust.why_untrusted(case, run.recorder, run.record.commit, again):
         return replace(doubt, message=f"its red run was {doubt.message}")
     if red.merge_base != merge_base:
         message = f"its red run was on {short(red.merge_base)}, but the merge base is {short(merge_base)}"
@@ -90,13 +90,13 @@ def _obstacle(case: Case, run: Run, changed: set[str], again: Step) -> Result | 
         return blocker("stale", f"its red run took {listing(others)} for a changed test", again)
     if run.state == "running":
         message = f"passed on the head; its red run is running as {code(run.id)}"
-        return blocker("pending", message, Step("ci", "wait for it", run.deadline))
+        return blocker("pending", message, NextStep("ci", "wait for it", run.deadline))
     if run.state not in ("passed", "failed"):
         return blocker("missing", f"{run.summary}, {code(run.id)}", again)
     return None
 
 
-def _proof(case: Case, shown: list[tuple[Run, Run]]) -> Result:
+def _proof(case: Case, shown: list[tuple[Run, Run]]) -> ItemResult:
     red, green = shown[0]
     tests = list(dict.fromkeys(test for run, _ in shown for test in run.record.comparison.tests))
     names = listing((test.name for test in tests), 2)
@@ -117,6 +117,6 @@ def _detail(test: FailedTest) -> Detail:
     return Detail(text, path=test.path, line=test.line)
 
 
-def _write_a_test(item: CommandItem, case: Case) -> Step:
+def _write_a_test(item: CommandItem, case: Case) -> NextStep:
     then = f"commit, then {code(f'closeout run {item.id}')}" if case.facts.local else "then push"
-    return Step("author", f"add a test that fails on an assertion without this change, {then}")
+    return NextStep("author", f"add a test that fails on an assertion without this change, {then}")

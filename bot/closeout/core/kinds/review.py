@@ -7,7 +7,7 @@ from closeout.core.model.case import Case
 from closeout.core.model.facts import Pull
 from closeout.core.model.ledger import Finding, Provider, Reviewed
 from closeout.core.model.policy import ReviewItem
-from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, Result, Step, blocker, passed
+from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, ItemResult, NextStep, blocker, passed
 from closeout.core.model.wording import code, count, listing, short
 from closeout.core.people import agents, approvals, roles
 from closeout.core.people.approvals import Approving
@@ -15,14 +15,14 @@ from closeout.core.reviews import independence
 from closeout.core.reviews.independence import lists
 
 
-def judge(item: ReviewItem, case: Case) -> Result:
+def judge(item: ReviewItem, case: Case) -> ItemResult:
     pull = case.facts.pull
     bots = [r for r in case.ledger.all(Reviewed) if r.provider != "human" and lists(item, r.provider)]
     on_github = pull and (_changes_requested(case) or _findings(item, case, pull, bots))
     if failure := on_github or reviewer_runs.failure(item, case):
         return failure
     if reason := independence.why_not_needed(item, case):
-        return Result(state="skipped", message=reason)
+        return ItemResult(state="skipped", message=reason)
     if missing := independence.missing_skill(item, case):
         return missing
 
@@ -60,7 +60,7 @@ def _reviewer(review: Approving) -> int | str:
     return review.provider if isinstance(review, Reviewed) and review.provider != "human" else review.by.id
 
 
-def _lacking_locally(item: ReviewItem, case: Case, tally: str) -> Result:
+def _lacking_locally(item: ReviewItem, case: Case, tally: str) -> ItemResult:
     step = reviewer_runs.to_run(item, case)
     if step is None:
         a_person_can = "human" in item.providers and bool(case.ledger.all(Provider))
@@ -80,7 +80,7 @@ def _lacking(
     tally: str,
     stale: list[Approving],
     bots: list[Reviewed],
-) -> Result:
+) -> ItemResult:
     listed = [provider for provider in agents.providers(case.policy) if lists(item, provider)]
     able = [provider for provider in listed if not _why_dependent(item, case, provider)]
     barred = [review.provider for review in bots if review.provider not in able] or ([] if able else listed)
@@ -94,7 +94,7 @@ def _lacking(
         return blocker("independence", f"{tally}{_why_dependent(item, case, barred[-1])}", step, details)
     if notice := _unavailable(case, pull, able):
         if "human" not in able and not to_run:
-            step = Step("maintainer", "restore the reviewer's quota or set-up, then ask it again")
+            step = NextStep("maintainer", "restore the reviewer's quota or set-up, then ask it again")
         return blocker("pending", f"{tally}{notice.text}", step, [notice, *details])
     if outdated := approvals.why_stale(case, stale[-1]) if stale else reviewer_runs.why_stale(item, case):
         return blocker("stale", f"{tally}{outdated}", step, details)
@@ -113,16 +113,16 @@ def _why_dependent(item: ReviewItem, case: Case, provider: str) -> str | None:
     return independence.why_same_provider(item, case, provider)
 
 
-def _changes_requested(case: Case) -> Result | None:
+def _changes_requested(case: Case) -> ItemResult | None:
     for review in approvals.opinions(case):
         if review.state == "CHANGES_REQUESTED" and review.author and roles.can_object(case, review.author):
             who = roles.name(case, review.author)
-            step = Step("author", f"address the review, push, and ask {who} to review again")
+            step = NextStep("author", f"address the review, push, and ask {who} to review again")
             return blocker("failed", f"{who} requested changes", step, [Detail("the review", review.url)])
     return None
 
 
-def _findings(item: ReviewItem, case: Case, pull: Pull, bots: list[Reviewed]) -> Result | None:
+def _findings(item: ReviewItem, case: Case, pull: Pull, bots: list[Reviewed]) -> ItemResult | None:
     """On one head only a maintainer clears a finding. Asking the bot again does not."""
     # A review that was first seen after a force-push may have been of this head.
     reviews = {review.id: review for review in bots if review.head == case.facts.head}
@@ -146,7 +146,7 @@ def _findings(item: ReviewItem, case: Case, pull: Pull, bots: list[Reviewed]) ->
         if all(f.thread for f in findings)
         else "an admin to override it"
     )
-    step = Step("author", f"fix it and push, or ask {way_out}")
+    step = NextStep("author", f"fix it and push, or ask {way_out}")
     return blocker("failed", details[0].text, step, details)
 
 
@@ -162,18 +162,18 @@ def _unavailable(case: Case, pull: Pull, able: list[str]) -> Detail | None:
     return None
 
 
-def _ask(item: ReviewItem, case: Case, able: list[str]) -> Step:
+def _ask(item: ReviewItem, case: Case, able: list[str]) -> NextStep:
     if "human" in able:
         among = f" ({listing(item.users + item.teams)})" if item.users or item.teams else ""
         # GitHub lets no one approve their own pull request in a review.
         own = case.settings.maintainers.allow_author
         command = f", or `/closeout approve {short(case.facts.head)}`" if own else ""
-        return Step("reviewer", f"approve this head{among}{command}")
+        return NextStep("reviewer", f"approve this head{among}{command}")
     if able:
         workflow = ", or a maintainer to add a job with `mode: review`" if item.skill or item.reviewer else ""
-        return Step("author", f"ask {' or '.join(map(code, able))} to review this head{workflow}")
+        return NextStep("author", f"ask {' or '.join(map(code, able))} to review this head{workflow}")
     override = f"/closeout override {short(case.facts.head)} {item.id} <reason>"
-    return Step("maintainer", f"no listed provider can review: add one to `providers`, or `{override}`")
+    return NextStep("maintainer", f"no listed provider can review: add one to `providers`, or `{override}`")
 
 
 def _uncounted(item: ReviewItem, case: Case) -> list[Detail]:

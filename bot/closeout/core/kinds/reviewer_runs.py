@@ -9,7 +9,7 @@ from closeout.core.model.issues import criteria_of
 from closeout.core.model.ledger import Answer, Ledger, Provider, ReviewerRan, RunAllowed, RunFinished
 from closeout.core.model.policy import ReviewItem
 from closeout.core.model.review_records import ReviewRecord, place
-from closeout.core.model.verdict import Detail, Result, Step, blocker
+from closeout.core.model.verdict import Detail, ItemResult, NextStep, blocker
 from closeout.core.model.wording import code, short
 from closeout.core.people import roles
 from closeout.core.reviews import independence
@@ -28,7 +28,7 @@ def is_running(item: ReviewItem, case: Case) -> bool:
     return any(claim.name == item.id and claim_key(claim.url) not in case.ledger for claim in claims)
 
 
-def permission_step(case: Case) -> Step | None:
+def permission_step(case: Case) -> NextStep | None:
     """What the review workflow needs before it spends its key on this head.
 
     It reads old comments afresh, and a new head can be made to fit the short SHA in one.
@@ -37,20 +37,22 @@ def permission_step(case: Case) -> Step | None:
     exact = {f"command:{comment.id}" for comment in comments if head in comment.body and not comment.edited}
     kept = (e for e in case.ledger.entries if not isinstance(e, RunAllowed) or e.key in exact)
     if reason := hosting.why_not_allowed(replace(case, ledger=Ledger(kept))):
-        return Step("maintainer", f"{reason}, so comment `/closeout allow-run {head}`, with the whole SHA")
+        return NextStep(
+            "maintainer", f"{reason}, so comment `/closeout allow-run {head}`, with the whole SHA"
+        )
     return None
 
 
-def failure(item: ReviewItem, case: Case) -> Result | None:
+def failure(item: ReviewItem, case: Case) -> ItemResult | None:
     ran = independence.failure(item, case)
     if ran is None:
         return None
     fix = f"fix it, commit, then `closeout review {item.id}`" if case.facts.local else "fix it and push"
-    step = Step("author", f"{fix}; if it is mistaken, ask a maintainer to `retry` this item")
+    step = NextStep("author", f"{fix}; if it is mistaken, ask a maintainer to `retry` this item")
     return blocker("failed", ran.review.summary, step, details(case, ran.review))
 
 
-def setback(item: ReviewItem, case: Case) -> Result | None:
+def setback(item: ReviewItem, case: Case) -> ItemResult | None:
     """Why the newest record of this head is no pass."""
     on_head = [ran for ran in independence.records(item, case) if not independence.why_stale(item, case, ran)]
     if not on_head:
@@ -58,12 +60,14 @@ def setback(item: ReviewItem, case: Case) -> Result | None:
     ran = (independence.current(item, case) or on_head)[-1]
     review, again = ran.review, _again(item, case, ran)
     if reason := independence.why_untrusted(item, case, ran):
-        step = Step("maintainer", "have it reviewed by a recorder that `trust` lists")
+        step = NextStep("maintainer", "have it reviewed by a recorder that `trust` lists")
         return blocker("untrusted", reason, to_run(item, case) or step)
     if review.state == "fault":
-        return blocker("missing", review.summary, Step("maintainer", f"put that right, then {again.next}"))
+        return blocker(
+            "missing", review.summary, NextStep("maintainer", f"put that right, then {again.next}")
+        )
     if review.state == "blocked":
-        step = Step("author", f"add the evidence that it lacks, then {again.next}")
+        step = NextStep("author", f"add the evidence that it lacks, then {again.next}")
         return blocker("missing", review.summary, step, details(case, review))
     if review.state != "passed":
         return blocker("invalid", review.summary, again, details(case, review))
@@ -81,7 +85,7 @@ def why_stale(item: ReviewItem, case: Case) -> str | None:
     return independence.why_stale(item, case, passed[-1]) if passed else None
 
 
-def dependence(item: ReviewItem, case: Case) -> Result | None:
+def dependence(item: ReviewItem, case: Case) -> ItemResult | None:
     """The blocker when no provider that Closeout could start would be independent."""
     reasons = [independence.why_same_provider(item, case, name) for name in independence.runnable(item, case)]
     if not reasons or not all(reasons):
@@ -89,12 +93,12 @@ def dependence(item: ReviewItem, case: Case) -> Result | None:
     return blocker("independence", reasons[0] or "", to_be_independent(item, case))
 
 
-def to_run(item: ReviewItem, case: Case) -> Step | None:
+def to_run(item: ReviewItem, case: Case) -> NextStep | None:
     """None where nothing is known to start a reviewer."""
     if not independence.runnable(item, case) or dependence(item, case):
         return None
     if case.facts.local:
-        return Step("author", _local_command(item))
+        return NextStep("author", _local_command(item))
     if item.different_session or item.different_model:
         return None
     if hosted := hosting.review_step(case, item):
@@ -102,15 +106,15 @@ def to_run(item: ReviewItem, case: Case) -> Step | None:
     return _by_workflow(item, case) if case.facts.review_workflow else None
 
 
-def to_be_independent(item: ReviewItem, case: Case) -> Step:
+def to_be_independent(item: ReviewItem, case: Case) -> NextStep:
     local = case.facts.local
     if item.different_provider and not case.ledger.all(Provider):
         how = f"closeout review {item.id} --provider NAME" if local else "/closeout provider NAME"
-        return Step("author", f"say who wrote this with `{how}` (`human` is allowed)")
+        return NextStep("author", f"say who wrote this with `{how}` (`human` is allowed)")
     if local and (item.different_session or item.different_model):
-        return Step("author", f"name your own, and use another reviewer: `{_local_command(item)}`")
+        return NextStep("author", f"name your own, and use another reviewer: `{_local_command(item)}`")
     override = "" if local else f", or `/closeout override {short(case.facts.head)} {item.id} <reason>`"
-    return Step("maintainer", f"no listed provider can review: add one to `providers`{override}")
+    return NextStep("maintainer", f"no listed provider can review: add one to `providers`{override}")
 
 
 def credit(case: Case, ran: ReviewerRan) -> str:
@@ -138,19 +142,21 @@ def details(case: Case, review: ReviewRecord) -> list[Detail]:
     return lines + [Detail(flaw) for flaw in review.flaws]
 
 
-def _by_workflow(item: ReviewItem, case: Case) -> Step:
+def _by_workflow(item: ReviewItem, case: Case) -> NextStep:
     if "actions" not in case.policy.trust:
-        return Step("maintainer", "add `actions` to the policy's `trust`, so that the review workflow counts")
+        return NextStep(
+            "maintainer", "add `actions` to the policy's `trust`, so that the review workflow counts"
+        )
     if is_running(item, case):
-        return Step("ci", "wait for the review workflow, which is reviewing it", case.now + _LOOK_AGAIN)
+        return NextStep("ci", "wait for the review workflow, which is reviewing it", case.now + _LOOK_AGAIN)
     if step := permission_step(case):
         return step
     starts = "the review workflow, which reviews once the commands pass"
     # An edit of the issue or a new pin makes a review stale, and starts no workflow.
     was_reviewed = any(ran.review.commit == case.facts.head for ran in independence.records(item, case))
     if not was_reviewed and (until := _start_expected_by(case)):
-        return Step("ci", f"wait for {starts}", until)
-    return Step("author", f"`/closeout recheck` starts {starts}; its log says what else it waits for")
+        return NextStep("ci", f"wait for {starts}", until)
+    return NextStep("author", f"`/closeout recheck` starts {starts}; its log says what else it waits for")
 
 
 def _start_expected_by(case: Case) -> datetime | None:
@@ -161,14 +167,14 @@ def _start_expected_by(case: Case) -> datetime | None:
     return until if until > case.now else None
 
 
-def _again(item: ReviewItem, case: Case, ran: ReviewerRan) -> Step:
+def _again(item: ReviewItem, case: Case, ran: ReviewerRan) -> NextStep:
     if ran.review.receipt:
-        return Step("author" if case.facts.local else "reviewer", "file a new receipt")
+        return NextStep("author" if case.facts.local else "reviewer", "file a new receipt")
     if case.facts.local:
-        return Step("author", f"`{_local_command(item)}`")
+        return NextStep("author", f"`{_local_command(item)}`")
     if hosting.review_step(case, item):
-        return Step("author", f"`/closeout run {item.id}`")
-    return Step("maintainer", f"a maintainer's `{independence.retry_command(item, case)}`")
+        return NextStep("author", f"`/closeout run {item.id}`")
+    return NextStep("maintainer", f"a maintainer's `{independence.retry_command(item, case)}`")
 
 
 def _local_command(item: ReviewItem) -> str:

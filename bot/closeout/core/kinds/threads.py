@@ -3,12 +3,12 @@
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Thread
 from closeout.core.model.policy import ThreadsItem
-from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, Result, Step, blocker, passed
+from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, ItemResult, NextStep, blocker, passed
 from closeout.core.model.wording import code, count
 from closeout.core.people import roles
 
 
-def judge(item: ThreadsItem, case: Case) -> Result:
+def judge(item: ThreadsItem, case: Case) -> ItemResult:
     pull = case.facts.pull
     if pull is None:
         return ONLY_ON_GITHUB
@@ -23,12 +23,12 @@ def judge(item: ThreadsItem, case: Case) -> Result:
     if unresolved:
         action = "answer each, and ask its reviewer to resolve it" if strict else "address and resolve each"
         return blocker(
-            "pending", count(len(unresolved), "open thread"), Step("author", action + then), details
+            "pending", count(len(unresolved), "open thread"), NextStep("author", action + then), details
         )
     if waved:
         message = f"{count(len(waved), 'thread')} resolved by the author, not a reviewer"
         return blocker(
-            "pending", message, Step("reviewer", f"unresolve each and resolve it yourself{then}"), details
+            "pending", message, NextStep("reviewer", f"unresolve each and resolve it yourself{then}"), details
         )
     return passed("all threads resolved" if threads else "no threads")
 

@@ -31,7 +31,7 @@ class Runnable(Model):
     run: v.Script | None = Field(None, description="A command, run through `sh -c`.")
     exec: v.Argv | None = Field(None, description="A program and its arguments, run with no shell.")
     timeout_seconds: v.Seconds = Field(1800, description="The command is stopped, and fails, after this.")
-    cwd: v.Folder = Field(".", description="The folder to run in, from the repository's root.")
+    cwd: v.FolderPath = Field(".", description="The folder to run in, from the repository's root.")
 
     @model_validator(mode="after")
     def _has_one_command(self) -> Self:
@@ -44,7 +44,7 @@ class Runnable(Model):
         return ("sh", "-c", self.run) if self.run else self.exec or ()
 
 
-class Step(Runnable):
+class SetupStep(Runnable):
     """A command that runs before the items, and may leave files behind."""
 
     id: v.Id = Field(description="A name that no other step or item has.")
@@ -68,7 +68,9 @@ class Service(Model):
 
 class Container(Model):
     image: v.Text | None = Field(None, description="The image to run in.")
-    dockerfile: v.File | None = Field(None, description="A Dockerfile to build, read from the pinned commit.")
+    dockerfile: v.FilePath | None = Field(
+        None, description="A Dockerfile to build, read from the pinned commit."
+    )
     network: Literal["none", "bridge"] = Field("none", description="`bridge` allows outside connections.")
     memory: v.Memory | None = Field(None, description="A memory limit, such as `512m` or `2g`.")
     cpus: float | None = Field(None, gt=0, le=1024, description="A limit on CPU cores, such as 1.5.")
@@ -115,7 +117,7 @@ class ReviewItem(BaseItem):
     """A review of the head commit, by a person or an agent."""
 
     kind: Literal["review"] = "review"
-    skill: v.File | None = Field(
+    skill: v.FilePath | None = Field(
         None,
         description="The reviewer's instructions: a name in .agents/skills or .acpdash/skills, or a path.",
     )
@@ -191,7 +193,7 @@ class Maintainers(Model):
     )
 
 
-class Agent(Model):
+class AgentAccounts(Model):
     """GitHub accounts of a coding agent, added to the built-in ones."""
 
     provider: v.Id = Field(description="A built-in provider or a new name.")
@@ -206,7 +208,7 @@ class Agent(Model):
 
 
 class Import(Model):
-    path: v.File = Field(description="A file of items, from the repository's root.")
+    path: v.FilePath = Field(description="A file of items, from the repository's root.")
     as_: v.Id = Field(alias="as", description="The prefix of its ids: `quality` gives `quality/lint`.")
 
 
@@ -230,13 +232,13 @@ class Policy(Model):
     maintainers: Maintainers = Field(
         Maintainers.model_construct(), description="Who may approve and give feedback."
     )
-    agents: tuple[Agent, ...] = Field((), description="More accounts of coding agents.")
+    agents: tuple[AgentAccounts, ...] = Field((), description="More accounts of coding agents.")
     protect: tuple[v.Pattern, ...] = Field(
         (), description="More files whose change a maintainer must approve."
     )
     ignore: tuple[v.Pattern, ...] = Field((), description="Untracked files that do not make a run dirty.")
     imports: tuple[Import, ...] = Field((), description="Other files whose items are required too.")
-    setup: tuple[Step, ...] = Field((), description="Commands that run first, in order.")
+    setup: tuple[SetupStep, ...] = Field((), description="Commands that run first, in order.")
     items: tuple[Annotated[Item, Field(discriminator="kind")], ...] = Field(
         (), description="What must be proven."
     )

@@ -21,7 +21,7 @@ ReportFormat = Literal["cucumber", "junit"]
 Ending = Literal["exited", "timeout", "cancelled", "fault", "lost"]
 
 
-class Checkout(Value, frozen=True):
+class WorkTreeState(Value, frozen=True):
     """The work tree at the start or the end of a run."""
 
     commit: Sha
@@ -83,7 +83,7 @@ class Comparison(Value, frozen=True, kw_only=True):
 class Outcome(Value, frozen=True, kw_only=True):
     ending: Ending
     finished_at: Instant
-    checkout: Checkout
+    checkout: WorkTreeState
     exit_code: int | None = None
     log: Digest | None = None
     reports: tuple[Report, ...] = ()
@@ -118,7 +118,7 @@ class RunRecord(Value, frozen=True, kw_only=True):
     cwd: str = "."
     timeout_seconds: Annotated[int, Meta(gt=0, le=MAX_TIMEOUT_SECONDS)]
     started_at: Instant
-    checkout: Checkout
+    checkout: WorkTreeState
     outcome: Outcome | None = None
     partial: str | None = None  # What was selected, if it was less than the item.
     red: Red | None = None

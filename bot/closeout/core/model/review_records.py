@@ -9,7 +9,7 @@ from closeout.core.model.values import Value
 from closeout.core.model.wording import code, count, listing
 
 # `invalid` is an answer that cannot be believed. `fault` is a reviewer that did not run to its end.
-ReviewState = Literal["passed", "failed", "blocked", "invalid", "void", "fault"]
+ReviewOutcome = Literal["passed", "failed", "blocked", "invalid", "void", "fault"]
 Name = Annotated[str, Meta(pattern=r"\S", max_length=200)]
 Explanation = Annotated[str, Meta(pattern=r"\S", max_length=4000)]
 Citations = Annotated[tuple[Annotated[str, Meta(max_length=1000)], ...], Meta(max_length=50)]
@@ -63,14 +63,14 @@ class ReviewRecord(Value, frozen=True, kw_only=True):
     lost: bool = False  # A workflow started it, and its record is gone.
 
     @property
-    def state(self) -> ReviewState:
+    def state(self) -> ReviewOutcome:
         return self._outcome()[0]
 
     @property
     def summary(self) -> str:
         return self._outcome()[1]
 
-    def _outcome(self) -> tuple[ReviewState, str]:
+    def _outcome(self) -> tuple[ReviewOutcome, str]:
         who, answer = code(self.reviewer.provider or "?"), self.answer
         if self.lost:  # Or throwing a failure away would buy another try.
             return "failed", "a review was started and its record is gone, so it counts as failed"

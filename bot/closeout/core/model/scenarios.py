@@ -12,7 +12,7 @@ from closeout.core.model.values import Value, digest
 ID_TAG = "@bdd-"
 
 # Worst first: where several apply, the earliest is the state.
-State = Literal[
+ScenarioState = Literal[
     "missing",
     "failed",
     "ambiguous",
@@ -27,7 +27,7 @@ State = Literal[
     "altered",
     "passed",
 ]
-RANK: dict[State, int] = {state: rank for rank, state in enumerate(get_args(State))}
+RANK: dict[ScenarioState, int] = {state: rank for rank, state in enumerate(get_args(ScenarioState))}
 
 _PROJECT = re.compile(r"(\[.*?\]:)?(.*)", re.DOTALL)
 _SCHEME = re.compile(r"(?:file|classpath):(.*)", re.DOTALL)
@@ -57,7 +57,7 @@ class Pickle(Value, frozen=True, array_like=True, gc=False):
     tag_lines: tuple[int, ...]
     # Of its steps with and without the background; for a row, also of the outline's steps and of the row.
     fingerprints: tuple[str, ...]
-    state: State
+    state: ScenarioState
     flaky: bool = False
     message: str = ""
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from closeout.core.model.values import Value
 
-State = Literal[
+ItemState = Literal[
     "passed",
     "skipped",
     "waived",
@@ -26,7 +26,7 @@ Who = Literal["author", "reviewer", "maintainer", "ci"]  # `ci`: a machine is at
 RunState = Literal["running", "passed", "failed", "cancelled", "fault", "abandoned"]
 
 
-class Step(NamedTuple):
+class NextStep(NamedTuple):
     """Who must act, and what they can do from where they read it."""
 
     who: Who
@@ -48,10 +48,10 @@ class Detail(Value, frozen=True):
     line: int | None = None
 
 
-class Result(Value, frozen=True, kw_only=True):
+class ItemResult(Value, frozen=True, kw_only=True):
     id: str = ""
     kind: str = ""
-    state: State
+    state: ItemState
     message: str
     who: Who | None = None
     next: str | None = None
@@ -69,24 +69,24 @@ class Result(Value, frozen=True, kw_only=True):
         return self.state in ("passed", "skipped", "waived")
 
 
-def passed(message: str, details: Iterable[Detail] = ()) -> Result:
-    return Result(state="passed", message=message, details=tuple(details))
+def passed(message: str, details: Iterable[Detail] = ()) -> ItemResult:
+    return ItemResult(state="passed", message=message, details=tuple(details))
 
 
-def blocker(state: State, message: str, step: Step, details: Iterable[Detail] = ()) -> Result:
+def blocker(state: ItemState, message: str, step: NextStep, details: Iterable[Detail] = ()) -> ItemResult:
     """No item blocks without saying who acts next."""
-    return Result(
+    return ItemResult(
         state=state, message=message, who=step.who, next=step.next, until=step.until, details=tuple(details)
     )
 
 
-def waived(result: Result, reason: str) -> Result:
+def waived(result: ItemResult, reason: str) -> ItemResult:
     was = (Detail(f"it was {result.state}: {result.message}"),)
     return replace(result, state="waived", message=reason, who=None, next=None, until=None, details=was)
 
 
 ONLY_ON_GITHUB = blocker(
-    "pending", "only GitHub can answer this", Step("ci", "push, and read the pull request's check")
+    "pending", "only GitHub can answer this", NextStep("ci", "push, and read the pull request's check")
 )
 
 
@@ -112,7 +112,7 @@ class Verdict(Value, frozen=True, kw_only=True):
     base: str
     revision: str | None = None  # This and `policy` are None only when the facts could not be read.
     policy: PinnedPolicy | None = None
-    items: tuple[Result, ...]
+    items: tuple[ItemResult, ...]
     author_done: bool
     notices: tuple[str, ...] = ()
     mode: Literal["enforce", "observe"] = "enforce"
@@ -121,7 +121,7 @@ class Verdict(Value, frozen=True, kw_only=True):
     merge_base: str | None = None
 
     @property
-    def blockers(self) -> list[Result]:
+    def blockers(self) -> list[ItemResult]:
         """Unsatisfied items, the most pressing first."""
         order = ("maintainer", "author", "reviewer", "ci")
         return sorted(
@@ -139,7 +139,7 @@ class Verdict(Value, frozen=True, kw_only=True):
         return min((item.until for item in self.items if item.until), default=None)
 
 
-def decision_of(items: Iterable[Result]) -> Decision:
+def decision_of(items: Iterable[ItemResult]) -> Decision:
     states = {item.state for item in items if not item.satisfied}
     if states - {"failed"}:
         return "blocked"

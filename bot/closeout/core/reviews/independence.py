@@ -6,7 +6,7 @@ from closeout.core.model.ledger import Feedback, Provider, ReviewerRan
 from closeout.core.model.policy import ANY_PROVIDER, ReviewItem
 from closeout.core.model.review_records import Identity
 from closeout.core.model.values import digest
-from closeout.core.model.verdict import Result, Step, blocker
+from closeout.core.model.verdict import ItemResult, NextStep, blocker
 from closeout.core.model.wording import code, short
 from closeout.core.people import agents, roles
 from closeout.core.runs import trust
@@ -27,13 +27,13 @@ def runnable(item: ReviewItem, case: Case) -> list[str]:
     return listed if item.skill else []
 
 
-def missing_skill(item: ReviewItem, case: Case) -> Result | None:
+def missing_skill(item: ReviewItem, case: Case) -> ItemResult | None:
     if item.skill is None or item.id in case.pinned.skills:
         return None
     message = f"the skill {code(item.skill)} does not exist at the pinned commit {short(case.pin.commit)}"
     repin = "closeout repin" if case.facts.local else f"/closeout repin {case.revision}"
     where = "`closeout validate` says where"
-    step = Step("maintainer", f"add it to {code(case.facts.base)} ({where}), then `{repin}`")
+    step = NextStep("maintainer", f"add it to {code(case.facts.base)} ({where}), then `{repin}`")
     return blocker("invalid", message, step)
 
 
@@ -97,7 +97,7 @@ def why_no_receipt(item: ReviewItem, case: Case, by: Account | None) -> str | No
 def why_untrusted(item: ReviewItem, case: Case, ran: ReviewerRan) -> str | None:
     if ran.review.receipt:
         return why_no_receipt(item, case, ran.by)
-    doubt = trust.doubt(case, ran.recorder, ran.review.commit)
+    doubt = trust.why_untrusted(case, ran.recorder, ran.review.commit)
     return doubt.message if doubt else None
 
 

@@ -123,7 +123,7 @@ def _no_attempt_left(case: Case, record: RunRecord, recorder: Recorder) -> Itera
             f"{code(record.item)} failed {allowance.failed} of {count(allowance.limit, 'attempt')};"
             " stop, and ask a maintainer for feedback"
         )
-    elif record.counts and trust.doubt(case, recorder, record.commit) is None:
+    elif record.counts and trust.why_untrusted(case, recorder, record.commit) is None:
         # The jobs of one workflow attempt share a reservation, as they share the attempt.
         own = (recorder.workflow.run, recorder.workflow.attempt) if recorder.workflow else record.id
         failed = {run.attempt for run in allowance.runs if run.state == "failed"}

@@ -13,7 +13,7 @@ from closeout.core.model.scenarios import (
     CucumberSummary,
     Feature,
     Pickle,
-    State,
+    ScenarioState,
     quoted,
     row_fingerprint,
     split_uri,
@@ -24,37 +24,37 @@ from closeout.core.model.values import Value
 MAX_LISTED = 50
 
 # Between runs, a pass fills in for a scenario that one of them left out or never ended. It hides no result.
-_RANK_BETWEEN_RUNS: dict[State, int] = {**RANK, "incomplete": len(RANK), "not_run": len(RANK) + 1}
+_RANK_BETWEEN_RUNS: dict[ScenarioState, int] = {**RANK, "incomplete": len(RANK), "not_run": len(RANK) + 1}
 
 
-class Failure(Value, frozen=True):
+class ScenarioFailure(Value, frozen=True):
     name: str
     path: str  # in the commit if known, else the runner's uri
     line: int  # 0 if the stream gives none
     message: str
-    state: State = "failed"
+    state: ScenarioState = "failed"
 
 
 class ScenarioProof(Value, frozen=True):
     """`counts` covers every pickle. `required` counts each declared id, and each other required pickle."""
 
     proof: bool
-    scenarios: dict[str, State]
-    counts: dict[State, int]
+    scenarios: dict[str, ScenarioState]
+    counts: dict[ScenarioState, int]
     problems: tuple[str, ...]
     required: int
     passed: int
     flaky: tuple[str, ...]
-    failures: tuple[Failure, ...]
+    failures: tuple[ScenarioFailure, ...]
 
 
-class _Scenario(Value, frozen=True, gc=False):
+class _MergedScenario(Value, frozen=True, gc=False):
     """A pickle over all runs."""
 
     pickle: Pickle
     feature: Feature
     file: int  # the same for every project's copy of one feature file
-    state: State
+    state: ScenarioState
 
 
 def prove(
@@ -69,7 +69,7 @@ def prove(
     everything = _merge(summaries, check_sources)
     problems = [problem for summary in summaries for problem in summary.problems]
 
-    selected: list[_Scenario] = []
+    selected: list[_MergedScenario] = []
     if tags is not None:
         matches = tag_filter(tags)
         selected = [s for s in everything if matches(s.pickle.tags)]
@@ -117,9 +117,9 @@ def tag_filter(expression: str) -> Callable[[Sequence[str]], bool]:
     return lambda tags: bool(parsed.evaluate(tags))
 
 
-def _merge(summaries: Iterable[CucumberSummary], check_sources: bool) -> list[_Scenario]:
+def _merge(summaries: Iterable[CucumberSummary], check_sources: bool) -> list[_MergedScenario]:
     files: dict[tuple[str, str | None], int] = {}
-    merged: dict[tuple[str, int, int], _Scenario] = {}
+    merged: dict[tuple[str, int, int], _MergedScenario] = {}
     for summary in summaries:
         places = []
         for feature in summary.features:
@@ -130,13 +130,13 @@ def _merge(summaries: Iterable[CucumberSummary], check_sources: bool) -> list[_S
         for pickle in summary.pickles:
             feature, project, file, foreign = places[pickle.feature]
             state = "altered" if foreign and pickle.state == "passed" else pickle.state
-            scenario = _Scenario(pickle, feature, file, state)
+            scenario = _MergedScenario(pickle, feature, file, state)
             key = project, file, pickle.line
             merged[key] = _decisive(merged[key], scenario) if key in merged else scenario
     return list(merged.values())
 
 
-def _decisive(first: _Scenario, second: _Scenario) -> _Scenario:
+def _decisive(first: _MergedScenario, second: _MergedScenario) -> _MergedScenario:
     winner = min(first, second, key=lambda s: _RANK_BETWEEN_RUNS[s.state])
     if winner.state == "passed" and (first.pickle.flaky or second.pickle.flaky):
         return replace(winner, pickle=replace(winner.pickle, flaky=True))
@@ -144,8 +144,8 @@ def _decisive(first: _Scenario, second: _Scenario) -> _Scenario:
 
 
 def _judge_ids(
-    declared: Sequence[Declared], covered: list[_Scenario], selected: list[_Scenario]
-) -> tuple[dict[str, State], list[str]]:
+    declared: Sequence[Declared], covered: list[_MergedScenario], selected: list[_MergedScenario]
+) -> tuple[dict[str, ScenarioState], list[str]]:
     """The state of each required id, and the reasons for those that passed and still prove nothing."""
     declarations = defaultdict(list)
     for declaration in declared:
@@ -153,7 +153,7 @@ def _judge_ids(
     groups, by_id = _by_id(selected), _by_id(covered)
     groups.update({name: by_id[name] for name in declarations})
 
-    states: dict[str, State] = {}
+    states: dict[str, ScenarioState] = {}
     reasons = []
     for name, group in groups.items():
         state = group[0].state if len(group) == 1 else _state_of(group)
@@ -168,7 +168,7 @@ def _judge_ids(
     return states, reasons
 
 
-def _by_id(scenarios: Iterable[_Scenario]) -> defaultdict[str, list[_Scenario]]:
+def _by_id(scenarios: Iterable[_MergedScenario]) -> defaultdict[str, list[_MergedScenario]]:
     """A scenario is listed once for each time that it carries the tag."""
     groups = defaultdict(list)
     for scenario in scenarios:
@@ -178,7 +178,7 @@ def _by_id(scenarios: Iterable[_Scenario]) -> defaultdict[str, list[_Scenario]]:
     return groups
 
 
-def _state_of(group: Sequence[_Scenario]) -> State:
+def _state_of(group: Sequence[_MergedScenario]) -> ScenarioState:
     states = {scenario.state for scenario in group}
     if not states:
         return "missing"
@@ -186,7 +186,7 @@ def _state_of(group: Sequence[_Scenario]) -> State:
     return "incomplete" if worst == "not_run" and len(states) > 1 else worst
 
 
-def _written_twice(name: str, group: Iterable[_Scenario]) -> str | None:
+def _written_twice(name: str, group: Iterable[_MergedScenario]) -> str | None:
     places = {
         (s.file, line): s.feature
         for s in group
@@ -199,7 +199,7 @@ def _written_twice(name: str, group: Iterable[_Scenario]) -> str | None:
     return f"{quoted(ID_TAG + name)} is written at {first} and at {second}; keep it in one place"
 
 
-def _difference(declaration: Declared, group: Sequence[_Scenario]) -> str | None:
+def _difference(declaration: Declared, group: Sequence[_MergedScenario]) -> str | None:
     """How what ran differs from what the issue spells out, if it does."""
     if not declaration.examples:
         return None
@@ -233,7 +233,7 @@ def _spelled(example: Example) -> str:
     return " with ".join(steps + ([f"the row {quoted(row)}"] if row else []))
 
 
-def _foreign_sources(required: Iterable[_Scenario]) -> list[str]:
+def _foreign_sources(required: Iterable[_MergedScenario]) -> list[str]:
     return [
         f"{quoted(feature.uri)} as it ran is not a file of the head commit"
         if feature.digest
@@ -242,13 +242,15 @@ def _foreign_sources(required: Iterable[_Scenario]) -> list[str]:
     ]
 
 
-def _failures(required: Iterable[_Scenario], everything: Iterable[_Scenario]) -> tuple[Failure, ...]:
+def _failures(
+    required: Iterable[_MergedScenario], everything: Iterable[_MergedScenario]
+) -> tuple[ScenarioFailure, ...]:
     """Required scenarios that did not pass, worst first, and others that broke the run."""
     unproven = [s for s in required if s.state != "passed"]
     broken = [s for s in everything if s.state in ("failed", "ambiguous", "undefined")]
     worst = sorted(dict.fromkeys(unproven + broken), key=lambda s: RANK[s.state])[:MAX_LISTED]
     return tuple(
-        Failure(
+        ScenarioFailure(
             s.pickle.name,
             s.feature.path or s.feature.uri,
             max(s.pickle.line, 0),

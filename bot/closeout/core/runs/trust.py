@@ -6,23 +6,25 @@ from functools import cache
 from closeout.core.model.case import Case
 from closeout.core.model.records import Recorder, WorkflowAttempt
 from closeout.core.model.runs import Run
-from closeout.core.model.verdict import Result, Step, blocker
+from closeout.core.model.verdict import ItemResult, NextStep, blocker
 from closeout.core.model.wording import code, short
 from closeout.core.people import approvals
 
 
 def trusted(case: Case, runs: Iterable[Run]) -> list[Run]:
-    is_trusted = cache(lambda recorder, commit: doubt(case, recorder, commit) is None)
+    is_trusted = cache(lambda recorder, commit: why_untrusted(case, recorder, commit) is None)
     return [run for run in runs if is_trusted(run.recorder, run.record.commit)]
 
 
-def doubt(case: Case, recorder: Recorder, commit: str, instead: Step | None = None) -> Result | None:
+def why_untrusted(
+    case: Case, recorder: Recorder, commit: str, instead: NextStep | None = None
+) -> ItemResult | None:
     """Why that recorder's word on that commit does not count. `instead` is how to get a run that would."""
     if case.facts.local:
         return None
     if recorder.kind not in case.policy.trust:
         message = f"recorded by {code(recorder.kind)}, which the policy's `trust` does not list"
-        return blocker("untrusted", message, instead or Step("author", "push"))
+        return blocker("untrusted", message, instead or NextStep("author", "push"))
     workflow = recorder.workflow
     if workflow is None or case.pinned.path is None:
         return None
@@ -31,18 +33,29 @@ def doubt(case: Case, recorder: Recorder, commit: str, instead: Step | None = No
     head = case.heads.get((commit, workflow.base))
     # A merge group's workflow changes were approved on its members.
     if case.facts.pull and head and head.edits_workflows and not approvals.of_protected_files(case, head):
-        step = Step("maintainer", f"read the workflow changes, then `/closeout approve {short(commit)}`")
+        step = NextStep("maintainer", f"read the workflow changes, then `/closeout approve {short(commit)}`")
         return blocker("untrusted", "recorded by a workflow, and this pull request changes workflows", step)
     return None
 
 
-def _of_another_base(case: Case, workflow: WorkflowAttempt) -> Result:
+def why_stale(case: Case, run: Run) -> str | None:
+    record = run.record
+    if record.commit != case.facts.head:
+        return f"{run.state} on {short(record.commit)}, but the head is {short(case.facts.head)}"
+    if record.item and record.item_digest != case.pinned.item_digests.get(record.item):
+        return "the policy has changed this item since it ran"
+    if not case.carries(record.revision):
+        return f"it ran for revision {code(record.revision)} of the issue, which is now {code(case.revision)}"
+    return None
+
+
+def _of_another_base(case: Case, workflow: WorkflowAttempt) -> ItemResult:
     # A re-run would use the old base's workflow files again.
     afresh = "push, or close and reopen this pull request, to start its workflows afresh"
     if workflow.base:
-        return blocker("untrusted", "recorded against another base branch", Step("author", afresh))
+        return blocker("untrusted", "recorded against another base branch", NextStep("author", afresh))
     twin = "while this branch also had a pull request into another base branch"
     retargeted = case.facts.pull and case.facts.pull.retargeted_at
     message = f"recorded against another base branch, or {twin}" if retargeted else f"recorded {twin}"
-    step = Step("author", f"close any other pull request from this branch first; then {afresh}")
+    step = NextStep("author", f"close any other pull request from this branch first; then {afresh}")
     return blocker("untrusted", message, step)

@@ -10,7 +10,7 @@ _HINT = re.compile(
 _MARK = re.compile(r"^<!-- closeout:ledger (\w{16}) -->\r?$", re.M)
 
 
-class Hint(Value, frozen=True, kw_only=True):
+class PinMarker(Value, frozen=True, kw_only=True):
     """The pin, for a recording job that cannot read the ledger."""
 
     commit: str
@@ -24,16 +24,16 @@ def tag(content: object) -> str:
     return digest(content).removeprefix("sha256:")[:16]
 
 
-def hint_line(hint: Hint) -> str:
+def hint_line(hint: PinMarker) -> str:
     fields = f"{hint.commit} {hint.base} {hint.revision} {hint.merge_base_digest} {hint.scenarios:d}"
     return f"<!-- closeout:pin {fields} -->"
 
 
-def read_hint(body: str) -> Hint | None:
+def read_hint(body: str) -> PinMarker | None:
     if not (found := _HINT.findall(body)):
         return None
     commit, base, revision, merge_base, scenarios = found[-1]
-    return Hint(
+    return PinMarker(
         commit=commit, base=base, revision=revision, merge_base_digest=merge_base, scenarios=scenarios == "1"
     )
 

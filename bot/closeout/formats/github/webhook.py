@@ -15,7 +15,7 @@ from closeout.formats.api.bodies import decode
 MAX_BYTES = 25 * 1024**2
 MAX_PUSHED = 1000  # Commits or paths. GitHub cuts both lists short, at a higher number and without saying so.
 
-Id = Annotated[int, Meta(gt=0, le=2**63 - 1)]
+GitHubId = Annotated[int, Meta(gt=0, le=2**63 - 1)]
 Number = Annotated[int, Meta(gt=0, lt=2**31)]
 
 
@@ -66,7 +66,7 @@ class Uninstalled(BaseHint, frozen=True):
     everywhere: bool
 
 
-Hint = (
+EventHint = (
     PullChanged
     | IssueChanged
     | Pushed
@@ -79,16 +79,16 @@ Hint = (
 
 
 class Named(Struct, frozen=True):
-    id: Id
+    id: GitHubId
     full_name: str
     private: bool = True
     default_branch: str = ""
 
 
-class Event(Value, frozen=True):
+class WebhookEvent(Value, frozen=True):
     installation: int
     repositories: tuple[Named, ...]
-    hint: Hint
+    hint: EventHint
     name: str = ""
 
 
@@ -96,7 +96,7 @@ def is_signed(body: bytes, signature: bytes, secret: bytes) -> bool:
     return hmac.compare_digest(signature, b"sha256=" + hmac.digest(secret, body, "sha256").hex().encode())
 
 
-def read_event(name: str, body: bytes, app_id: int) -> Event | None:
+def read_event(name: str, body: bytes, app_id: int) -> WebhookEvent | None:
     """None for an event that cannot change a verdict."""
     if body.startswith(b"payload="):
         body = unquote_to_bytes(body.removeprefix(b"payload=").replace(b"+", b" "))
@@ -108,11 +108,11 @@ def read_event(name: str, body: bytes, app_id: int) -> Event | None:
     repositories = (payload.repository,) if payload.repository else listed
     if not repositories and not name.startswith("installation"):
         raise Unreadable("the webhook names no repository")
-    return Event(payload.installation.id, repositories, hint, name)
+    return WebhookEvent(payload.installation.id, repositories, hint, name)
 
 
 class _Thing(Struct):
-    id: Id
+    id: GitHubId
 
 
 class _Branch(Struct):
@@ -196,7 +196,7 @@ _PULL_ACTIONS = {
 }
 
 
-def _hint(name: str, payload: _Payload, app_id: int) -> Hint | None:
+def _hint(name: str, payload: _Payload, app_id: int) -> EventHint | None:
     action, pull, issue, group = payload.action, payload.pull_request, payload.issue, payload.merge_group
     match name:
         case _ if action in _PULL_ACTIONS.get(name, ()) and pull:
@@ -235,7 +235,7 @@ def _pushed_paths(payload: _Payload) -> tuple[str, ...] | None:
     return tuple(sorted(paths))
 
 
-def _check(name: str, payload: _Payload, app_id: int) -> Hint | None:
+def _check(name: str, payload: _Payload, app_id: int) -> EventHint | None:
     if name == "status":
         return CheckChanged(payload.sha, payload.context, _state(payload.state))
     run = payload.check_run or payload.workflow_run or payload.check_suite
@@ -255,7 +255,7 @@ def _state(result: str | None) -> Literal["pending", "ended", "failed"]:
     return "ended" if result in ("success", "neutral", "skipped") else "failed"
 
 
-def _installation(name: str, payload: _Payload) -> Hint | None:
+def _installation(name: str, payload: _Payload) -> EventHint | None:
     if payload.action in ("deleted", "suspend", "removed"):
         return Uninstalled(everywhere=name == "installation")
     if payload.action == "edited" and "default_branch" not in (payload.changes or {}):

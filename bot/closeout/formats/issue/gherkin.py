@@ -9,7 +9,7 @@ from closeout.core.model.issues import Declared, Example
 from closeout.core.model.scenarios import ID_TAG, quoted, spell_step
 from closeout.formats.issue.blocks import Block, keywords
 
-Node = dict[str, Any]
+GherkinNode = dict[str, Any]
 
 MAX_SPELLED = 4 * 2**20
 _PART = 40  # What a step, a cell or a tag weighs besides its characters.
@@ -21,7 +21,7 @@ class BadGherkin(Exception):
         self.line = line
 
 
-class Allowance:
+class ParseBudget:
     """For a whole issue. Rows, backgrounds and tags multiply steps, so a short text could fill the ledger."""
 
     def __init__(self) -> None:
@@ -33,7 +33,7 @@ class Allowance:
             raise BadGherkin(line, "with its examples filled in, it is past the limit of 4 MB")
 
 
-def declarations(block: Block, allowance: Allowance) -> list[tuple[int, Declared]]:
+def declarations(block: Block, allowance: ParseBudget) -> list[tuple[int, Declared]]:
     """Each id tag's line in the issue, with what it declares."""
     from closeout.formats.issue.pickles import PickleCompiler
 
@@ -96,7 +96,7 @@ def _parse(block: Block) -> tuple[Any, list[int]]:
     return {**document, "uri": ""}, numbers
 
 
-def _slip(scenario: Node, tagged: bool) -> str | None:
+def _slip(scenario: GherkinNode, tagged: bool) -> str | None:
     """Mistakes that are valid Gherkin, and would leave an id without the steps that were meant for it."""
     if tagged and not scenario["steps"] and scenario["description"].strip():
         return "the scenario has text but no steps; start each step with a keyword such as `Given`"
@@ -105,7 +105,7 @@ def _slip(scenario: Node, tagged: bool) -> str | None:
     return None
 
 
-def _walk(node: Node) -> Iterator[Node]:
+def _walk(node: GherkinNode) -> Iterator[GherkinNode]:
     yield node
     for child in node.get("children", ()):
         for member in child.values():
@@ -113,7 +113,7 @@ def _walk(node: Node) -> Iterator[Node]:
     yield from node.get("examples", ())
 
 
-def _compiled_weight(node: Node, inherited: int) -> int:
+def _compiled_weight(node: GherkinNode, inherited: int) -> int:
     """Of the pickles under a node, before their placeholders are filled in."""
     children = [pair for child in node.get("children", ()) for pair in child.items()]
     own = inherited + sum(map(_own_weight, [node, *(m for kind, m in children if kind == "background")]))
@@ -122,7 +122,7 @@ def _compiled_weight(node: Node, inherited: int) -> int:
     return sum(_compiled_weight(member, own) for kind, member in children if kind != "background")
 
 
-def _own_weight(node: Node) -> int:
+def _own_weight(node: GherkinNode) -> int:
     texts = [node["name"], *(tag["name"] for tag in node.get("tags", ()))]
     for step in node.get("steps", ()):
         texts.append(step["text"])
@@ -141,11 +141,11 @@ def _declared(tag: str, examples: list[Example]) -> Declared:
     return Declared(tag.removeprefix(ID_TAG), tuple(sorted(examples)) if spells_out else ())
 
 
-def _step(step: Node) -> str:
+def _step(step: GherkinNode) -> str:
     argument = step.get("argument", {})
     table = argument.get("dataTable", {}).get("rows", ())
     return spell_step(step["text"], argument.get("docString", {}).get("content"), map(_values, table))
 
 
-def _values(row: Node) -> list[str]:
+def _values(row: GherkinNode) -> list[str]:
     return [cell["value"] for cell in row["cells"]]

@@ -9,7 +9,7 @@ from closeout.core.model.scenarios import ID_TAG, quoted
 from closeout.core.model.values import digest
 from closeout.formats.issue.blocks import gherkin_blocks
 from closeout.formats.issue.criteria import criteria
-from closeout.formats.issue.gherkin import Allowance, BadGherkin, declarations
+from closeout.formats.issue.gherkin import BadGherkin, ParseBudget, declarations
 from closeout.formats.issue.markdown import Piece, visible
 from closeout.formats.text import decode, unix_lines
 
@@ -30,7 +30,7 @@ def read_issue(ref: str, title: str, body: str) -> Issue:
     found: list[Declared] = []
     problems = []
     parsed: set[int] = set()
-    allowance = Allowance()
+    allowance = ParseBudget()
     for block in gherkin_blocks(pieces):
         try:
             for line, declared in declarations(block, allowance):

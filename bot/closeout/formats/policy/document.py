@@ -7,7 +7,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from closeout.core.model.policy import OPEN_FORMAT_KEYS, POLICY_PATHS, Model, Policy, Problem, Runnable
-from closeout.formats.policy.messages import Location, explain
+from closeout.formats.policy.messages import KeyPath, explain
 from closeout.formats.yaml_tree import Node, YamlError, parse_yaml
 
 MAX_PROBLEMS = 20
@@ -23,14 +23,14 @@ class InvalidPolicyFile(Exception):
 
 
 @dataclass(frozen=True)
-class Document:
+class PolicyDocument:
     path: str
     tree: Node
     policy: Policy
     is_open_format: bool
     warnings: tuple[Problem, ...]
 
-    def problem(self, where: Location, message: str) -> Problem:
+    def problem(self, where: KeyPath, message: str) -> Problem:
         return problem(self.path, self.tree.line_of(where), message)
 
 
@@ -40,7 +40,7 @@ def problem(path: str, line: int, message: str) -> Problem:
     return Problem(path, line, text + "…" * (len(message) > _MAX_MESSAGE))
 
 
-def read_document(path: str, text: str, importer: Document | None) -> Document:
+def read_document(path: str, text: str, importer: PolicyDocument | None) -> PolicyDocument:
     tree = _parse(path, text)
     # A file that names no version is in the format of its importer or its location.
     implied = importer.is_open_format if importer else path == POLICY_PATHS[1]
@@ -76,7 +76,7 @@ def _validate(model: type[M], path: str, tree: Node) -> M:
         raise InvalidPolicyFile(*sorted(problems, key=lambda found: found.line)) from None
 
 
-def _version_1_document(path: str, tree: Node) -> Document:
+def _version_1_document(path: str, tree: Node) -> PolicyDocument:
     policy = _validate(Policy, path, tree)
     # Commands pasted from web pages bring these along, and no editor shows them.
     warnings = tuple(
@@ -87,10 +87,10 @@ def _version_1_document(path: str, tree: Node) -> Document:
         for index, entry in enumerate(entries)
         if isinstance(entry, Runnable) and "\xa0" in (entry.run or "")
     )
-    return Document(path, tree, policy, is_open_format=False, warnings=warnings)
+    return PolicyDocument(path, tree, policy, is_open_format=False, warnings=warnings)
 
 
-def _open_document(path: str, tree: Node) -> Document:
+def _open_document(path: str, tree: Node) -> PolicyDocument:
     from closeout.formats.policy.open_format import OpenPolicy
 
     parsed = _validate(OpenPolicy, path, tree)
@@ -99,10 +99,10 @@ def _open_document(path: str, tree: Node) -> Document:
         for index, step in enumerate(parsed.setup)
         if step.paths
     )
-    return Document(path, tree, parsed.to_policy(), is_open_format=True, warnings=warnings)
+    return PolicyDocument(path, tree, parsed.to_policy(), is_open_format=True, warnings=warnings)
 
 
-def _faults(document: Document, imported: bool) -> Iterator[tuple[Location, str]]:
+def _faults(document: PolicyDocument, imported: bool) -> Iterator[tuple[KeyPath, str]]:
     """The rules that span several values."""
     policy, tree = document.policy, document.tree
     ids = [(("setup", index, "id"), step.id) for index, step in enumerate(policy.setup)]
@@ -129,7 +129,7 @@ def _faults(document: Document, imported: bool) -> Iterator[tuple[Location, str]
 
 def _duplicates(
     tree: Node, what: str, names: list[tuple[tuple[str, int, str], str]]
-) -> Iterator[tuple[Location, str]]:
+) -> Iterator[tuple[KeyPath, str]]:
     first_lines: dict[str, int] = {}
     for where, name in sorted(names, key=lambda entry: tree.line_of(entry[0])):
         if name in first_lines:

@@ -18,12 +18,12 @@ from closeout.core.model.values import digest
 from closeout.formats.policy.digests import item_digests
 from closeout.formats.policy.document import (
     MAX_PROBLEMS,
-    Document,
     InvalidPolicyFile,
+    PolicyDocument,
     problem,
     read_document,
 )
-from closeout.formats.policy.messages import Location, nearest
+from closeout.formats.policy.messages import KeyPath, nearest
 from closeout.formats.text import decode
 
 MAX_BYTES = 256 * 1024
@@ -54,7 +54,7 @@ class _Loader:
     read: Read
     texts: dict[str, str | None] = field(default_factory=dict)
     damaged: dict[str, str] = field(default_factory=dict)
-    imported: dict[str, Document] = field(default_factory=dict)
+    imported: dict[str, PolicyDocument] = field(default_factory=dict)
     errors: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
     protected: list[str] = field(default_factory=list)
@@ -84,7 +84,7 @@ class _Loader:
             skills=self.skills,
         )
 
-    def _merge(self, root: Document) -> Policy | None:
+    def _merge(self, root: PolicyDocument) -> Policy | None:
         if len(root.policy.setup) > MAX_ITEMS:
             raise InvalidPolicyFile(root.problem(["setup"], f"more steps than the limit of {MAX_ITEMS}"))
         self._add([root], "")
@@ -94,7 +94,7 @@ class _Loader:
             self.warnings.append(root.problem(["items"], "the policy has no items, so it requires nothing"))
         return root.policy.model_copy(update={"items": tuple(self.items)})
 
-    def _add(self, chain: list[Document], prefix: str) -> None:
+    def _add(self, chain: list[PolicyDocument], prefix: str) -> None:
         """Adds the last document of a chain of imports: first what it imports, then its own items."""
         document = chain[-1]
         self.warnings += document.warnings
@@ -103,7 +103,7 @@ class _Loader:
             if child := self._import(chain, entry.path, ["imports", index, "path"]):
                 self._add([*chain, child], f"{prefix}{entry.as_}/")
         for index, declared in enumerate(document.policy.items):
-            where: Location = ["items", index]
+            where: KeyPath = ["items", index]
             if len(self.items) == MAX_ITEMS:
                 message = f"more items than the limit of {MAX_ITEMS}, imported ones included"
                 raise InvalidPolicyFile(document.problem(where, message))
@@ -115,7 +115,7 @@ class _Loader:
             elif isinstance(item, CommandItem):
                 self._add_dockerfile(item, document, [*where, "container", "dockerfile"])
 
-    def _import(self, chain: list[Document], path: str, where: Location) -> Document | None:
+    def _import(self, chain: list[PolicyDocument], path: str, where: KeyPath) -> PolicyDocument | None:
         importer, paths = chain[-1], [document.path for document in chain]
         self.imports_followed += 1
         if path in paths:
@@ -134,14 +134,16 @@ class _Loader:
             self.imported[path] = document
         return document
 
-    def _check_providers(self, item: ReviewItem, root: Policy, document: Document, where: Location) -> None:
+    def _check_providers(
+        self, item: ReviewItem, root: Policy, document: PolicyDocument, where: KeyPath
+    ) -> None:
         known = dict.fromkeys([*PROVIDERS, *(agent.provider for agent in root.agents)])
         for index, name in enumerate(() if document.is_open_format else item.providers):
             if name not in known and len(self.errors) < MAX_PROBLEMS:
                 message = f"provider `{name}` is neither built in nor in `agents`; {nearest(name, known)}"
                 self.errors.append(document.problem([*where, index], message))
 
-    def _add_skill(self, item: ReviewItem, document: Document, where: Location) -> None:
+    def _add_skill(self, item: ReviewItem, document: PolicyDocument, where: KeyPath) -> None:
         if item.skill is None:
             return
         candidates = _skill_files(item.skill)
@@ -154,7 +156,7 @@ class _Loader:
         message = f"the skill `{item.skill}` does not exist; add {' or '.join(candidates)}"
         self.warnings.append(document.problem(where, message))
 
-    def _add_dockerfile(self, item: CommandItem, document: Document, where: Location) -> None:
+    def _add_dockerfile(self, item: CommandItem, document: PolicyDocument, where: KeyPath) -> None:
         if not (path := item.container and item.container.dockerfile):
             return
         self.protected.append(path)
@@ -163,7 +165,7 @@ class _Loader:
         else:
             self.item_texts[item.id] = text
 
-    def _document(self, path: str, importer: Document | None) -> Document | None:
+    def _document(self, path: str, importer: PolicyDocument | None) -> PolicyDocument | None:
         text = self._text(path)
         if text is None:
             return None

@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from closeout.core.model.policy import OPEN_FORMAT_KEYS, Model
 
-Location = Sequence[str | int]
+KeyPath = Sequence[str | int]
 
 _MOST_CHOICES = 50  # A policy can name thousands of providers, and comparing each is slow.
 _EMPTY = "is empty; give it a value or remove it"
@@ -31,7 +31,7 @@ _BOUNDS = {
 }
 
 
-def explain(error: ErrorDetails, model: type[Model]) -> tuple[Location, str]:
+def explain(error: ErrorDetails, model: type[Model]) -> tuple[KeyPath, str]:
     """Where the error is in the file, and what to do about it."""
     kind, found, context = error["type"], error["input"], error.get("ctx", {})
     where = [step for step in error["loc"] if step != "[key]"]
@@ -86,12 +86,12 @@ def _choices(listed: str) -> list[str]:
     return re.findall(r"'([^']*)'", listed) or [listed]
 
 
-def _name(where: Location) -> str:
+def _name(where: KeyPath) -> str:
     path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in where)
     return f"`{path[1:]}`" if path else "the policy"
 
 
-def _keys(model: type[Model], where: Location) -> list[str]:
+def _keys(model: type[Model], where: KeyPath) -> list[str]:
     """The keys of the model that is found at a location."""
     steps = (step for step in where if isinstance(step, str))
     for step in steps:

@@ -13,19 +13,19 @@ from closeout.core.model.policy import (
     Policy,
     Retry,
     ReviewItem,
+    SetupStep,
     Severity,
-    Step,
 )
 
 
 class _Step(Model):
     id: v.Id
     exec: v.Argv
-    timeout_seconds: v.Seconds = Step.model_fields["timeout_seconds"].default
+    timeout_seconds: v.Seconds = SetupStep.model_fields["timeout_seconds"].default
     paths: v.Some[v.Pattern] = ()
 
-    def to_step(self) -> Step:
-        return Step.model_construct(id=self.id, exec=self.exec, timeout_seconds=self.timeout_seconds)
+    def to_step(self) -> SetupStep:
+        return SetupStep.model_construct(id=self.id, exec=self.exec, timeout_seconds=self.timeout_seconds)
 
 
 class _Command(_Step):
@@ -48,7 +48,7 @@ class _Review(Model):
     kind: Literal["review"] = "review"
     gate: Literal["beforePR"] = "beforePR"
     paths: v.Some[v.Pattern] = ()
-    skill: v.File
+    skill: v.FilePath
     fail_on: Severity = "P1"
     independence: _Independence = _Independence.model_construct()
 

@@ -5,7 +5,7 @@ from typing import Any
 from closeout.core.model.policy import OPEN_FORMAT_KEYS, Policy
 
 _ONE_OF = {
-    "Step": ("run", "exec"),
+    "SetupStep": ("run", "exec"),
     "CommandItem": ("run", "exec"),
     "Container": ("image", "dockerfile"),
 }

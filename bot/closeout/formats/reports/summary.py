@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.records import FailedTest, Report, ReportFormat
-from closeout.core.model.scenarios import Cause, Pickle, State, one_line, quoted, split_uri
+from closeout.core.model.scenarios import Cause, Pickle, ScenarioState, one_line, quoted, split_uri
 from closeout.core.runs.scenario_proof import prove
 from closeout.formats.reports.cucumber import read_cucumber
 from closeout.formats.reports.junit import read_junit
 from closeout.formats.reports.results import ResultState, TestResult, failure_state
 
 LISTED_FAILURES = 50
-_FAILED: tuple[State, ...] = ("failed", "ambiguous", "undefined")
+_FAILED: tuple[ScenarioState, ...] = ("failed", "ambiguous", "undefined")
 MAX_RESULTS = 500_000
 
 

@@ -7,7 +7,7 @@ import msgspec
 
 from closeout.adapters.github.checks import GATE_EVENTS, GATE_WORKFLOW
 from closeout.adapters.github.client import Client, ReadOnlyClient
-from closeout.adapters.github.open_pulls import Survey, survey
+from closeout.adapters.github.open_pulls import OpenPulls, survey
 from closeout.adapters.github.remote import Remote
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.errors import CloseoutError, Unavailable, WrongUsage
@@ -17,8 +17,8 @@ from closeout.views import comment
 from closeout.views.markdown import inline
 from closeout.views.workflow_commands import MAX_SUMMARY_BYTES
 from closeout.workflows.action import gate, success_statuses
-from closeout.workflows.action.gate import Failure, Round
-from closeout.workflows.action.state import ARTIFACT, State, restore
+from closeout.workflows.action.gate import GateFailure, GateRun
+from closeout.workflows.action.state import ARTIFACT, GateState, restore
 from closeout.workflows.github.pulls import Evaluated
 
 # Pickled, as it never leaves the job, and the job runs nobody else's code.
@@ -56,12 +56,12 @@ def judge(runner: Runner) -> int:
 
 def publish(runner: Runner) -> int:
     folder = Path(runner["CLOSEOUT_FOLDER"])
-    round: Round = pickle.loads((folder.parent / _HANDOVER).read_bytes())
+    round: GateRun = pickle.loads((folder.parent / _HANDOVER).read_bytes())
     failed = False
     with runner.remote(Client) as remote:
         if round.changed and runner["CLOSEOUT_UPLOAD"] != "success":
             return _only_withdraw(runner, remote, round)
-        repository = gate.open_repository(remote, State(folder), round.survey, folder.parent / "blobs")
+        repository = gate.open_repository(remote, GateState(folder), round.survey, folder.parent / "blobs")
         outdated = success_statuses.outdated(remote, round)
         for judged in round.unpublished:
             subject = judged.glance.subject
@@ -81,7 +81,7 @@ def publish(runner: Runner) -> int:
     return int(failed)
 
 
-def named_pulls(runner: Runner, seen: Survey) -> list[int]:
+def named_pulls(runner: Runner, seen: OpenPulls) -> list[int]:
     """The open pull requests that this run is about."""
     event, given = runner.event, runner.input("pr")
     if given and not (given.isascii() and given.isdecimal()):
@@ -93,7 +93,7 @@ def named_pulls(runner: Runner, seen: Survey) -> list[int]:
     return [glance.pulls[0] for glance in pulls if glance.pulls[0] == number or glance.head == head]
 
 
-def _only_withdraw(runner: Runner, remote: Remote, round: Round) -> int:
+def _only_withdraw(runner: Runner, remote: Remote, round: GateRun) -> int:
     runner.annotate("error", "The gate's state was not uploaded, so it only withdraws greens.")
     for glance, name in success_statuses.unearned(round):
         try:
@@ -103,15 +103,15 @@ def _only_withdraw(runner: Runner, remote: Remote, round: Round) -> int:
     return 1
 
 
-def _write_page(runner: Runner, round: Round, subject: str, blobs: Blobs, folder: Path) -> None:
+def _write_page(runner: Runner, round: GateRun, subject: str, blobs: Blobs, folder: Path) -> None:
     outcome, url = round.judged[subject].outcome, runner.repository_url
     if not isinstance(outcome, Evaluated) or outcome.silent:
         return
-    from closeout.views.pages.proof import Subject
+    from closeout.views.pages.proof import PageSubject
     from closeout.workflows.page.report import report
 
     number = outcome.seen.pull.number
-    about = Subject(
+    about = PageSubject(
         name=f"{runner['GITHUB_REPOSITORY']} #{number}", url=f"{url}/{subject}", repository_url=url
     )
     try:
@@ -124,12 +124,12 @@ def _write_page(runner: Runner, round: Round, subject: str, blobs: Blobs, folder
         runner.output(pages=str(folder))
 
 
-def _report(runner: Runner, round: Round, named: list[str]) -> None:
+def _report(runner: Runner, round: GateRun, named: list[str]) -> None:
     room = MAX_SUMMARY_BYTES
     for subject, judged in round.judged.items():
         verdict = round.verdicts[subject]
         runner.say(f"{subject}: {comment.headline(verdict)}")
-        if isinstance(judged.outcome, Failure):
+        if isinstance(judged.outcome, GateFailure):
             runner.annotate("warning", f"{subject} could not be judged: {judged.outcome.cause}. {_NO_RERUN}")
         section = f"## {inline(subject)}\n\n{comment.summary(verdict)}"
         if (room := room - len(section.encode())) > 0:

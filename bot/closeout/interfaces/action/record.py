@@ -18,8 +18,8 @@ from closeout.interfaces.action.runner import Runner
 from closeout.interfaces.cli.progress import LiveProgress
 from closeout.views import workflow_commands
 from closeout.workflows.action import record as recording
-from closeout.workflows.action.record import Job, JobReport, Wanted
-from closeout.workflows.run.commands import checkout_bench
+from closeout.workflows.action.record import JobReport, RecordingJob, Wanted
+from closeout.workflows.run.commands import checkout_environment
 
 
 def record(runner: Runner) -> int:
@@ -70,9 +70,9 @@ def _record(runner: Runner) -> tuple[str, JobReport]:
         runner.remote(ReadOnlyClient) as remote,
         runner.commands_stopped(),
         cancelled_by_signals() as cancelled,
-        checkout_bench(repository, environment, LiveProgress(), cancelled) as bench,
+        checkout_environment(repository, environment, LiveProgress(), cancelled) as bench,
     ):
-        job = Job(
+        job = RecordingJob(
             name=name,
             attempt=attempt,
             source=JobSource(remote, head, base, number),

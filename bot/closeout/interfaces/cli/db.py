@@ -9,7 +9,7 @@ from closeout.interfaces.cli.command import Reply, command, option
 
 if TYPE_CHECKING:
     from closeout.interfaces.web.settings import Options
-    from closeout.workflows.app.backup import Moved
+    from closeout.workflows.app.backup import Copied
 
 _DONE = {"backup": "Backed up", "restore": "Restored", "copy": "Copied and verified"}
 
@@ -42,7 +42,7 @@ def db(action: str, path: Path | None) -> Reply:
     return Reply(moved._asdict(), text)
 
 
-def _copy(options: "Options", source: Path) -> "Moved":
+def _copy(options: "Options", source: Path) -> "Copied":
     from closeout.interfaces.web import storage
     from closeout.workflows.app import backup
 

@@ -8,7 +8,7 @@ from closeout.core.model.errors import Unavailable
 from closeout.interfaces.cli.command import Reply, command
 from closeout.interfaces.cli.options import EITHER_LEDGER, here
 from closeout.interfaces.cli.proof import attach
-from closeout.interfaces.cli.remote import open_desk
+from closeout.interfaces.cli.remote import open_sink
 from closeout.interfaces.cli.status import verdict_reader
 from closeout.interfaces.mcp.jobs import Jobs
 
@@ -30,7 +30,7 @@ def mcp(**ledger: str | None) -> Reply:
         tools = Tools(
             root=repository.root,
             verdict=lambda: verdict_reader(**ledger)(),
-            desk=lambda: open_desk(repository, **ledger).desk,
+            sink=lambda: open_sink(repository, **ledger).sink,
             attach=lambda files, links: attach(files, links, **ledger),
             jobs=Jobs(repository, command_environment(os.environ, reporting=remote), closing),
         )

@@ -13,7 +13,7 @@ from closeout.core.model.errors import WrongUsage
 from closeout.core.model.verdict import Verdict
 from closeout.core.model.wording import code
 from closeout.workflows.gate.branch import Branch, open_branch
-from closeout.workflows.run.sinks import AppDesk, Desk, LocalDesk
+from closeout.workflows.run.sinks import LocalLedgerSink, RunSink, ServerSink
 
 if TYPE_CHECKING:
     from closeout.adapters.app_client.server import Server
@@ -31,11 +31,11 @@ class RemotePull(NamedTuple):
 
 
 class OpenDesk(NamedTuple):
-    desk: Desk
+    sink: RunSink
     branch: Branch | None  # None for a pull request.
 
 
-def open_desk(
+def open_sink(
     repository: Repository,
     base: str | None,
     issue: str | None,
@@ -46,9 +46,9 @@ def open_desk(
     """The pull request's if one is named, or else that of the branch that is checked out."""
     if server is None and pr is None:
         branch = open_branch(repository, base, issue, repo)
-        return OpenDesk(LocalDesk(branch.gate), branch)
+        return OpenDesk(LocalLedgerSink(branch.gate), branch)
     pull = connect(server, pr, repo, base, issue)
-    return OpenDesk(AppDesk(pull.server, GitCommits(repository.git), pull.repository, pull.number), None)
+    return OpenDesk(ServerSink(pull.server, GitCommits(repository.git), pull.repository, pull.number), None)
 
 
 def verdict_of_pull(

@@ -11,6 +11,7 @@ from closeout.adapters.git.repository import Repository
 from closeout.adapters.os_text import readable
 from closeout.adapters.process.supervise import cancelled_by_signals
 from closeout.adapters.reviewers.launch import Cancelled, Operator
+from closeout.core import review_plan
 from closeout.core.kinds import reviewer_runs
 from closeout.core.model.case import Case
 from closeout.core.model.errors import Refused, Unreadable, WrongUsage
@@ -124,11 +125,11 @@ def _run(
     case = workflow.current(branch.gate, author.provider, save=not dry_run)
     if case.pinned.errors:
         raise Refused(f"the pinned policy is invalid: {case.pinned.errors[0]}")
-    items = [brief.item_named(case, item)] if item else brief.wanted_reviews(case)
+    items = [review_plan.item_named(case, item)] if item else review_plan.wanted_reviews(case)
     files, operator = workflow.git_files(repository.git), Operator(os.environ, repository.root)
     records, refusals = [], list[str]()
     with cancelled_by_signals() as cancelled:
-        bench = workflow.ReviewBench(branch.gate, files, LOCAL, operator, cancelled)
+        bench = workflow.ReviewEnvironment(branch.gate, files, LOCAL, operator, cancelled)
         for each in items:
             write(sys.stderr, f"Reviewing {case.facts.head[:7]} for {each.id}\n")
             try:
@@ -153,7 +154,7 @@ def _reply(
     for record in records:
         state, summary = str(record.state), record.summary
         if case and state == "passed" and not dry_run:
-            item = brief.item_named(case, record.item)
+            item = review_plan.item_named(case, record.item)
             if reason := independence.why_dependent(item, case, record.reviewer):
                 state, summary = "independence", reason
         states.add(state)

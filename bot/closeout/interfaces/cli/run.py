@@ -18,12 +18,12 @@ from closeout.interfaces.cli.command import BLOCKED, CANCELLED, FAILED, OK, Repl
 from closeout.interfaces.cli.console import has_colour
 from closeout.interfaces.cli.options import EITHER_LEDGER, here
 from closeout.interfaces.cli.progress import LiveProgress, run_table
-from closeout.interfaces.cli.remote import open_desk
+from closeout.interfaces.cli.remote import open_sink
 from closeout.interfaces.cli.validate import read_policy
 from closeout.workflows.gate.branch import open_branch
 from closeout.workflows.run import commands as running
 from closeout.workflows.run import partial, tasks
-from closeout.workflows.run.sinks import Desk, DraftDesk, Plan
+from closeout.workflows.run.sinks import DryRunSink, Plan, RunSink
 
 
 @command(
@@ -90,15 +90,15 @@ def run(
         return _reply(*run_hosted(items, server, pr, repo, base, issue))
 
     repository, branch = here(), None
-    desk: Desk
+    sink: RunSink
     if policy is not None:
-        desk = DraftDesk(
+        sink = DryRunSink(
             read_policy(repository.root, policy), repository.git.head(), GitCommits(repository.git)
         )
     else:
-        desk, branch = open_desk(repository, base, issue, repo, server, pr)
+        sink, branch = open_sink(repository, base, issue, repo, server, pr)
 
-    plan = desk.plan()
+    plan = sink.plan()
     if policy is not None and (changed or _has_red_green(plan)):
         facts = open_branch(repository, base, "none").gate.source.gather(Ledger())
         plan = replace(plan, merge_base=facts.merge_base)
@@ -113,13 +113,13 @@ def run(
     if branch:
         branch.remember()
 
-    make_bench = running.trial_bench if policy is not None else running.checkout_bench
+    make_bench = running.trial_environment if policy is not None else running.checkout_environment
     environment = command_environment(os.environ, reporting=remote)
     with (
         cancelled_by_signals() as cancelled,
         make_bench(repository, environment, LiveProgress(), cancelled) as bench,
     ):
-        recorded = running.run(bench, desk, plan, selection, submit=not no_submit)
+        recorded = running.run(bench, sink, plan, selection, submit=not no_submit)
     return _reply(recorded, _note(plan, recorded, draft=policy is not None, submitted=not no_submit))
 
 

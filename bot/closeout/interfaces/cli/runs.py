@@ -16,7 +16,7 @@ from closeout.interfaces.cli.console import has_colour, paint, plain
 from closeout.interfaces.cli.options import LOCAL_LEDGER, here
 from closeout.interfaces.cli.progress import COLOURS, ESCAPE_CODE, run_name
 from closeout.workflows.gate.branch import open_branch
-from closeout.workflows.gate.evaluate import look
+from closeout.workflows.gate.evaluate import load_case
 
 
 @command(
@@ -32,7 +32,7 @@ def runs(action: str, target: str | None, base: str | None, issue: str | None, r
     if action not in ("list", "show", "logs"):
         raise WrongUsage(f"`closeout runs` takes `list`, `show` or `logs`, not {code(action)}")
     branch = open_branch(here(), base, issue, repo)
-    found = _matching(look(branch.gate, branch.gate.store.read()).all_runs[::-1], target)
+    found = _matching(load_case(branch.gate, branch.gate.store.read()).all_runs[::-1], target)
     branch.remember()
     if action == "list":
         return Reply({"runs": list(map(_row, found))}, "\n".join(_table(found)) or "No runs on this branch.")

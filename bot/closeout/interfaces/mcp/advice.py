@@ -6,17 +6,17 @@ from typing import Any
 
 import msgspec
 
-from closeout.core.model.verdict import Result, Verdict
+from closeout.core.model.verdict import ItemResult, Verdict
 from closeout.core.model.wording import listing
 
-Document = dict[str, Any]
+ToolResult = dict[str, Any]
 WAIT_SECONDS = 30
 _COMMAND = re.compile(r"(?:^|`)(?:/?closeout (submit)|closeout (run|proof add)) ([^`]*)")
 _WHICH_LEDGER = re.compile(r"^--server \S+ --pr \S+ ")
 _BLANKS = {"FILE", "URL", "COMMAND"}
 
 
-def advised(verdict: Verdict, started: list[str]) -> Document:
+def advised(verdict: Verdict, started: list[str]) -> ToolResult:
     """The verdict, after `instruction` and `steps`. `started` are this client's running commands."""
     exhausted = [item.id for item in verdict.blockers if item.state == "exhausted"]
     steps = [] if exhausted else _steps(verdict, started)
@@ -34,21 +34,21 @@ def advised(verdict: Verdict, started: list[str]) -> Document:
             "Nothing is left for you to do here. Report what `items` wait for, and push if you have not."
             " Never send a maintainer's command."
         )
-    document: Document = msgspec.to_builtins(verdict)
+    document: ToolResult = msgspec.to_builtins(verdict)
     del document["history"]
     return {"instruction": instruction, "stop": bool(exhausted), "steps": steps, **document}
 
 
-def waiting_for(id: str) -> Document:
+def waiting_for(id: str) -> ToolResult:
     return {"tool": "get_command", "arguments": {"id": id, "wait_seconds": WAIT_SECONDS}}
 
 
-def _steps(verdict: Verdict, started: list[str]) -> list[Document]:
+def _steps(verdict: Verdict, started: list[str]) -> list[ToolResult]:
     """Runs in flight come first, and files last: an untracked one would stop a run."""
     if started:  # What it leaves to do is not known yet.
         return [{"do": "wait for it", **waiting_for(id)} for id in started]
     running = {run.id for run in verdict.history if run.state == "running"}
-    steps: dict[str | None, Document] = {}
+    steps: dict[str | None, ToolResult] = {}
     for item in verdict.blockers:
         if going := next((id for id in item.runs if id in running), None):
             steps.setdefault(going, {"item": item.id, "do": "wait for it", **waiting_for(going)})
@@ -58,7 +58,7 @@ def _steps(verdict: Verdict, started: list[str]) -> list[Document]:
     return sorted(steps.values(), key=lambda step: order.get(step.get("tool", ""), 0))
 
 
-def _step(item: Result) -> Document:
+def _step(item: ItemResult) -> ToolResult:
     """`do` is what the tool cannot do for the agent, and comes before the call."""
     text = item.next or ""
     match = _COMMAND.search(text)
@@ -70,14 +70,14 @@ def _step(item: Result) -> Document:
     return {"do": "make this call", **call}
 
 
-def _call(name: str, rest: str) -> Document | None:
+def _call(name: str, rest: str) -> ToolResult | None:
     try:
         words = shlex.split(rest)
     except ValueError:
         return None
     if not words or rest.endswith("…"):  # A long command was cut short.
         return None
-    arguments: Document
+    arguments: ToolResult
     if name == "submit":
         tool, arguments = "submit", {"ids": words}
     elif name == "proof add":

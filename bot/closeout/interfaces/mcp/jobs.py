@@ -10,16 +10,16 @@ from closeout.adapters.process.environment import Environment
 from closeout.core.model.errors import Refused
 from closeout.core.model.records import RunRecord
 from closeout.core.model.wording import code
-from closeout.workflows.run.commands import Recorded, checkout_bench, run
+from closeout.workflows.run.commands import Recorded, checkout_environment, run
 from closeout.workflows.run.session import new_id
-from closeout.workflows.run.sinks import Desk, Plan
+from closeout.workflows.run.sinks import Plan, RunSink
 from closeout.workflows.run.tasks import Selection
 
 TAIL_BYTES = 8000
 _ESCAPE_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
-class Job:
+class BackgroundCommand:
     """One `start_command`: setup, then each part of an item, or else one ordinary command."""
 
     def __init__(self, selection: Selection) -> None:
@@ -52,7 +52,7 @@ class Job:
         tail = self._tail if self._kept is None else self._kept
         return _ESCAPE_CODE.sub("", tail.decode(errors="replace"))
 
-    def clashes_with(self, other: "Job") -> bool:
+    def clashes_with(self, other: "BackgroundCommand") -> bool:
         """Setup rewrites what the other's commands use, and two runs of an item write the same reports."""
         mine, theirs = self.selection.tasks, other.selection.tasks
         shared = {task.item for task in mine} & {task.item for task in theirs}
@@ -62,16 +62,16 @@ class Job:
 class Jobs:
     def __init__(self, repository: Repository, environment: Environment, cancelled: Event) -> None:
         self._repository, self._environment, self._cancelled = repository, environment, cancelled
-        self._threads: dict[Job, Thread] = {}
+        self._threads: dict[BackgroundCommand, Thread] = {}
         self._lock = Lock()
 
-    def start(self, desk: Desk, plan: Plan, selection: Selection, submit: bool) -> Job:
+    def start(self, sink: RunSink, plan: Plan, selection: Selection, submit: bool) -> BackgroundCommand:
         """Returns once its first run is admitted. Raises Refused if none is."""
-        job = Job(selection)
+        job = BackgroundCommand(selection)
         with self._lock:
             if other := next((o for o in self._threads if o.recorded is None and job.clashes_with(o)), None):
                 raise Refused(f"{code(other.id)} is still running; wait for it with `get_command`")
-            thread = Thread(target=self._work, args=(job, desk, plan, submit), daemon=False)
+            thread = Thread(target=self._work, args=(job, sink, plan, submit), daemon=False)
             self._threads[job] = thread
             thread.start()
         job.begun.wait()
@@ -79,7 +79,7 @@ class Jobs:
             raise Refused(*job.recorded.refusals or ["nothing was run"])
         return job
 
-    def find(self, id: str) -> Job | None:
+    def find(self, id: str) -> BackgroundCommand | None:
         return next((job for job in self._begun() if id in (job.id, *(run.id for run in job.runs))), None)
 
     def running(self) -> list[str]:
@@ -92,14 +92,14 @@ class Jobs:
             for thread in self._threads.values():
                 thread.join()
 
-    def _begun(self) -> list[Job]:
+    def _begun(self) -> list[BackgroundCommand]:
         with self._lock:
             return [job for job in self._threads if job.runs]
 
-    def _work(self, job: Job, desk: Desk, plan: Plan, submit: bool) -> None:
+    def _work(self, job: BackgroundCommand, sink: RunSink, plan: Plan, submit: bool) -> None:
         try:
-            with checkout_bench(self._repository, self._environment, job, self._cancelled) as bench:
-                job.recorded = run(bench, desk, plan, job.selection, submit=submit)
+            with checkout_environment(self._repository, self._environment, job, self._cancelled) as bench:
+                job.recorded = run(bench, sink, plan, job.selection, submit=submit)
         except Exception as error:  # The client must hear that it ended, whatever the cause.
             logging.getLogger(__name__).exception("A command could not be recorded")
             job.recorded = Recorded((), [f"the command could not be recorded: {error}"], False)

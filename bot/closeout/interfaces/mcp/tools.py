@@ -16,12 +16,12 @@ from closeout.core.model.errors import Refused, WrongUsage
 from closeout.core.model.verdict import Verdict
 from closeout.core.model.wording import code
 from closeout.formats.media import Attachment
-from closeout.interfaces.mcp.advice import Document, advised, waiting_for
-from closeout.interfaces.mcp.jobs import Job, Jobs
+from closeout.interfaces.mcp.advice import ToolResult, advised, waiting_for
+from closeout.interfaces.mcp.jobs import BackgroundCommand, Jobs
 from closeout.workflows.run import tasks
-from closeout.workflows.run.sinks import Desk
+from closeout.workflows.run.sinks import RunSink
 
-Seconds = Annotated[float, Field(ge=0, le=50)]  # Many clients give up on a call after a minute.
+WaitSeconds = Annotated[float, Field(ge=0, le=50)]  # Many clients give up on a call after a minute.
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,11 @@ class Tools:
 
     root: Path
     verdict: Callable[[], Verdict]
-    desk: Callable[[], Desk]
+    sink: Callable[[], RunSink]
     attach: Callable[[Sequence[Path], Sequence[Attachment]], tuple[str, list[Attachment]]]
     jobs: Jobs
 
-    def status(self) -> Document:
+    def status(self) -> ToolResult:
         """The verdict for the last commit, and what to do next. Start here, and return after each step.
 
         Follow `instruction`. Each of `steps` has `do` and, where a tool helps, `tool` and `arguments`.
@@ -49,7 +49,7 @@ class Tools:
         argv: list[str] | None = None,
         cucumber: list[str] | None = None,
         submit: bool = True,
-    ) -> Document:
+    ) -> ToolResult:
         """Start a recorded run in the background, and get its command ID at once. Commit first.
 
         Give `item`, a command of the policy, which runs after its setup. A failure spends an attempt.
@@ -60,17 +60,17 @@ class Tools:
             raise WrongUsage("give either `item` or `argv`")
         if item is not None and cucumber:
             raise WrongUsage("`cucumber` goes with `argv`; an item has `reports` in the policy")
-        desk = self.desk()
-        plan = desk.plan()
+        sink = self.sink()
+        plan = sink.plan()
         if item is not None:
             selection = tasks.select(plan, [item])
         else:
             reports = [exact(bytes(self._inside(name).relative_to(self.root))) for name in cucumber or ()]
             selection = tasks.ordinary(argv or (), ".", reports)
-        id = self.jobs.start(desk, plan, selection, submit).id
+        id = self.jobs.start(sink, plan, selection, submit).id
         return {"id": id, "state": "running", "next": waiting_for(id)}
 
-    async def get_command(self, id: str, wait_seconds: Seconds = 0) -> Document:
+    async def get_command(self, id: str, wait_seconds: WaitSeconds = 0) -> ToolResult:
         """A command's state, its summary and the end of its log. Waits up to `wait_seconds` for it to end.
 
         For an item with setup or parts, `state` is that of the whole, and `runs` has each one's own ID.
@@ -86,12 +86,12 @@ class Tools:
             await anyio.sleep(min(0.05 if job else 5, left))
         return {"id": id, **document, "next": {"tool": "status", "arguments": {}}}
 
-    def submit(self, ids: list[str], commit: str | None = None, revision: str | None = None) -> Document:
+    def submit(self, ids: list[str], commit: str | None = None, revision: str | None = None) -> ToolResult:
         """Submit finished runs as proof: all of them, or none. The commit and revision must be current."""
-        self.desk().submit(ids, commit, revision, {})
+        self.sink().submit(ids, commit, revision, {})
         return {"submitted": list(dict.fromkeys(ids))}
 
-    def share_proof(self, paths: list[str] | None = None, urls: list[str] | None = None) -> Document:
+    def share_proof(self, paths: list[str] | None = None, urls: list[str] | None = None) -> ToolResult:
         """Attach files, such as screenshots, or links to the last commit. They never stand in for a test.
 
         Paths start at the repository's root and must stay inside it. Keep the files in a folder that git
@@ -102,11 +102,11 @@ class Tools:
         files = [self._inside(name) for name in paths or ()]
         return self._attached(files, [Attachment(url=url) for url in urls or ()])
 
-    def register_preview_target(self, url: str) -> Document:
+    def register_preview_target(self, url: str) -> ToolResult:
         """Note a preview on this machine, such as http://localhost:3000. It proves nothing."""
         return self._attached([], [Attachment(url=url, preview=True)])
 
-    def _attached(self, files: list[Path], links: list[Attachment]) -> Document:
+    def _attached(self, files: list[Path], links: list[Attachment]) -> ToolResult:
         commit, added = self.attach(files, links)
         return {"commit": commit, "added": msgspec.to_builtins(added)}
 
@@ -121,7 +121,7 @@ class Tools:
             raise Refused(f"{code(name)} is in git's own folder")
         return path
 
-    def _of_history(self, id: str) -> Document:
+    def _of_history(self, id: str) -> ToolResult:
         """A run that another process started, whose log this one never saw."""
         run = next((run for run in self.verdict().history if run.id == id), None)
         if run is None:
@@ -129,7 +129,7 @@ class Tools:
         return {"state": run.state, "summary": run.summary}
 
 
-def _of_job(job: Job) -> Document:
+def _of_job(job: BackgroundCommand) -> ToolResult:
     recorded = job.recorded  # Read first: once it is set, the rest no longer changes.
     runs = job.runs
     telling = min(runs, key=lambda run: (run.state == "passed", run.id != job.id))

@@ -56,6 +56,8 @@ def describe() -> dict[str, Any]:
     _, schemas = msgspec.json.schema_components(types, ref_template="#/components/schemas/{name}")
     # `\Z` is Python's spelling of what JSON Schema writes as `$`.
     schemas = json.loads(json.dumps(schemas, sort_keys=True).replace(r'\\Z"', '$"'))
+    for ours, published in (("ItemResult", "Result"), ("WorkTreeState", "Checkout")):
+        schemas = json.loads(json.dumps(schemas).replace(f'{ours}"', f'{published}"'))
     paths: dict[str, dict[str, object]] = {}
     for tag, prefix in SUBJECTS.items():
         for operation in OPERATIONS:

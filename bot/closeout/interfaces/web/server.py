@@ -21,7 +21,7 @@ from closeout.adapters.reviewers.launch import Operator
 from closeout.core.model.errors import Refused
 from closeout.interfaces.web import api, health, hosted, logs, messages, openapi, pages, storage, webhook
 from closeout.interfaces.web.settings import Options, Settings, once_set_up, read_settings
-from closeout.workflows.app.context import Context, Host
+from closeout.workflows.app.context import Context, HostedResources
 from closeout.workflows.app.hosted.pool import hosting
 from closeout.workflows.app.jobs.scheduler import scheduling
 from closeout.workflows.app.site.setup import Setup
@@ -139,10 +139,10 @@ def _site(context: Context, settings: Settings) -> pages.Site:
     return pages.Site(context, oauth, settings.private_key.get_secret_value().strip().encode())
 
 
-def _host(settings: Settings, database: Database) -> Host:
+def _host(settings: Settings, database: Database) -> HostedResources:
     folder = settings.data_dir / "hosted"
     ceiling = Limits(settings.hosted_memory_mb * 2**20, settings.hosted_cpus)
-    return Host(
+    return HostedResources(
         slots=settings.hosted_concurrency if settings.hosted_runs else 0,
         engine=Engine(folder / "containers", settings.docker_host, ceiling),
         network=settings.hosted_network,
@@ -178,4 +178,4 @@ def _application(context: Context, settings: Settings) -> ASGIApp:
     app.include_router(openapi.router())
     app.include_router(health.router(context, settings.data_dir))
     app.include_router(pages.router(_site(context, settings)))
-    return webhook.Intake(app, context, settings)
+    return webhook.WebhookReceiver(app, context, settings)

@@ -24,7 +24,7 @@ _DELIVERY = re.compile(r"[!-~]{1,100}")
 _ACCEPTED = Response(status_code=202)
 
 
-class Intake:
+class WebhookReceiver:
     """Takes webhooks ahead of the rest of the site, as FastAPI's layers cost more than storing one does.
 
     Events that arrive during one write to disk share the next.
@@ -35,7 +35,7 @@ class Intake:
         secrets = (settings.webhook_secret, settings.previous_webhook_secret)
         self._secrets = [secret.get_secret_value().encode() for secret in secrets if secret]
         self._writing = asyncio.Lock()
-        self._batch: tuple[dict[str, webhook.Event], asyncio.Task[None]] | None = None
+        self._batch: tuple[dict[str, webhook.WebhookEvent], asyncio.Task[None]] | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         ours = (scope.get("method"), scope["path"]) == ("POST", "/webhook")
@@ -71,21 +71,21 @@ class Intake:
             raise Unidentified("the webhook's signature does not match CLOSEOUT_WEBHOOK_SECRET")
         return body
 
-    def _read(self, name: str, body: bytes) -> webhook.Event | None:
+    def _read(self, name: str, body: bytes) -> webhook.WebhookEvent | None:
         try:
             return webhook.read_event(name, body, self._app_id)
         except Unreadable as error:
             raise WrongUsage(str(error)) from None
 
-    def _store(self, delivery: str, event: webhook.Event) -> asyncio.Task[None]:
+    def _store(self, delivery: str, event: webhook.WebhookEvent) -> asyncio.Task[None]:
         if self._batch is None or len(self._batch[0]) >= LARGEST_BATCH:
-            events: dict[str, webhook.Event] = {}
+            events: dict[str, webhook.WebhookEvent] = {}
             self._batch = events, asyncio.create_task(self._write(events))
         events, written = self._batch
         events[delivery] = event
         return written
 
-    async def _write(self, events: dict[str, webhook.Event]) -> None:
+    async def _write(self, events: dict[str, webhook.WebhookEvent]) -> None:
         async with self._writing:
             await _gathered(events)
             if self._batch and self._batch[0] is events:

@@ -8,10 +8,10 @@ from closeout.core.model.runs import Run
 from closeout.core.model.values import Value
 from closeout.core.model.verdict import Verdict
 
-Medium = Literal["image", "video", "markdown", "file", "link", "preview"]
+ExhibitMedium = Literal["image", "video", "markdown", "file", "link", "preview"]
 
 
-class File(Value, frozen=True, kw_only=True):
+class ShownFile(Value, frozen=True, kw_only=True):
     name: str
     size: int | None  # None if it is no longer stored.
     address: str | None  # None if it is not stored, or was left out.
@@ -21,7 +21,7 @@ class File(Value, frozen=True, kw_only=True):
 
 class ShownRun(Value, frozen=True):
     run: Run
-    log: File | None
+    log: ShownFile | None
     attempt: int | None  # Counted for its item, since the last feedback on it.
 
 
@@ -31,7 +31,7 @@ class ShownStep(Value, frozen=True):
     message: str = ""
 
 
-class Scenario(Value, frozen=True, kw_only=True):
+class ShownScenario(Value, frozen=True, kw_only=True):
     name: str
     place: str
     ids: tuple[str, ...]
@@ -42,7 +42,7 @@ class Scenario(Value, frozen=True, kw_only=True):
     steps: tuple[ShownStep, ...] = ()
 
 
-class RedGreen(Value, frozen=True):
+class RedGreenPair(Value, frozen=True):
     red: Run
     green: Run
 
@@ -53,14 +53,14 @@ class GitHubReview(Value, frozen=True):
 
 
 class Exhibit(Value, frozen=True, kw_only=True):
-    medium: Medium
+    medium: ExhibitMedium
     commit: str
     source: str  # A message: who added it, or which run captured it.
-    file: File | None = None
+    file: ShownFile | None = None
     url: str | None = None
 
 
-class Event(Value, frozen=True):
+class TimelineEvent(Value, frozen=True):
     at: datetime
     text: str  # A message.
     state: str | None = None
@@ -72,7 +72,7 @@ class Chapter(Value, frozen=True):
 
     head: str
     at: datetime
-    events: tuple[Event, ...]
+    events: tuple[TimelineEvent, ...]
 
 
 class ProofPage(Value, frozen=True, kw_only=True):
@@ -80,8 +80,8 @@ class ProofPage(Value, frozen=True, kw_only=True):
     at: datetime
     policy_text: str | None
     runs: tuple[ShownRun, ...]
-    scenarios: tuple[Scenario, ...]
-    red_green: tuple[RedGreen, ...]
+    scenarios: tuple[ShownScenario, ...]
+    red_green: tuple[RedGreenPair, ...]
     reviews: tuple[ReviewerRan, ...]
     github_reviews: tuple[GitHubReview, ...]
     gallery: tuple[Exhibit, ...]

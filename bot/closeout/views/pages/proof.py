@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from closeout.core.model.values import Value, digest
-from closeout.core.model.verdict import Result, Verdict
+from closeout.core.model.verdict import ItemResult, Verdict
 from closeout.views.comment import next_step
 from closeout.views.pages import Form, Frame, content_security_policy, render
 from closeout.views.pages.model import ProofPage
@@ -12,7 +12,7 @@ from closeout.views.pages.text import as_shown, printable
 _LIVE_CHARACTERS = 64_000
 
 
-class Subject(Value, frozen=True, kw_only=True):
+class PageSubject(Value, frozen=True, kw_only=True):
     """What was judged."""
 
     name: str  # Such as `acme/shop #12`, or a branch.
@@ -40,10 +40,10 @@ class LiveUpdate(Value, frozen=True):
 
 def proof_page(
     page: ProofPage,
-    subject: Subject,
+    subject: PageSubject,
     frame: Frame,
     *,
-    form_for: Callable[[Result], Form | None] = lambda _: None,
+    form_for: Callable[[ItemResult], Form | None] = lambda _: None,
     live: Live | None = None,
     notice: str | None = None,
 ) -> str:
@@ -54,13 +54,13 @@ def proof_page(
     return _render(page, subject, frame, form_for=form_for, live=live, notice=notice, own_policy=None)
 
 
-def report(page: ProofPage, subject: Subject) -> str:
+def report(page: ProofPage, subject: PageSubject) -> str:
     """No server sends headers for a file, so it carries its own security policy."""
     policy = content_security_policy()
     return _render(page, subject, Frame(), form_for=lambda _: None, live=None, notice=None, own_policy=policy)
 
 
-def answer_to(item: Result) -> str | None:
+def answer_to(item: ItemResult) -> str | None:
     """`retry` or `allow-run`, if that comment command is what the item waits for."""
     if item.state == "exhausted":
         return "retry"
@@ -72,7 +72,9 @@ def live_update(verdict: Verdict, logs: Sequence[LiveLog]) -> LiveUpdate:
     return LiveUpdate(digest([verdict, [log.id for log in logs]]), shown)
 
 
-def _render(page: ProofPage, subject: Subject, frame: Frame, *, live: Live | None, **values: object) -> str:
+def _render(
+    page: ProofPage, subject: PageSubject, frame: Frame, *, live: Live | None, **values: object
+) -> str:
     items = page.verdict.items
     return render(
         "proof.html",

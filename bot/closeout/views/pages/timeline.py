@@ -7,7 +7,7 @@ from closeout.core.model.facts import Account
 from closeout.core.model.ledger import Entry, Head, Ledger
 from closeout.core.model.runs import Run
 from closeout.core.model.wording import code, listing, short
-from closeout.views.pages.model import Chapter, Event
+from closeout.views.pages.model import Chapter, TimelineEvent
 
 MOST_HEADS, MOST_EVENTS = 30, 40  # The second is for each head.
 
@@ -15,7 +15,7 @@ MOST_HEADS, MOST_EVENTS = 30, 40  # The second is for each head.
 def timeline(ledger: Ledger, runs: Sequence[Run]) -> tuple[tuple[Chapter, ...], int]:
     """The newest heads first, and how many events there are in all."""
     by_id = {run.id: run for run in runs}
-    heads: list[tuple[Head, list[Event]]] = []
+    heads: list[tuple[Head, list[TimelineEvent]]] = []
     for entry in ledger.entries:
         if isinstance(entry, Head) and (not heads or heads[-1][0].sha != entry.sha):
             heads.append((entry, []))
@@ -25,13 +25,13 @@ def timeline(ledger: Ledger, runs: Sequence[Run]) -> tuple[tuple[Chapter, ...], 
     return tuple(chapters), sum(len(events) for _, events in heads)
 
 
-def _newest(events: list[Event]) -> tuple[Event, ...]:
+def _newest(events: list[TimelineEvent]) -> tuple[TimelineEvent, ...]:
     """What a person wrote is the last to be left out."""
     ranked = sorted(range(len(events)), key=lambda n: (events[n].quote is not None, n))
     return tuple(events[n] for n in sorted(ranked[-MOST_EVENTS:], reverse=True))
 
 
-def _by_people(entry: Entry) -> Event | None:
+def _by_people(entry: Entry) -> TimelineEvent | None:
     quote = None
     match entry:
         case entries.Feedback(by=by, item=item):
@@ -55,24 +55,26 @@ def _by_people(entry: Entry) -> Event | None:
             text = f"{_who(by)} added {what}" if by else f"{what} was added"
         case _:
             return None
-    return Event(entry.at, text, quote=quote)
+    return TimelineEvent(entry.at, text, quote=quote)
 
 
-def _by_machines(entry: Entry, runs: Mapping[str, Run]) -> Event | None:
+def _by_machines(entry: Entry, runs: Mapping[str, Run]) -> TimelineEvent | None:
     match entry:
         case entries.RunStarted(record=record):
             run = runs[record.id]
-            return Event(entry.at, f"{code(record.item or ' '.join(record.argv))}: {run.summary}", run.state)
+            return TimelineEvent(
+                entry.at, f"{code(record.item or ' '.join(record.argv))}: {run.summary}", run.state
+            )
         case entries.ReviewerRan(review=review):
-            return Event(entry.at, f"{code(review.item)}: {review.summary}", review.state)
+            return TimelineEvent(entry.at, f"{code(review.item)}: {review.summary}", review.state)
         case entries.Decided(decision=decision):
-            return Event(entry.at, f"The verdict became {decision}")
+            return TimelineEvent(entry.at, f"The verdict became {decision}")
         case entries.Pin(base=base, commit=commit, valid=True):
-            return Event(entry.at, f"The policy was pinned at {code(f'{base}@{short(commit)}')}")
+            return TimelineEvent(entry.at, f"The policy was pinned at {code(f'{base}@{short(commit)}')}")
         case entries.Revision(issues=issues) if issues:
-            return Event(entry.at, f"Revision {code(entry.id)} of {listing(issues)} was seen")
+            return TimelineEvent(entry.at, f"Revision {code(entry.id)} of {listing(issues)} was seen")
         case entries.Lost():
-            return Event(entry.at, "Earlier history was found to be lost")
+            return TimelineEvent(entry.at, "Earlier history was found to be lost")
     return None
 
 

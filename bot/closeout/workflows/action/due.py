@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping
 from datetime import UTC, datetime, timedelta
 
 from closeout.adapters.github.content import RemoteCommits
-from closeout.adapters.github.open_pulls import Glance, Survey
+from closeout.adapters.github.open_pulls import OpenPulls, PullSummary
 from closeout.adapters.github.remote import Remote
 from closeout.core.model.errors import CloseoutError
 from closeout.core.model.values import digest
-from closeout.workflows.action.state import State
+from closeout.workflows.action.state import GateState
 
 # A survey cannot see everything, such as a permission that was taken away.
 REFRESH_AFTER = timedelta(hours=6)
@@ -16,12 +16,12 @@ _REFRESHED_A_RUN = 10
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
-def fingerprints(remote: Remote, survey: Survey) -> dict[str, str]:
+def fingerprints(remote: Remote, survey: OpenPulls) -> dict[str, str]:
     """By subject: itself, the policy on its base, its members, and those that share its head."""
     pulls = [glance for glance in survey.glances if not glance.is_group]
     policies = {tip: _policy_digest(remote, tip) for tip in {glance.base_tip for glance in survey.glances}}
 
-    def of(glance: Glance) -> str:
+    def of(glance: PullSummary) -> str:
         bound = [pull.fingerprint for pull in pulls if _depends(glance, pull)]
         return digest([glance.fingerprint, policies[glance.base_tip], bound])
 
@@ -29,22 +29,22 @@ def fingerprints(remote: Remote, survey: Survey) -> dict[str, str]:
 
 
 def due(
-    survey: Survey,
+    survey: OpenPulls,
     prints: Mapping[str, str],
-    state: State,
+    state: GateState,
     named: Collection[int],
     now: datetime,
-) -> list[Glance]:
+) -> list[PullSummary]:
     """A green that may be wrong comes first, then whatever has waited longest, then groups.
 
     Whatever used up the requests before comes last, so that it cannot do so to the others again.
     """
     known = state.subjects
 
-    def judged_at(glance: Glance) -> datetime:
+    def judged_at(glance: PullSummary) -> datetime:
         return known[glance.subject].judged_at if glance.subject in known else _NEVER
 
-    def has_changed(glance: Glance) -> bool:
+    def has_changed(glance: PullSummary) -> bool:
         last = known.get(glance.subject)
         if last is None or last.fingerprint != prints[glance.subject] or set(named) & set(glance.pulls):
             return True
@@ -64,7 +64,7 @@ def due(
     return sorted(ordered, key=lambda glance: glance.subject in state.costly)
 
 
-def _depends(glance: Glance, other: Glance) -> bool:
+def _depends(glance: PullSummary, other: PullSummary) -> bool:
     return glance.head == other.head or (not other.is_group and other.pulls[0] in glance.pulls)
 
 

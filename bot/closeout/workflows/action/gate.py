@@ -9,24 +9,24 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from closeout.adapters.github.client import WouldWrite
-from closeout.adapters.github.open_pulls import Glance, Survey
-from closeout.adapters.github.pulls import Moved
+from closeout.adapters.github.open_pulls import OpenPulls, PullSummary
+from closeout.adapters.github.pulls import PullMoved
 from closeout.adapters.github.remote import Remote
 from closeout.adapters.storage.blobs import BlobFolder
 from closeout.core.decide import undecided
 from closeout.core.model.case import SETTLING, Case
 from closeout.core.model.errors import CloseoutError, Unavailable, Unreadable
 from closeout.core.model.ledger import Lost
-from closeout.core.model.verdict import Step, Verdict
+from closeout.core.model.verdict import NextStep, Verdict
 from closeout.workflows.action import due
-from closeout.workflows.action.state import KEPT_CLOSED, Known, State, verdict_of
+from closeout.workflows.action.state import KEPT_CLOSED, GateState, JudgedSubject, verdict_of
 from closeout.workflows.bundles.find import awaits_earlier_heads, bundles
 from closeout.workflows.bundles.read import Interrupted
 from closeout.workflows.gate.evaluate import Gate, now
 from closeout.workflows.github import comment_markers
 from closeout.workflows.github.groups import EvaluatedGroup, evaluate_group, publish_group
 from closeout.workflows.github.pulls import Evaluated, evaluate_pull, publish_pull
-from closeout.workflows.github.repository import Checked, Repository, TakeIn
+from closeout.workflows.github.repository import GatedRepository, ImportBundles, PublishResult
 from closeout.workflows.github.undecided import publish_undecided
 
 RESERVE = 100  # Requests of the hour's thousand that are left for recording jobs and other workflows.
@@ -34,28 +34,28 @@ _TO_PUBLISH = 4
 
 
 @dataclass(frozen=True)
-class Failure:
+class GateFailure:
     cause: CloseoutError
 
 
 @dataclass(frozen=True)
 class Judged:
-    glance: Glance
-    outcome: Evaluated | EvaluatedGroup | Failure
+    glance: PullSummary
+    outcome: Evaluated | EvaluatedGroup | GateFailure
 
     @property
     def verdict(self) -> Verdict:
-        if isinstance(self.outcome, Failure):
-            step = Step("ci", "wait for the gate's next run, or `/closeout recheck`")
+        if isinstance(self.outcome, GateFailure):
+            step = NextStep("ci", "wait for the gate's next run, or `/closeout recheck`")
             return undecided(self.glance.head, self.glance.base, str(self.outcome.cause), step)
         return self.outcome.verdict
 
 
 @dataclass
-class Round:
+class GateRun:
     """One run of the gate, up to the upload."""
 
-    survey: Survey
+    survey: OpenPulls
     prints: dict[str, str]  # The survey's fingerprints.
     judged: dict[str, Judged] = field(default_factory=dict)  # By subject.
     verdicts: dict[str, Verdict] = field(default_factory=dict)  # Of those, as their commits show them.
@@ -66,18 +66,20 @@ class Round:
     changed: bool = False  # The state needs uploading.
 
 
-def open_repository(remote: Remote, state: State, survey: Survey, blobs: Path) -> Repository:
+def open_repository(remote: Remote, state: GateState, survey: OpenPulls, blobs: Path) -> GatedRepository:
     def pulls_at(head: str) -> list[int]:
         return [glance.pulls[0] for glance in survey.glances if glance.head == head and not glance.is_group]
 
-    return Repository(
+    return GatedRepository(
         github=remote, ledger=state.ledger, blobs=BlobFolder(blobs), pulls_at=pulls_at, serverless=True
     )
 
 
-def judge(repository: Repository, state: State, survey: Survey, named: Collection[int]) -> Round:
+def judge(
+    repository: GatedRepository, state: GateState, survey: OpenPulls, named: Collection[int]
+) -> GateRun:
     """The repository's client must be read-only. `named` are looked at even if they seem unchanged."""
-    round, before = Round(survey, due.fingerprints(repository.github, survey)), state.substance()
+    round, before = GateRun(survey, due.fingerprints(repository.github, survey)), state.substance()
     _prune(state, survey)
     for glance in due.due(survey, round.prints, state, named, now()):
         if not _judge(repository, state, round, glance):
@@ -98,7 +100,7 @@ def judge(repository: Repository, state: State, survey: Survey, named: Collectio
     return round
 
 
-def publish(repository: Repository, judged: Judged, default_branch: str) -> Checked:
+def publish(repository: GatedRepository, judged: Judged, default_branch: str) -> PublishResult:
     glance, outcome = judged.glance, judged.outcome
     if isinstance(outcome, Evaluated):
         return publish_pull(repository, outcome)
@@ -108,7 +110,7 @@ def publish(repository: Repository, judged: Judged, default_branch: str) -> Chec
     return publish_undecided(repository, glance.subject, outcome.cause, **where)
 
 
-def _judge(repository: Repository, state: State, round: Round, glance: Glance) -> bool:
+def _judge(repository: GatedRepository, state: GateState, round: GateRun, glance: PullSummary) -> bool:
     """False if the requests have run out."""
     # A green that may be wrong is worth the reserve.
     needed = _TO_PUBLISH * (len(round.judged) + 1) + (0 if glance.greens else RESERVE)
@@ -116,7 +118,7 @@ def _judge(repository: Repository, state: State, round: Round, glance: Glance) -
         return False
     take_in = _take_in(repository.github, state, round.survey, RESERVE + _TO_PUBLISH * len(round.judged))
     state.costly.discard(glance.subject)
-    outcome: Evaluated | EvaluatedGroup | Failure
+    outcome: Evaluated | EvaluatedGroup | GateFailure
     try:
         for number in glance.pulls:
             _drop_if_damaged(state, f"pull/{number}")
@@ -126,40 +128,40 @@ def _judge(repository: Repository, state: State, round: Round, glance: Glance) -
             outcome = evaluate_pull(repository, glance.pulls[0], take_in=take_in)
     except Interrupted as error:
         state.costly.add(glance.subject)
-        outcome = Failure(Unavailable(str(error)))
+        outcome = GateFailure(Unavailable(str(error)))
     except CloseoutError as error:
         if isinstance(error, Unavailable) and error.retry_after:
             state.costly.add(glance.subject)
             round.paused = True
             return False
-        outcome = Failure(Unavailable(str(error)) if isinstance(error, Moved) else error)
+        outcome = GateFailure(Unavailable(str(error)) if isinstance(error, PullMoved) else error)
     except Exception as error:  # A fault of ours with one pull request must not strand the others.
-        outcome = Failure(Unreadable(f"Closeout failed on this: {type(error).__name__}: {error}"))
+        outcome = GateFailure(Unreadable(f"Closeout failed on this: {type(error).__name__}: {error}"))
     round.judged[glance.subject] = Judged(glance, outcome)
     return True
 
 
-def _remember(state: State, round: Round, judged: Judged, *, settled: bool) -> None:
+def _remember(state: GateState, round: GateRun, judged: Judged, *, settled: bool) -> None:
     subject = judged.glance.subject
     last = state.subjects.get(subject)
-    if last is None and judged.glance.published and isinstance(judged.outcome, Failure):
+    if last is None and judged.glance.published and isinstance(judged.outcome, GateFailure):
         return  # Being unknown is the sign that its ledger was lost.
     if last is None or last.verdict != judged.verdict:
         round.revised.add(subject)
     # Unless this time is kept, every run would refresh it.
     round.changed |= last is not None and now() - last.judged_at > due.REFRESH_AFTER
     fingerprint = round.prints[subject] if settled else None
-    state.subjects[subject] = Known(verdict=judged.verdict, judged_at=now(), fingerprint=fingerprint)
+    state.subjects[subject] = JudgedSubject(verdict=judged.verdict, judged_at=now(), fingerprint=fingerprint)
 
 
 def _is_final(judged: Judged) -> bool:
     """Whether a survey would show whatever can change the verdict."""
     if isinstance(judged.outcome, Evaluated):
         return judged.outcome.case is None or not awaits_earlier_heads(judged.outcome.case)
-    return not isinstance(judged.outcome, Failure)
+    return not isinstance(judged.outcome, GateFailure)
 
 
-def _take_in(remote: Remote, state: State, survey: Survey, reserve: int) -> TakeIn:
+def _take_in(remote: Remote, state: GateState, survey: OpenPulls, reserve: int) -> ImportBundles:
     def take_in(gate: Gate, case: Case) -> None:
         if pull := case.facts.pull:
             mark = comment_markers.missing_mark(remote, pull, case.ledger)
@@ -175,14 +177,14 @@ def _take_in(remote: Remote, state: State, survey: Survey, reserve: int) -> Take
     return take_in
 
 
-def _only_the_status_remains(state: State, survey: Survey, number: int) -> bool:
+def _only_the_status_remains(state: GateState, survey: OpenPulls, number: int) -> bool:
     """The comment can be deleted along with the artifact, but a status cannot."""
     return f"pull/{number}" not in state.subjects and any(
         glance.published for glance in survey.glances if glance.subject == f"pull/{number}"
     )
 
 
-def _drop_if_damaged(state: State, subject: str) -> None:
+def _drop_if_damaged(state: GateState, subject: str) -> None:
     """It is then lost, which a maintainer can answer."""
     try:
         state.ledger(subject).read()
@@ -190,7 +192,7 @@ def _drop_if_damaged(state: State, subject: str) -> None:
         state.forget(subject)
 
 
-def _wait_out_first_minute(repository: Repository, state: State, round: Round) -> None:
+def _wait_out_first_minute(repository: GatedRepository, state: GateState, round: GateRun) -> None:
     """No event tells that a head is a minute old, and the next schedule may be an hour away."""
     waiting = [judged for judged in round.judged.values() if _only_waits(judged)]
     if not waiting:
@@ -203,7 +205,7 @@ def _wait_out_first_minute(repository: Repository, state: State, round: Round) -
 
 def _only_waits(judged: Judged) -> bool:
     outcome = judged.outcome
-    if isinstance(outcome, Failure):
+    if isinstance(outcome, GateFailure):
         return False
     ci = outcome.seen.standing.ci if isinstance(outcome, Evaluated) else outcome.case.facts.ci
     running = ci is not None and any(run.state == "pending" for run in ci.runs)  # Its end wakes the gate.
@@ -211,7 +213,7 @@ def _only_waits(judged: Judged) -> bool:
     return bool(soon) and all(soon) and not running
 
 
-def _is_shown(repository: Repository, judged: Judged, default_branch: str) -> bool:
+def _is_shown(repository: GatedRepository, judged: Judged, default_branch: str) -> bool:
     """Rehearses publishing, so that a write which later fails is tried again by the next run."""
     with suppress(WouldWrite, CloseoutError):
         checked = publish(repository, judged, default_branch)
@@ -219,7 +221,7 @@ def _is_shown(repository: Repository, judged: Judged, default_branch: str) -> bo
     return False
 
 
-def _prune(state: State, survey: Survey) -> None:
+def _prune(state: GateState, survey: OpenPulls) -> None:
     state.costly &= {glance.subject for glance in survey.glances}
     before = dict(state.subjects)
     for subject in before.keys() - {glance.subject for glance in survey.glances}:

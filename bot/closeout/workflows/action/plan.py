@@ -9,7 +9,7 @@ from closeout.core.model.case import Case, Policies
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.issues import Declared
 from closeout.core.model.ledger import Entry, Ledger, Pin, Revision
-from closeout.core.model.verdict import Result
+from closeout.core.model.verdict import ItemResult
 from closeout.core.observe import observe
 from closeout.formats.github import comment_markers
 from closeout.views.comment import MARKER
@@ -26,7 +26,7 @@ def plan_from_github(source: JobSource, commits: Commits) -> Plan:
     taken_in = commits.policy(facts.merge_base) if held.digest != live.digest else live
     case = observe(Case(Policies(live, held, taken_in.digest), ledger, facts, now()))
     skipped = [
-        Result(id=item.id, state="skipped", message=reason)
+        ItemResult(id=item.id, state="skipped", message=reason)
         for item in case.commands
         if (reason := changes.why_skipped(case, item))
     ]

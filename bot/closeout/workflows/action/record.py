@@ -14,10 +14,10 @@ from closeout.core.model.errors import CloseoutError, Refused, WrongUsage
 from closeout.core.model.records import RunRecord
 from closeout.core.model.wording import code, short
 from closeout.workflows.action.plan import plan_from_github
-from closeout.workflows.action.sink import JobDesk
+from closeout.workflows.action.sink import BundleSink
 from closeout.workflows.run import commands as running
 from closeout.workflows.run import tasks
-from closeout.workflows.run.sinks import AppDesk, Desk, DraftDesk, Plan
+from closeout.workflows.run.sinks import DryRunSink, Plan, RunSink, ServerSink
 from closeout.workflows.run.tasks import Selection
 
 
@@ -39,7 +39,7 @@ class Wanted:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job:
+class RecordingJob:
     name: str  # The same on a re-run, and different for each leg of a matrix.
     attempt: int
     source: JobSource
@@ -66,7 +66,7 @@ class JobReport:
         return "refused" if self.refusals else "passed" if self.runs else "skipped"
 
 
-def record(job: Job, bench: running.Bench, wanted: Wanted) -> JobReport:
+def record(job: RecordingJob, bench: running.RunEnvironment, wanted: Wanted) -> JobReport:
     head, remarks = job.source.head, []
     if job.checkout.switch_to(head):
         remarks.append(f"Checked out the head, {code(short(head))}, since proof belongs to that commit.")
@@ -81,7 +81,7 @@ def record(job: Job, bench: running.Bench, wanted: Wanted) -> JobReport:
     if trial := not wanted.command and plan.pinned.policy is None and draft.path is not None:
         has = "an invalid policy" if plan.pinned.path else "no policy yet"
         remarks.append(f"The base branch has {has}, so the head's was tried. This proves nothing.")
-    desk = JobDesk(plan, server, job.checkout, job.bundle, job.name, job.attempt)
+    sink = BundleSink(plan, server, job.checkout, job.bundle, job.name, job.attempt)
     if trial:
         plan = replace(plan, pinned=draft, results=(), pin=head)
 
@@ -91,30 +91,30 @@ def record(job: Job, bench: running.Bench, wanted: Wanted) -> JobReport:
         remarks.append(f"Nothing to run: {why}.")
     if plan.merge_base and any(task.red_tests for task in selection.tasks):
         job.checkout.fetch(plan.merge_base)
-    recorded = running.run(bench, DraftDesk(draft, head, job.checkout) if trial else desk, plan, selection)
-    if desk.outage:
-        remarks.append(f"The server stopped answering, so the runs go in an artifact: {desk.outage}.")
+    recorded = running.run(bench, DryRunSink(draft, head, job.checkout) if trial else sink, plan, selection)
+    if sink.outage:
+        remarks.append(f"The server stopped answering, so the runs go in an artifact: {sink.outage}.")
     return JobReport(
         runs=[structs.replace(run, job=job.name) for run in recorded.runs],
         refusals=recorded.refusals,
         remarks=remarks,
         cancelled=recorded.cancelled,
         trial=trial,
-        needs_upload=desk.needs_upload,
+        needs_upload=sink.needs_upload,
     )
 
 
-def _ask_server(job: Job) -> tuple[Desk | None, Plan | None]:
+def _ask_server(job: RecordingJob) -> tuple[RunSink | None, Plan | None]:
     if job.server is None:
         return None, None
     number = job.source.number
-    desk = AppDesk(job.server, job.checkout, job.server.repository, number or 0)
-    plan = desk.plan()
+    sink = ServerSink(job.server, job.checkout, job.server.repository, number or 0)
+    plan = sink.plan()
     if plan.head != job.source.head:
         raise Refused(f"it has {short(plan.head)} as the head")
     # A job runs what it was told to, also where another job or attempt has proven it.
     results = [result for result in plan.results if result.state in ("skipped", "exhausted")]
-    return desk, replace(plan, results=results, pull=number)
+    return sink, replace(plan, results=results, pull=number)
 
 
 def _select(plan: Plan, wanted: Wanted) -> Selection:

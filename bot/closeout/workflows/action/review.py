@@ -14,7 +14,7 @@ from msgspec import structs
 
 from closeout.adapters.github import review_claims
 from closeout.adapters.github.content import RemoteCommits
-from closeout.adapters.github.open_pulls import Glance
+from closeout.adapters.github.open_pulls import PullSummary
 from closeout.adapters.github.recording import JobSource
 from closeout.adapters.github.remote import Remote
 from closeout.adapters.github.review_claims import Claim
@@ -23,6 +23,7 @@ from closeout.adapters.github.tarballs import Tarballs
 from closeout.adapters.reviewers.launch import Operator
 from closeout.adapters.storage.blobs import BlobFolder
 from closeout.adapters.storage.ledger_file import LedgerFile
+from closeout.core import review_plan
 from closeout.core.decide import decide
 from closeout.core.kinds import reviewer_runs
 from closeout.core.model.case import Case
@@ -32,13 +33,13 @@ from closeout.core.model.ledger import Ledger
 from closeout.core.model.policy import ReviewItem
 from closeout.core.model.review_records import Identity
 from closeout.core.model.wording import code
-from closeout.core.reviews import brief, independence
+from closeout.core.reviews import independence
 from closeout.formats import bundle
 from closeout.formats.bundle import LeftReview
 from closeout.workflows.action import plan
 from closeout.workflows.bundles.find import bundles, take_reviews
 from closeout.workflows.bundles.reviews import RECORDER
-from closeout.workflows.gate.evaluate import Gate, record
+from closeout.workflows.gate.evaluate import Gate, update_ledger
 from closeout.workflows.review import start as reviews
 
 
@@ -65,7 +66,7 @@ class _AsGathered:
         return self.facts
 
 
-def review(job: ReviewJob, pull: Glance) -> Iterator[str]:
+def review(job: ReviewJob, pull: PullSummary) -> Iterator[str]:
     """Runs the reviews that are due, and says what it did or waits for."""
     gate = _open(job, pull)
     case = take_reviews(job.remote, gate, _now(gate))
@@ -73,7 +74,7 @@ def review(job: ReviewJob, pull: Glance) -> Iterator[str]:
         yield f"nothing to review: {reason}"
         return
     bundles(job.remote)(gate, case)
-    while not job.cancelled.is_set() and (due := brief.due_reviews(case := _now(gate))):
+    while not job.cancelled.is_set() and (due := review_plan.due_reviews(case := _now(gate))):
         left = _claim_and_review(job, gate, case, due[0], pull.pulls[0])
         yield f"{left.review.item} {left.review.state}: {left.review.summary}"
         if left.review.fault and left.review.id not in gate.store.read():
@@ -95,7 +96,7 @@ def announce(remote: Remote, left: LeftReview) -> None:
     )
 
 
-def _open(job: ReviewJob, pull: Glance) -> Gate:
+def _open(job: ReviewJob, pull: PullSummary) -> Gate:
     remote, number = job.remote, pull.pulls[0]
     commits, store = RemoteCommits(remote), LedgerFile(job.scratch / f"{number}.jsonl")
     if pin := plan.hinted_pin(JobSource(remote, pull.head, pull.base, number), commits):
@@ -105,7 +106,7 @@ def _open(job: ReviewJob, pull: Glance) -> Gate:
 
 
 def _now(gate: Gate) -> Case:
-    return record(gate, lambda _: ())
+    return update_ledger(gate, lambda _: ())
 
 
 def _why_not(case: Case) -> str | None:
@@ -139,7 +140,7 @@ def _claim_and_review(job: ReviewJob, gate: Gate, case: Case, item: ReviewItem, 
     review_claims.post(job.remote, case.facts.head, item.id, url, "pending", "The reviewer is at work")
 
     tarballs = Tarballs(job.remote)
-    bench = reviews.ReviewBench(
+    bench = reviews.ReviewEnvironment(
         gate,
         lambda commit: tarballs.files(tarballs.tree(commit), commit),
         RECORDER,

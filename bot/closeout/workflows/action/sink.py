@@ -1,4 +1,4 @@
-"""A job's desk: it keeps every run in a bundle, and also tells the server for as long as that answers."""
+"""A job's sink: it keeps every run in a bundle, and also tells the server for as long as that answers."""
 
 import shutil
 from collections.abc import Callable, Mapping, Sequence
@@ -15,15 +15,15 @@ from closeout.core.model.errors import Unavailable
 from closeout.core.model.records import RunRecord
 from closeout.formats import bundle
 from closeout.workflows.proof import ingest
-from closeout.workflows.run.sinks import Desk, Plan
+from closeout.workflows.run.sinks import Plan, RunSink
 
 T = TypeVar("T")
 
 
 @dataclass
-class JobDesk:
+class BundleSink:
     planned: Plan
-    server: Desk | None
+    server: RunSink | None
     commits: Commits
     folder: Path
     job: str
@@ -67,7 +67,7 @@ class JobDesk:
         self._tell(lambda server: server.submit(ids, commit, revision, streams))
         self._unreported.difference_update(ids)
 
-    def _tell(self, call: Callable[[Desk], T]) -> T | None:
+    def _tell(self, call: Callable[[RunSink], T]) -> T | None:
         try:
             return call(self.server) if self.server else None
         except Unavailable as error:

@@ -25,7 +25,7 @@ from closeout.adapters.storage.zip_file import Archive
 from closeout.core.decide import held_back, undecided
 from closeout.core.model.errors import Refused, Unavailable, Unreadable
 from closeout.core.model.values import Value
-from closeout.core.model.verdict import Step, Verdict
+from closeout.core.model.verdict import NextStep, Verdict
 from closeout.core.model.wording import code, short
 from closeout.formats.api import bodies
 
@@ -38,7 +38,7 @@ _MAX_INDEX_BYTES = 256 * 2**20
 _MOST_LISTED = 10 * PAGE
 
 
-class Known(Value, frozen=True, kw_only=True):
+class JudgedSubject(Value, frozen=True, kw_only=True):
     """A pull request or merge group, as it was last judged."""
 
     verdict: Verdict
@@ -49,7 +49,7 @@ class Known(Value, frozen=True, kw_only=True):
 
 class _Index(Value, frozen=True):
     version: Literal[1]
-    subjects: dict[str, Known]
+    subjects: dict[str, JudgedSubject]
     costly: tuple[str, ...] = ()
 
 
@@ -58,9 +58,9 @@ class _Versioned(Value, frozen=True):
 
 
 @dataclass
-class State:
+class GateState:
     folder: Path
-    subjects: dict[str, Known] = field(default_factory=dict)
+    subjects: dict[str, JudgedSubject] = field(default_factory=dict)
     cache: KeptCache = field(default_factory=KeptCache)
     source: Artifact | None = None
     costly: set[str] = field(default_factory=set)  # Subjects on which the requests ran out.
@@ -91,13 +91,13 @@ class State:
         (self.folder / _CACHE).write_bytes(self.cache.dump())
 
 
-def restore(remote: Remote, default_branch: str, folder: Path, workflows: Collection[str]) -> State:
+def restore(remote: Remote, default_branch: str, folder: Path, workflows: Collection[str]) -> GateState:
     """An empty state if there is none to read. Each pull request then finds out what it has lost."""
     if source := _newest(remote, default_branch, workflows):
         try:
             with artifacts.opened(remote, source) as archive:
                 index, cache = _index(archive), KeptCache(archive.read(_CACHE, 2**24))
-                state = State(folder, index.subjects, cache, source, set(index.costly))
+                state = GateState(folder, index.subjects, cache, source, set(index.costly))
                 for name in filter(_LEDGER.fullmatch, archive.names()):
                     (folder / name).parent.mkdir(parents=True, exist_ok=True)
                     with archive.open(name) as content, (folder / name).open("wb") as copy:
@@ -105,10 +105,10 @@ def restore(remote: Remote, default_branch: str, folder: Path, workflows: Collec
                 return state
         except Unreadable:
             shutil.rmtree(folder, ignore_errors=True)
-    return State(folder)
+    return GateState(folder)
 
 
-def verdict_of(subjects: dict[str, Known], subject: str) -> Verdict:
+def verdict_of(subjects: dict[str, JudgedSubject], subject: str) -> Verdict:
     """As the commit shows it, which other pull requests with that head have a say in."""
     verdict = subjects[subject].verdict
     others = [
@@ -139,7 +139,7 @@ def verdict_from_artifact(api_url: str, token: str | None, repository: str, numb
     known = subjects.get(f"pull/{number}")
     if known and (known.verdict.head, known.verdict.base) == (at.head, at.base):
         return verdict_of(subjects, f"pull/{number}")
-    step = Step("ci", "wait for the gate workflow, or `/closeout recheck`")
+    step = NextStep("ci", "wait for the gate workflow, or `/closeout recheck`")
     return undecided(at.head, at.base, f"the gate has not judged {short(at.head)} yet", step)
 
 

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 
 from closeout.adapters.github import writes
-from closeout.adapters.github.open_pulls import Glance, survey
+from closeout.adapters.github.open_pulls import PullSummary, survey
 from closeout.adapters.github.remote import Remote
 from closeout.adapters.github.writes import Posting
 from closeout.core.model.errors import CloseoutError
 from closeout.views.check import check_name
 from closeout.workflows.action import due
-from closeout.workflows.action.gate import Round
+from closeout.workflows.action.gate import GateRun
 
 _UNSAVED = "No longer accepted, and the gate could not upload its state. Comment /closeout recheck"
 
 
-def outdated(remote: Remote, round: Round) -> dict[str, str]:
+def outdated(remote: Remote, round: GateRun) -> dict[str, str]:
     """The subjects that must not get their new green, each with the reason."""
     new = [
         judged.glance.subject
@@ -30,7 +30,7 @@ def outdated(remote: Remote, round: Round) -> dict[str, str]:
     }
 
 
-def unearned(round: Round) -> Iterator[tuple[Glance, str]]:
+def unearned(round: GateRun) -> Iterator[tuple[PullSummary, str]]:
     """The greens that stand, by name, and that this round's verdicts no longer support."""
     glances = [judged.glance for judged in round.judged.values()]
     earned = {(glance.head, _earned(round, glance.subject)) for glance in glances}
@@ -40,7 +40,7 @@ def unearned(round: Round) -> Iterator[tuple[Glance, str]]:
                 yield glance, name
 
 
-def withdraw(remote: Remote, glance: Glance, name: str, repository_url: str) -> None:
+def withdraw(remote: Remote, glance: PullSummary, name: str, repository_url: str) -> None:
     """Only the status: a comment would tell of ledger entries that the next run will not have."""
     posting = Posting(
         name=name,
@@ -54,7 +54,7 @@ def withdraw(remote: Remote, glance: Glance, name: str, repository_url: str) -> 
     writes.post(remote, glance.head, posting, None)
 
 
-def _earned(round: Round, subject: str) -> str | None:
+def _earned(round: GateRun, subject: str) -> str | None:
     verdict = round.verdicts[subject]
     accepted = verdict.decision == "accepted"
     return check_name(verdict.mode, verdict.base, round.survey.default_branch) if accepted else None

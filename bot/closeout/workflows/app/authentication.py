@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from closeout.adapters.database import repositories, subscriptions
-from closeout.adapters.database.repositories import Known
+from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.database.subjects import Subject
 from closeout.adapters.github import lookups, oidc
 from closeout.adapters.github.client import BadCredentials, Client, Denied, Missing
@@ -35,7 +35,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Caller:
-    known: Known
+    known: InstalledRepository
     subject: Subject
     group_base: str | None
     recorder: Recorder | None = None  # None for one who may only read.
@@ -120,7 +120,7 @@ def _workflow(context: Context, request: Request, token: str) -> Caller:
     )
 
 
-def _installed(context: Context, request: Request, id: int, name: str, *, ask: bool) -> Known:
+def _installed(context: Context, request: Request, id: int, name: str, *, ask: bool) -> InstalledRepository:
     """`ask` GitHub if no event has told of it, as when the App was installed before it first started."""
     with context.database.reading() as connection:
         known = repositories.find(connection, id)
@@ -135,7 +135,7 @@ def _installed(context: Context, request: Request, id: int, name: str, *, ask: b
 def _caller(
     context: Context,
     request: Request,
-    known: Known,
+    known: InstalledRepository,
     recorder: Recorder | None = None,
     group_base: str | None = None,
 ) -> Caller:

@@ -18,12 +18,12 @@ from closeout.core.model.errors import Refused, Unreadable
 DATABASE = "closeout.db"
 
 
-class Moved(NamedTuple):
+class Copied(NamedTuple):
     ledgers: int
     files: int
 
 
-def back_up(database: Path, data: Path, folder: Path) -> Moved:
+def back_up(database: Path, data: Path, folder: Path) -> Copied:
     """The App may be running. A blob is stored before a ledger names it, so the blobs are copied last."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise Refused(f"{folder} is not empty")
@@ -33,20 +33,20 @@ def back_up(database: Path, data: Path, folder: Path) -> Moved:
         draft.mkdir(0o700)
         snapshot(database, draft / DATABASE)
         with _copy_of(draft / DATABASE) as copy:
-            moved = Moved(len(copying.subjects(copy)), _copy_files(data, draft))
+            moved = Copied(len(copying.subjects(copy)), _copy_files(data, draft))
         os.sync()
         draft.replace(folder)
     return moved
 
 
-def restore(folder: Path, database: Path, data: Path) -> Moved:
+def restore(folder: Path, database: Path, data: Path) -> Copied:
     """The database is put in place last, so a restore that was cut off can be run again."""
     with alone_at(database), _copy_of(folder / DATABASE) as copy:
         for path in (database, Path(f"{database}-wal")):
             if path.exists():
                 raise Refused(f"{path} exists; move it away, or restore into a new data folder")
         data.mkdir(0o700, parents=True, exist_ok=True)
-        moved = Moved(len(copying.subjects(copy)), _copy_files(folder, data))
+        moved = Copied(len(copying.subjects(copy)), _copy_files(folder, data))
         with tempfile.TemporaryDirectory(dir=database.parent, prefix=".incomplete-") as scratch:
             snapshot(folder / DATABASE, Path(scratch, DATABASE))
             os.sync()
@@ -54,7 +54,7 @@ def restore(folder: Path, database: Path, data: Path) -> Moved:
     return moved
 
 
-def copy(source: Path, data: Path, target: Database, blobs: Callable[[int], Blobs] | None) -> Moved:
+def copy(source: Path, data: Path, target: Database, blobs: Callable[[int], Blobs] | None) -> Copied:
     """The App must be stopped. With no other store for them, the blobs stay where they are."""
     if not source.is_file():
         raise Refused(f"there is no database at {source}")
@@ -63,7 +63,7 @@ def copy(source: Path, data: Path, target: Database, blobs: Callable[[int], Blob
         copying.prepare(target)
         files = _copy_blobs(data, blobs) if blobs else 0
         copying.copy(old, target)
-    return Moved(ledgers, files)
+    return Copied(ledgers, files)
 
 
 @contextmanager

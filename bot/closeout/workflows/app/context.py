@@ -12,7 +12,7 @@ from closeout.adapters.containers import Engine
 from closeout.adapters.database import queue, subscriptions
 from closeout.adapters.database.connection import Database, LockLost
 from closeout.adapters.database.ledgers import LedgerRows
-from closeout.adapters.database.repositories import Known
+from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.database.subjects import Subject
 from closeout.adapters.github import lookups
 from closeout.adapters.github.app import App
@@ -21,11 +21,11 @@ from closeout.adapters.reviewers.launch import Operator
 from closeout.adapters.storage.blobs import Blobs
 from closeout.adapters.storage.live_logs import LiveLogs
 from closeout.workflows.app.events.subscriptions import head_topic
-from closeout.workflows.github.repository import Repository
+from closeout.workflows.github.repository import GatedRepository
 
 
 @dataclass(frozen=True, kw_only=True)
-class Host:
+class HostedResources:
     """What the operator lets hosted runs use."""
 
     slots: int  # How many run at once. None do while they are off.
@@ -44,7 +44,7 @@ class Context:
     issuer: Issuer
     blobs: Callable[[int], Blobs]  # By a repository's id.
     public_url: str
-    host: Host
+    host: HostedResources
     sweep_minutes: float  # 0 turns the sweep and redelivery off.
     retention_days: int  # 0 keeps every file.
     wake: threading.Event = field(default_factory=threading.Event)  # Tells the scheduler to look for work.
@@ -63,15 +63,15 @@ class Context:
 
     @contextmanager
     def repository(
-        self, known: Known, on_append: Callable[[Connection], None] = lambda _: None
-    ) -> Iterator[Repository]:
+        self, known: InstalledRepository, on_append: Callable[[Connection], None] = lambda _: None
+    ) -> Iterator[GatedRepository]:
         def pulls_at(head: str) -> list[int]:
             with self.database.reading() as connection:
                 found = subscriptions.following(connection, head_topic(known.id, head))
             return [subject.number for subject in found if subject.number]
 
         with self.github.client(known.installation) as client:
-            yield Repository(
+            yield GatedRepository(
                 github=self.github.remote(client, known.id, known.name),
                 ledger=lambda name: LedgerRows(self.database, Subject(known.id, name), on_append),
                 blobs=self.blobs_of(known),
@@ -83,13 +83,13 @@ class Context:
                 hosted_reviewers=self.host.reviewers,
             )
 
-    def blobs_of(self, known: Known) -> Blobs:
+    def blobs_of(self, known: InstalledRepository) -> Blobs:
         """Apart, so that knowing a digest gives no use of another repository's file."""
         return self.blobs(known.id)
 
-    def look_up(self, name: str) -> Known:
+    def look_up(self, name: str) -> InstalledRepository:
         """As GitHub has it now. Raises Missing if the App is not installed there."""
         installation = self.github.installation_of(name)
         with self.github.client(installation) as client:
             found = lookups.repository(client, name)
-        return Known(found.id, installation, found.name, found.default_branch, found.private)
+        return InstalledRepository(found.id, installation, found.name, found.default_branch, found.private)

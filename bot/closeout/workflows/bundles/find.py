@@ -16,12 +16,12 @@ from closeout.core.model.facts import WorkflowRun
 from closeout.core.model.ledger import Collected, Entry
 from closeout.formats import bundle
 from closeout.workflows.bundles import reviews
-from closeout.workflows.bundles.read import Intake, Interrupted
+from closeout.workflows.bundles.read import BundleReader, Interrupted
 from closeout.workflows.gate.evaluate import Gate
-from closeout.workflows.github.repository import TakeIn
+from closeout.workflows.github.repository import ImportBundles
 
 
-def bundles(remote: Remote, reserve: int = 0) -> TakeIn:
+def bundles(remote: Remote, reserve: int = 0) -> ImportBundles:
     """Makes no request unless there is a new head, a workflow attempt has ended, or a review has begun.
 
     With a `reserve` of requests it can stop within a workflow run, so no verdict may be made without it.
@@ -50,7 +50,7 @@ def _collect(remote: Remote, reserve: int, gate: Gate, case: Case) -> None:
     ]
     if facts.pull is None:
         for run in _confirmed(remote, ended, []):
-            case = _take(Intake(remote, gate, case, run, facts.base, reserve))
+            case = _take(BundleReader(remote, gate, case, run, facts.base, reserve))
     elif any(_may_have_recorded(remote, case, run) for run in ended) or awaits_earlier_heads(case):
         origin = runs.origin(remote, facts.pull.number, facts.branch)
         listed = runs.of_branch(remote, origin)
@@ -58,7 +58,7 @@ def _collect(remote: Remote, reserve: int, gate: Gate, case: Case) -> None:
         found = [*(run for run in earlier if run.completed), *_confirmed(remote, ended, listed)]
         for run in sorted(found, key=lambda run: run.started_at):
             if origin.owns(run) and run.conclusion != "action_required" and _key(run) not in case.ledger:
-                case = _take(Intake(remote, gate, case, run, origin.base_of(run), reserve))
+                case = _take(BundleReader(remote, gate, case, run, origin.base_of(run), reserve))
         if all(run.completed for run in earlier):
             case = _append(gate, case, [Collected(key=_sweep_key(case), at=case.now)])
     # What is left belongs to another pull request with this head, or has been deleted.
@@ -96,7 +96,7 @@ def _confirmed(remote: Remote, ended: list[WorkflowRun], listed: list[RunInfo]) 
             yield run
 
 
-def _take(intake: Intake) -> Case:
+def _take(intake: BundleReader) -> Case:
     """Each run is stored as it is read, so that running out of requests loses nothing."""
     gate, case = intake.gate, intake.case
     try:

@@ -16,7 +16,7 @@ from closeout.adapters.storage.zip_file import MAX_BYTES, Archive
 from closeout.core.model.case import Case
 from closeout.core.model.errors import Refused, Unavailable, Unreadable
 from closeout.core.model.ledger import Collected, Entry
-from closeout.core.model.records import Checkout, Ending, Outcome, Recorder, RunRecord, WorkflowAttempt
+from closeout.core.model.records import Ending, Outcome, Recorder, RunRecord, WorkflowAttempt, WorkTreeState
 from closeout.core.model.values import digest
 from closeout.core.model.wording import code, short
 from closeout.core.runs import admission
@@ -42,7 +42,7 @@ class _Arrival(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Intake:
+class BundleReader:
     remote: Remote
     gate: Gate
     case: Case
@@ -199,4 +199,4 @@ def _in_order(arrivals: Sequence[_Arrival]) -> list[_Arrival]:
 
 
 def _ended(ending: Ending, commit: str, at: datetime, *problems: str) -> Outcome:
-    return Outcome(ending=ending, finished_at=at, checkout=Checkout(commit), problems=problems)
+    return Outcome(ending=ending, finished_at=at, checkout=WorkTreeState(commit), problems=problems)

@@ -3,18 +3,20 @@
 from collections.abc import Collection, Sequence
 
 from closeout.adapters.github.lookups import RunInfo
-from closeout.adapters.github.runs import Job, Note
+from closeout.adapters.github.runs import Note, WorkflowJob
 
 RECORD_WORKFLOW = ".github/workflows/closeout-record.yml"
 
 
-def silent(run: RunInfo, jobs: Sequence[Job], notes: Sequence[Note], heard: Collection[str]) -> list[Job]:
+def silent(
+    run: RunInfo, jobs: Sequence[WorkflowJob], notes: Sequence[Note], heard: Collection[str]
+) -> list[WorkflowJob]:
     """`heard` names the jobs that have runs in the ledger as their records do, such as `test/0`."""
     latest = [job for job in jobs if job.attempt == run.attempt and job.conclusion != "skipped"]
     ids = {name.rpartition("/")[0] for name in heard}
     steps_tell = any(job.our_steps for job in latest)
 
-    def records(job: Job) -> bool:
+    def records(job: WorkflowJob) -> bool:
         is_leg = job.name.partition(" (")[0] in ids
         return (
             bool(job.our_steps) or is_leg or (run.path == RECORD_WORKFLOW and not (steps_tell and job.began))
@@ -22,7 +24,7 @@ def silent(run: RunInfo, jobs: Sequence[Job], notes: Sequence[Note], heard: Coll
 
     recording = [job for job in latest if records(job)]
 
-    def left_a_record(job: Job) -> bool:
+    def left_a_record(job: WorkflowJob) -> bool:
         return set(job.our_steps) == {"success"} if job.our_steps else len(heard) >= len(recording)
 
     noted = {note.job.name for note in notes}

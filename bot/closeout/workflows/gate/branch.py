@@ -11,7 +11,7 @@ from closeout.adapters.git.checkout import CheckoutSource, current_branch
 from closeout.adapters.git.commits import GitCommits
 from closeout.adapters.git.repository import Repository
 from closeout.adapters.os_text import readable
-from closeout.adapters.storage.local_state import BranchFiles, Choices, LocalState
+from closeout.adapters.storage.local_state import BranchChoices, BranchFiles, LocalState
 from closeout.core.model.errors import Unreadable, WrongUsage
 from closeout.core.model.issues import Issue
 from closeout.core.model.values import Value
@@ -22,7 +22,7 @@ from closeout.workflows.gate.evaluate import Gate
 class Branch(Value, frozen=True):
     gate: Gate
     files: BranchFiles
-    choices: Choices
+    choices: BranchChoices
 
     def remember(self) -> None:
         """Keeps the base and the issue for later commands. For when they have turned out to be good."""
@@ -47,18 +47,18 @@ def open_branch(
     return Branch(Gate(source, GitCommits(git), files.ledger, state.blobs), files, choices)
 
 
-def _chosen_issue(issue: str, github: str | None) -> Choices:
+def _chosen_issue(issue: str, github: str | None) -> BranchChoices:
     number = issue.removeprefix("#")
     if issue == "none":
-        return Choices()
+        return BranchChoices()
     if number.isascii() and number.isdigit():
         if len(number) > 9 or int(number) == 0:
             raise WrongUsage(f"{code(issue)} is not the number of an issue")
-        return Choices(issue_number=int(number), issue_repository=github and readable(github))
-    return Choices(issue_file=bytes(Path(issue).absolute()))
+        return BranchChoices(issue_number=int(number), issue_repository=github and readable(github))
+    return BranchChoices(issue_file=bytes(Path(issue).absolute()))
 
 
-def _issues(repository: Repository, choices: Choices) -> Callable[[], tuple[Issue, ...]]:
+def _issues(repository: Repository, choices: BranchChoices) -> Callable[[], tuple[Issue, ...]]:
     if choices.issue_file:
         return partial(_from_file, repository.root, Path(os.fsdecode(choices.issue_file)))
     if choices.issue_number:

@@ -34,19 +34,19 @@ class Gate:
 def evaluate(gate: Gate) -> tuple[Case, Verdict]:
     def once() -> tuple[Case, Verdict]:
         ledger = gate.store.read()
-        case = look(gate, ledger)
+        case = load_case(gate, ledger)
         verdict = decide(case)
         return save(gate, ledger, case.plus(decided(case, verdict))), verdict
 
     return retrying(once)
 
 
-def record(gate: Gate, act: Callable[[Case], Iterable[Entry]]) -> Case:
+def update_ledger(gate: Gate, act: Callable[[Case], Iterable[Entry]]) -> Case:
     """Appends what `act` makes of the current case. If it raises, nothing is stored."""
 
     def once() -> Case:
         ledger = gate.store.read()
-        case = look(gate, ledger)
+        case = load_case(gate, ledger)
         if case.facts.unavailable:
             raise Unavailable("; ".join(case.facts.unavailable))
         return save(gate, ledger, case.plus(act(case)))
@@ -54,7 +54,7 @@ def record(gate: Gate, act: Callable[[Case], Iterable[Entry]]) -> Case:
     return retrying(once)
 
 
-def look(gate: Gate, ledger: Ledger) -> Case:
+def load_case(gate: Gate, ledger: Ledger) -> Case:
     """The observed case. Its new entries are not stored yet."""
     facts = gate.source.gather(ledger)
     return observe(Case(_policies(gate.commits, facts, ledger.last(Pin)), ledger, facts, now()))

@@ -3,15 +3,17 @@
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import Feedback, Repin
 from closeout.core.runs import retries
-from closeout.workflows.gate.evaluate import Gate, record
+from closeout.workflows.gate.evaluate import Gate, update_ledger
 
 
 def retry(gate: Gate, item: str, feedback: str) -> None:
-    record(
+    update_ledger(
         gate, lambda case: [retries.feedback(case, case.ledger.next_key(Feedback), item, feedback, case.now)]
     )
 
 
 def repin(gate: Gate) -> Case:
-    record(gate, lambda case: [Repin(key=case.ledger.next_key(Repin), at=case.now, revision=case.revision)])
-    return record(gate, lambda _: [])  # Observing takes the new pin.
+    update_ledger(
+        gate, lambda case: [Repin(key=case.ledger.next_key(Repin), at=case.now, revision=case.revision)]
+    )
+    return update_ledger(gate, lambda _: [])  # Observing takes the new pin.

@@ -5,13 +5,13 @@ from closeout.core.model.facts import Pull
 from closeout.core.model.ledger import Collected, Decided, Entry, Ledger, Pin, Revision
 from closeout.formats.github import comment_markers
 from closeout.workflows.github.publish import verdict_comments
-from closeout.workflows.github.repository import Repository
+from closeout.workflows.github.repository import GatedRepository
 
 
-def trailer(repository: Repository, pull: Pull, ledger: Ledger) -> str:
+def trailer(repository: GatedRepository, pull: Pull, ledger: Ledger) -> str:
     lines = []
     if (pin := ledger.last(Pin)) and pin.valid:
-        hint = comment_markers.Hint(
+        hint = comment_markers.PinMarker(
             commit=pin.commit,
             base=comment_markers.tag(pin.base),
             revision=pin.revision,

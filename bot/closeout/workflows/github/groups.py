@@ -10,12 +10,18 @@ from closeout.core.decide import decided, undecided
 from closeout.core.merge_queue import Member, decide_group
 from closeout.core.model.case import OVERDUE, Case
 from closeout.core.model.errors import Unreadable
-from closeout.core.model.verdict import Step, Verdict
+from closeout.core.model.verdict import NextStep, Verdict
 from closeout.views.check import check
-from closeout.workflows.gate.evaluate import Gate, look, retrying, save
+from closeout.workflows.gate.evaluate import Gate, load_case, retrying, save
 from closeout.workflows.github.publish import Publisher
 from closeout.workflows.github.pulls import evaluate_pull
-from closeout.workflows.github.repository import Checked, Repository, TakeIn, outcome, with_runs
+from closeout.workflows.github.repository import (
+    GatedRepository,
+    ImportBundles,
+    PublishResult,
+    outcome,
+    with_runs,
+)
 
 _LISTING_LAG = timedelta(seconds=30)
 
@@ -31,12 +37,12 @@ class EvaluatedGroup:
     changed: list[int]  # Members whose decision is not what it last was.
 
 
-def gate_for_group(repository: Repository, head: str, base: str) -> Gate:
+def gate_for_group(repository: GatedRepository, head: str, base: str) -> Gate:
     return repository.gate(f"group/{head}", GroupSource(repository.github, head, base, repository.deployment))
 
 
 def evaluate_group(
-    repository: Repository, head: str, base: str, *, take_in: TakeIn | None = None
+    repository: GatedRepository, head: str, base: str, *, take_in: ImportBundles | None = None
 ) -> EvaluatedGroup:
     source = GroupSource(repository.github, head, base, repository.deployment)
     gate = repository.gate(f"group/{head}", source)
@@ -47,14 +53,14 @@ def evaluate_group(
             evaluated = evaluate_pull(repository, number, fresh=True, take_in=take_in)
         except Unreadable as error:
             return undecided(
-                head, base, str(error), Step("maintainer", "put that right, then queue it again")
+                head, base, str(error), NextStep("maintainer", "put that right, then queue it again")
             )
         changed.extend([number] if evaluated.changed else [])
         return evaluated.verdict
 
     def once() -> EvaluatedGroup:
         ledger = gate.store.read()
-        ledger, case = with_runs(gate, ledger, look(gate, ledger), take_in)
+        ledger, case = with_runs(gate, ledger, load_case(gate, ledger), take_in)
         members = [Member(entry.number, entry.url, verdict_of(entry.number)) for entry in source.seen.members]
         verdict = replace(decide_group(case, members), mode=case.mode)
         if members:
@@ -64,7 +70,7 @@ def evaluate_group(
     return retrying(once)
 
 
-def publish_group(repository: Repository, evaluated: EvaluatedGroup) -> Checked:
+def publish_group(repository: GatedRepository, evaluated: EvaluatedGroup) -> PublishResult:
     verdict, case, seen = evaluated.verdict, evaluated.case, evaluated.seen
     subject, merged = f"group/{verdict.head}", case.facts.merge_base == verdict.head
     # A new group can be announced before the queue lists it.

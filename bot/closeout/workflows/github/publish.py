@@ -7,7 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from closeout.adapters.github import checks, writes
-from closeout.adapters.github.checks import Shown
+from closeout.adapters.github.checks import PublishedCheck
 from closeout.adapters.github.client import Denied, Missing
 from closeout.adapters.github.remote import Remote
 from closeout.adapters.github.writes import Posting
@@ -19,7 +19,7 @@ from closeout.views.check import CheckView, check_name
 from closeout.views.markdown import fit, inline
 
 
-def is_green(shown: Shown | None) -> bool:
+def is_green(shown: PublishedCheck | None) -> bool:
     return shown is not None and shown.state == "success"
 
 
@@ -44,7 +44,7 @@ class Publisher:
     remote: Remote
     subject: str
     head: str
-    shown: Mapping[str, Shown]
+    shown: Mapping[str, PublishedCheck]
     written: list[str] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
     _failure: Unavailable | None = None

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from closeout.adapters.github import groups, pulls
-from closeout.adapters.github.checks import Shown
+from closeout.adapters.github.checks import PublishedCheck
 from closeout.adapters.github.client import Missing
-from closeout.adapters.github.pulls import Snapshot, Standing
+from closeout.adapters.github.pulls import HeadChecks, PullSnapshot
 from closeout.adapters.github.source import PullSource
 from closeout.core.decide import decide, decided, held_back
 from closeout.core.model.case import Case
@@ -19,10 +19,16 @@ from closeout.core.model.ledger import Answer, Decided, Head, Ledger
 from closeout.core.model.verdict import Verdict
 from closeout.views import comment as comment_view
 from closeout.views.check import CheckView, check, check_name
-from closeout.workflows.gate.evaluate import Gate, look, retrying, save
+from closeout.workflows.gate.evaluate import Gate, load_case, retrying, save
 from closeout.workflows.github.comment_markers import trailer
 from closeout.workflows.github.publish import Publisher, is_green, names, verdict_comments
-from closeout.workflows.github.repository import Checked, Repository, TakeIn, outcome, with_runs
+from closeout.workflows.github.repository import (
+    GatedRepository,
+    ImportBundles,
+    PublishResult,
+    outcome,
+    with_runs,
+)
 
 
 @dataclass(frozen=True)
@@ -31,18 +37,18 @@ class Evaluated:
 
     verdict: Verdict
     ledger: Ledger
-    seen: Snapshot
+    seen: PullSnapshot
     changed: bool = False  # The decision, head or base is not what it last was.
     silent: bool = False  # Nothing here asks for proof, so it is published only where a check is expected.
     case: Case | None = None  # None if the facts or the ledger could not be read.
 
 
-def gate_for(repository: Repository, number: int) -> Gate:
+def gate_for(repository: GatedRepository, number: int) -> Gate:
     return repository.gate(f"pull/{number}", PullSource(repository.github, number, repository.deployment))
 
 
 def evaluate_pull(
-    repository: Repository, number: int, *, fresh: bool = False, take_in: TakeIn | None = None
+    repository: GatedRepository, number: int, *, fresh: bool = False, take_in: ImportBundles | None = None
 ) -> Evaluated:
     """Writes nothing to GitHub. `fresh` believes no remembered permission, as a recheck should not.
 
@@ -53,7 +59,7 @@ def evaluate_pull(
 
     def once() -> Evaluated:
         ledger = gate.store.read()
-        case = look(gate, ledger)
+        case = load_case(gate, ledger)
         standing = source.seen.standing
         if not standing.position.open:
             return Evaluated(decide(case), ledger, source.seen, case=case)
@@ -70,7 +76,7 @@ def evaluate_pull(
     return retrying(once)
 
 
-def publish_pull(repository: Repository, evaluated: Evaluated) -> Checked:
+def publish_pull(repository: GatedRepository, evaluated: Evaluated) -> PublishResult:
     seen, verdict = evaluated.seen, evaluated.verdict
     number, head = seen.pull.number, verdict.head
     checked = replace(outcome(verdict, seen.pull.open, seen.standing.ci), issues=seen.linked.links)
@@ -91,7 +97,9 @@ def publish_pull(repository: Repository, evaluated: Evaluated) -> Checked:
     return checked
 
 
-def _publish(repository: Repository, evaluated: Evaluated, checked: Checked, others: set[int]) -> Checked:
+def _publish(
+    repository: GatedRepository, evaluated: Evaluated, checked: PublishResult, others: set[int]
+) -> PublishResult:
     remote, verdict, pull = repository.github, evaluated.verdict, evaluated.seen.pull
     standing, subject = evaluated.seen.standing, f"pull/{pull.number}"
     name = check_name(verdict.mode, verdict.base, standing.default_branch)
@@ -144,7 +152,7 @@ def _show(publisher: Publisher, pull: Pull, view: CheckView | None, body: str, p
         publisher.comment(pull, body)
 
 
-def _siblings(repository: Repository, standing: Standing, others: set[int]) -> dict[int, str]:
+def _siblings(repository: GatedRepository, standing: HeadChecks, others: set[int]) -> dict[int, str]:
     """The base of each other open pull request that has this head."""
     siblings = dict(standing.siblings)
     for number in others - siblings.keys():
@@ -155,7 +163,7 @@ def _siblings(repository: Repository, standing: Standing, others: set[int]) -> d
     return siblings
 
 
-def _is_accepted(repository: Repository, number: int, head: str, base: str) -> bool:
+def _is_accepted(repository: GatedRepository, number: int, head: str, base: str) -> bool:
     try:
         last = repository.ledger(f"pull/{number}").read().last(Decided)
     except Unreadable:
@@ -163,7 +171,9 @@ def _is_accepted(repository: Repository, number: int, head: str, base: str) -> b
     return last is not None and (last.head, last.base, last.decision) == (head, base, "accepted")
 
 
-def _speaks_for_both(shown: Shown | None, view: CheckView, peers: set[int], senior: set[int]) -> bool:
+def _speaks_for_both(
+    shown: PublishedCheck | None, view: CheckView, peers: set[int], senior: set[int]
+) -> bool:
     """Whether a check written for a peer can stay, so that the two do not overwrite each other for ever."""
     if shown is None or shown.pull not in peers:
         return False

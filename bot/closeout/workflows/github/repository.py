@@ -16,14 +16,14 @@ from closeout.core.model.facts import Ci, Facts
 from closeout.core.model.ledger import Ledger
 from closeout.core.model.values import Value
 from closeout.core.model.verdict import Verdict
-from closeout.workflows.gate.evaluate import Gate, look, save
+from closeout.workflows.gate.evaluate import Gate, load_case, save
 
 # Adds runs to the ledger between observing and deciding. Its gate asks GitHub for no facts.
-TakeIn = Callable[[Gate, Case], None]
+ImportBundles = Callable[[Gate, Case], None]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Repository:
+class GatedRepository:
     """For one job, since it holds that job's client. A subject is `pull/12` or `group/<sha>`."""
 
     github: Remote
@@ -46,7 +46,7 @@ class Repository:
         return Gate(source, RemoteCommits(self.github), self.ledger(subject), self.blobs)
 
 
-class Checked(Value, frozen=True, kw_only=True):
+class PublishResult(Value, frozen=True, kw_only=True):
     """Enough to route and filter later events with no request."""
 
     verdict: Verdict
@@ -64,12 +64,12 @@ class Checked(Value, frozen=True, kw_only=True):
     other_groups: tuple[str, ...] = ()  # Likewise, by head. They have the same base.
 
 
-def outcome(verdict: Verdict, is_open: bool, ci: Ci | None) -> Checked:
+def outcome(verdict: Verdict, is_open: bool, ci: Ci | None) -> PublishResult:
     """As far as it is known before publishing."""
     ci = ci or Ci()
     newest = {(c.app, c.run, c.name): c.state for c in sorted(ci.checks, key=lambda check: check.id)}
     states = [*newest.values(), *(run.state for run in ci.runs)]
-    return Checked(
+    return PublishResult(
         verdict=verdict,
         head=verdict.head,
         base=verdict.base,
@@ -79,14 +79,14 @@ def outcome(verdict: Verdict, is_open: bool, ci: Ci | None) -> Checked:
     )
 
 
-def with_runs(gate: Gate, read: Ledger, case: Case, take_in: TakeIn | None) -> tuple[Ledger, Case]:
+def with_runs(gate: Gate, read: Ledger, case: Case, take_in: ImportBundles | None) -> tuple[Ledger, Case]:
     """The stored ledger and the case, once `take_in` has had its turn."""
     if take_in is None or case.facts.unavailable:
         return read, case
     gate = replace(gate, source=_Gathered(case.facts))
     take_in(gate, save(gate, read, case))
     ledger = gate.store.read()
-    return ledger, look(gate, ledger)
+    return ledger, load_case(gate, ledger)
 
 
 @dataclass(frozen=True)

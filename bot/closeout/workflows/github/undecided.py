@@ -10,17 +10,23 @@ from closeout.core.decide import undecided
 from closeout.core.model.errors import CloseoutError, Unavailable
 from closeout.core.model.ledger import Decided, Ledger, Pin, Submission
 from closeout.core.model.policy import LoadedPolicy
-from closeout.core.model.verdict import Step, Verdict
+from closeout.core.model.verdict import NextStep, Verdict
 from closeout.views.check import check
 from closeout.workflows.gate.evaluate import now
 from closeout.workflows.github.publish import Publisher
 from closeout.workflows.github.pulls import Evaluated, publish_pull
-from closeout.workflows.github.repository import Checked, Repository, outcome
+from closeout.workflows.github.repository import GatedRepository, PublishResult, outcome
 
 
 def publish_undecided(
-    repository: Repository, subject: str, cause: CloseoutError, *, head: str, base: str, default_branch: str
-) -> Checked:
+    repository: GatedRepository,
+    subject: str,
+    cause: CloseoutError,
+    *,
+    head: str,
+    base: str,
+    default_branch: str,
+) -> PublishResult:
     """For when checking `pull/12` or `group/<sha>` raised `cause`. Raises Unavailable if this fails too.
 
     The head and branches are the last known. They are used only if GitHub cannot say what they are now.
@@ -49,13 +55,13 @@ def publish_undecided(
     return replace(checked, check=view.name, written=tuple(publisher.written))
 
 
-def _step(cause: CloseoutError) -> Step:
-    if type(cause) is Unavailable or isinstance(cause, pulls.Moved):
-        return Step("ci", "wait for Closeout to try again, or `/closeout recheck`")
-    return Step("maintainer", "put that right, then `/closeout recheck`")
+def _step(cause: CloseoutError) -> NextStep:
+    if type(cause) is Unavailable or isinstance(cause, pulls.PullMoved):
+        return NextStep("ci", "wait for Closeout to try again, or `/closeout recheck`")
+    return NextStep("maintainer", "put that right, then `/closeout recheck`")
 
 
-def _note(repository: Repository, subject: str, verdict: Verdict) -> Ledger:
+def _note(repository: GatedRepository, subject: str, verdict: Verdict) -> Ledger:
     """An old acceptance left in the ledger would let a pull request with the same head turn it green."""
     store, ledger = repository.ledger(subject), Ledger()
     with suppress(CloseoutError):
@@ -67,7 +73,7 @@ def _note(repository: Repository, subject: str, verdict: Verdict) -> Ledger:
     return ledger
 
 
-def _policy(repository: Repository, commit: str | None) -> LoadedPolicy | None:
+def _policy(repository: GatedRepository, commit: str | None) -> LoadedPolicy | None:
     with suppress(CloseoutError):
         return RemoteCommits(repository.github).policy(commit) if commit else None
     return None

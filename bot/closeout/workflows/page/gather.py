@@ -9,25 +9,25 @@ from msgspec.structs import replace
 
 from closeout.adapters.ports import Commits
 from closeout.adapters.storage.blobs import Blobs
-from closeout.core.kinds.evidence import medium_of
 from closeout.core.model.errors import Refused, Unreadable
 from closeout.core.model.ledger import Feedback, Finding, Ledger, Proof, Reviewed, ReviewerRan, RunFinished
+from closeout.core.model.media import medium_of
 from closeout.core.model.records import ProofFile, Report
 from closeout.core.model.runs import Run, runs_in
-from closeout.core.model.scenarios import ID_TAG, RANK, Feature, Pickle, State
+from closeout.core.model.scenarios import ID_TAG, RANK, Feature, Pickle, ScenarioState
 from closeout.core.model.verdict import Verdict
 from closeout.core.model.wording import code
 from closeout.formats.reports.cucumber.steps import read_steps
 from closeout.formats.text import encoding_of
 from closeout.views.pages.model import (
     Exhibit,
-    File,
+    ExhibitMedium,
     GitHubReview,
-    Medium,
     ProofPage,
-    RedGreen,
-    Scenario,
+    RedGreenPair,
+    ShownFile,
     ShownRun,
+    ShownScenario,
     ShownStep,
 )
 from closeout.views.pages.text import as_shown
@@ -119,7 +119,7 @@ class _Files:
         most = _NOTE_BYTES if exhibit.medium == "markdown" else 0
         return replace(exhibit, file=self.shown(file, most)) if file else exhibit
 
-    def shown(self, file: ProofFile, most: int, tail: bool = False) -> File:
+    def shown(self, file: ProofFile, most: int, tail: bool = False) -> ShownFile:
         """With its first or last `most` bytes as text."""
         try:
             with self.blobs.open(file.digest) as content:
@@ -128,7 +128,7 @@ class _Files:
                 content.seek(size - length if tail else 0)
                 data = content.read(length)
         except Refused:
-            return File(name=file.name, size=None, address=None)
+            return ShownFile(name=file.name, size=None, address=None)
         self.room -= length
         whole = length == size
         text = as_shown(data.decode(errors="replace")) if tail else _decoded(data)
@@ -137,7 +137,7 @@ class _Files:
         address = None if whole else self.address(file, size)
         if address is None and not whole:
             self.left_out.append(file.name)
-        return File(name=file.name, size=size, address=address, text=text, whole=whole)
+        return ShownFile(name=file.name, size=size, address=address, text=text, whole=whole)
 
 
 def _decoded(data: bytes) -> str:
@@ -185,14 +185,16 @@ def _shown_runs(
     return tuple(shown[run.id] for run in reversed(runs) if run.id in shown)
 
 
-def _red_green(current: Sequence[Run]) -> Iterator[RedGreen]:
+def _red_green(current: Sequence[Run]) -> Iterator[RedGreenPair]:
     by_id = {run.id: run for run in current}
     for run in current:
         if run.record.red and (green := by_id.get(run.record.red.green)):
-            yield RedGreen(run, green)
+            yield RedGreenPair(run, green)
 
 
-def _scenarios(verdict: Verdict, current: Sequence[Run], blobs: Blobs) -> tuple[tuple[Scenario, ...], int]:
+def _scenarios(
+    verdict: Verdict, current: Sequence[Run], blobs: Blobs
+) -> tuple[tuple[ShownScenario, ...], int]:
     """Worst first, then those that the issue asks for. Also how many there are."""
     found = [
         (run, report, report.cucumber.features[pickle.feature], pickle)
@@ -206,7 +208,7 @@ def _scenarios(verdict: Verdict, current: Sequence[Run], blobs: Blobs) -> tuple[
     shown = found[:MOST_SCENARIOS]
     steps = _steps([(report, feature, pickle) for _, report, feature, pickle in shown], blobs)
     scenarios = tuple(
-        Scenario(
+        ShownScenario(
             name=pickle.name,
             place=(feature.path or feature.uri) + (f":{pickle.line}" if pickle.line > 0 else ""),
             ids=tuple(tag for tag in pickle.tags if tag in required),
@@ -221,7 +223,7 @@ def _scenarios(verdict: Verdict, current: Sequence[Run], blobs: Blobs) -> tuple[
     return scenarios, len(found)
 
 
-def _state(pickle: Pickle, required: dict[str, str]) -> State:
+def _state(pickle: Pickle, required: dict[str, str]) -> ScenarioState:
     """A scenario that the verdict refused must not be shown as a pass."""
     judged = {required.get(tag) for tag in pickle.tags} if pickle.state == "passed" else set()
     return "duplicate" if "duplicate" in judged else "altered" if "altered" in judged else pickle.state
@@ -281,6 +283,6 @@ def _exhibits(
             yield exhibit, stored
 
 
-def _medium(file: ProofFile) -> Medium:
+def _medium(file: ProofFile) -> ExhibitMedium:
     medium = medium_of(file.content_type)
     return medium if medium in ("image", "video", "markdown") else "file"

@@ -7,7 +7,7 @@ from closeout.core.model.ledger import Ledger
 from closeout.core.model.records import ProofFile
 from closeout.core.model.verdict import Verdict
 from closeout.views.pages import proof
-from closeout.views.pages.proof import Subject
+from closeout.views.pages.proof import PageSubject
 from closeout.workflows.gate.evaluate import Gate, evaluate, now
 from closeout.workflows.page.gather import gather, pinned_text, safe_type
 
@@ -17,11 +17,13 @@ FILE_BYTES, TOTAL_BYTES = 10 * 2**20, 25 * 2**20
 def report_of(gate: Gate, name: str) -> str:
     """Of the verdict as it is now."""
     case, verdict = evaluate(gate)
-    return report(verdict, case.ledger, gate.blobs, Subject(name=name), pinned_text(gate.commits, verdict))
+    return report(
+        verdict, case.ledger, gate.blobs, PageSubject(name=name), pinned_text(gate.commits, verdict)
+    )
 
 
 def report(
-    verdict: Verdict, ledger: Ledger, blobs: Blobs, subject: Subject, policy_text: str | None = None
+    verdict: Verdict, ledger: Ledger, blobs: Blobs, subject: PageSubject, policy_text: str | None = None
 ) -> str:
     room = TOTAL_BYTES
 

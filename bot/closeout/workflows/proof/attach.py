@@ -22,7 +22,7 @@ from closeout.core.model.values import digest
 from closeout.core.model.wording import code, short
 from closeout.formats import media
 from closeout.formats.media import MAX_BYTES, Attachment
-from closeout.workflows.gate.evaluate import Gate, record
+from closeout.workflows.gate.evaluate import Gate, update_ledger
 from closeout.workflows.proof.ingest import identified
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def attach(gate: Gate, commit: str, attachments: Sequence[Attachment]) -> list[A
             key = f"proof:{digest(identity)}"
             yield Proof(key=key, at=case.now, commit=commit, url=one.url, file=one.file, preview=one.preview)
 
-    record(gate, entries)
+    update_ledger(gate, entries)
     return checked
 
 

@@ -14,12 +14,12 @@ from closeout.core.model.scenarios import Feature, candidate_paths, source_diges
 from closeout.core.runs import admission
 from closeout.formats import media
 from closeout.formats.reports.summary import summarise
-from closeout.workflows.gate.evaluate import Gate, now, record, retrying
+from closeout.workflows.gate.evaluate import Gate, now, retrying, update_ledger
 from closeout.workflows.proof.comparison import compared, located_failures
 
 
 def admit(gate: Gate, run: RunRecord, recorder: Recorder) -> None:
-    record(gate, lambda case: [admission.admit(case, run, recorder)])
+    update_ledger(gate, lambda case: [admission.admit(case, run, recorder)])
 
 
 def finish(gate: Gate, run: RunRecord, recorder: Recorder) -> RunRecord:
@@ -49,7 +49,7 @@ def submit(
     streams: Mapping[str, str] | None = None,
 ) -> None:
     """`streams` has the digest of each Cucumber file that came with the submission, by name."""
-    record(gate, lambda case: [admission.submit(case, ids, commit, revision, streams)])
+    update_ledger(gate, lambda case: [admission.submit(case, ids, commit, revision, streams)])
 
 
 def examine(run: RunRecord, blobs: Blobs, commits: Commits) -> Outcome:

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from closeout.core import review_plan
 from closeout.core.model.case import Case
 from closeout.core.model.errors import Refused
 from closeout.core.model.facts import Account
@@ -9,9 +10,9 @@ from closeout.core.model.ledger import Entry, ReviewerRan
 from closeout.core.model.records import Recorder
 from closeout.core.model.review_records import ReviewRecord
 from closeout.core.model.wording import code, listing, short
-from closeout.core.reviews import brief, independence
+from closeout.core.reviews import independence
 from closeout.formats.review import Receipt
-from closeout.workflows.gate.evaluate import Gate, record
+from closeout.workflows.gate.evaluate import Gate, update_ledger
 from closeout.workflows.review.start import current, flaws_of, new_record
 
 
@@ -21,16 +22,16 @@ def file_receipt(
     """`by` is the account that the App authenticated. Raises Refused, storing nothing, if it cannot count."""
 
     def entries(case: Case) -> list[Entry]:
-        declared = brief.declared(case, receipt.implementer.provider)
+        declared = review_plan.declared(case, receipt.implementer.provider)
         return [*declared, _entry(gate, case, receipt, by)]
 
     if dry_run:
         return _entry(gate, current(gate, receipt.implementer.provider, save=False), receipt, by).review
-    return record(gate, entries).ledger.all(ReviewerRan)[-1].review
+    return update_ledger(gate, entries).ledger.all(ReviewerRan)[-1].review
 
 
 def _entry(gate: Gate, case: Case, receipt: Receipt, by: Account | None) -> ReviewerRan:
-    item, provider = brief.item_named(case, receipt.item), receipt.reviewer.provider
+    item, provider = review_plan.item_named(case, receipt.item), receipt.reviewer.provider
     if receipt.commit != case.facts.head:
         raise Refused(f"the receipt is for {short(receipt.commit)}, but the head is {short(case.facts.head)}")
     if receipt.revision not in (None, case.revision):
@@ -42,7 +43,7 @@ def _entry(gate: Gate, case: Case, receipt: Receipt, by: Account | None) -> Revi
         )
     if reason := independence.why_no_receipt(item, case, by):
         raise Refused(reason)
-    brief.check_open(item, case)
+    review_plan.check_open(item, case)
     review = replace(
         new_record(case, item, receipt.implementer),
         reviewer=receipt.reviewer,

@@ -14,7 +14,8 @@ from msgspec.structs import replace
 from closeout.adapters.containers.files import Files, commit_tree, files_from_git
 from closeout.adapters.git.repository import Git
 from closeout.adapters.reviewers import programs, workspace
-from closeout.adapters.reviewers.launch import Fault, Launch, Operator, Reply
+from closeout.adapters.reviewers.launch import Fault, Launch, Operator, ReviewerReply
+from closeout.core import review_plan
 from closeout.core.model.case import Case
 from closeout.core.model.errors import Refused, Unavailable, Unreadable
 from closeout.core.model.issues import criteria_of
@@ -26,13 +27,13 @@ from closeout.core.reviews import brief as reviewing
 from closeout.core.runs import trust
 from closeout.formats.review import ANSWER_SCHEMA, Brief, Criterion, masked, read_answer
 from closeout.formats.text import decode
-from closeout.workflows.gate.evaluate import Gate, look, now, record, retrying
+from closeout.workflows.gate.evaluate import Gate, load_case, now, retrying, update_ledger
 
 OpenFiles = Callable[[str], AbstractContextManager[Files]]  # By commit.
 
 
 @dataclass(frozen=True)
-class ReviewBench:
+class ReviewEnvironment:
     """Where reviews run."""
 
     gate: Gate
@@ -47,7 +48,7 @@ def git_files(git: Git) -> OpenFiles:
 
 
 def review(
-    bench: ReviewBench,
+    bench: ReviewEnvironment,
     item: str,
     implementer: Identity | None = None,
     provider: str | None = None,
@@ -60,12 +61,12 @@ def review(
     """
     gate, implementer = bench.gate, implementer or Identity()
     case = current(gate, implementer.provider, save=not dry_run)
-    chosen = reviewing.item_named(case, item)
+    chosen = review_plan.item_named(case, item)
     if not dry_run:
-        reviewing.check_open(chosen, case)
-        if doubt := trust.doubt(case, bench.recorder, case.facts.head):
+        review_plan.check_open(chosen, case)
+        if doubt := trust.why_untrusted(case, bench.recorder, case.facts.head):
             raise Refused(f"this review would not count: it would be {doubt.message}")
-    providers = reviewing.candidates(chosen, case, provider)
+    providers = review_plan.candidates(chosen, case, provider)
     result = _run(bench, case, chosen, providers, new_record(case, chosen, implementer))
     if not dry_run:
         # It asks nothing of the pull request's state, so a failure counts even after a push.
@@ -79,11 +80,11 @@ def review(
 def current(gate: Gate, implementer: str | None = None, save: bool = True) -> Case:
     """The case, with that provider declared as an implementer."""
     if save:
-        return record(gate, lambda case: reviewing.declared(case, implementer))
-    case = look(gate, gate.store.read())
+        return update_ledger(gate, lambda case: review_plan.declared(case, implementer))
+    case = load_case(gate, gate.store.read())
     if case.facts.unavailable:
         raise Unavailable("; ".join(case.facts.unavailable))
-    return case.plus(reviewing.declared(case, implementer))
+    return case.plus(review_plan.declared(case, implementer))
 
 
 def new_record(case: Case, item: ReviewItem, implementer: Identity) -> ReviewRecord:
@@ -113,7 +114,7 @@ def _append(gate: Gate, entry: Entry) -> None:
 
 
 def _run(
-    bench: ReviewBench, case: Case, item: ReviewItem, providers: Sequence[str], blank: ReviewRecord
+    bench: ReviewEnvironment, case: Case, item: ReviewItem, providers: Sequence[str], blank: ReviewRecord
 ) -> ReviewRecord:
     if item.reviewer and case.facts.stacked:
         fault = "the policy's `reviewer` holds the model's key, so it runs only from the default branch"
@@ -132,7 +133,7 @@ def _run(
 
 
 def _ask(
-    bench: ReviewBench, case: Case, item: ReviewItem, reviewer: programs.Reviewer, blank: ReviewRecord
+    bench: ReviewEnvironment, case: Case, item: ReviewItem, reviewer: programs.Reviewer, blank: ReviewRecord
 ) -> ReviewRecord:
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="closeout-review-"))).resolve()
@@ -150,7 +151,9 @@ def _ask(
         return replace(result, changed=tuple(workspace.changed_since(before, launch.workspace)[:10]))
 
 
-def _answered(bench: ReviewBench, case: Case, blank: ReviewRecord, reply: Reply) -> ReviewRecord:
+def _answered(
+    bench: ReviewEnvironment, case: Case, blank: ReviewRecord, reply: ReviewerReply
+) -> ReviewRecord:
     mask = bench.operator.mask
     try:
         answer = read_answer(reply.answer)

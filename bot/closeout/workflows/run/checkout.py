@@ -7,6 +7,7 @@ from pathlib import Path
 from threading import Event
 
 from closeout.adapters.containers import Engine, RunnerFault, remove_leftovers
+from closeout.adapters.containers.files import Tree
 from closeout.adapters.git import head_paths
 from closeout.adapters.git.repository import Repository
 from closeout.adapters.git.scratch_checkout import scratch_checkout
@@ -19,18 +20,18 @@ from closeout.adapters.process.supervise import execute
 from closeout.adapters.storage.blobs import Blobs
 from closeout.adapters.storage.local_state import Running
 from closeout.core.model.errors import Refused, Unreadable
-from closeout.core.model.records import Checkout
+from closeout.core.model.records import WorkTreeState
 from closeout.core.model.wording import code, short
 from closeout.workflows.run.cleanliness import Dirt, dirt, excused_patterns
 from closeout.workflows.run.containers import Containers
 from closeout.workflows.run.red import record_red
-from closeout.workflows.run.session import Output, Perform, Progress, Ran, Session, TurnedDown
-from closeout.workflows.run.sources import GitFiles, Tree
+from closeout.workflows.run.session import Output, Perform, Progress, Ran, RunSession, TurnedDown
+from closeout.workflows.run.sources import GitFiles
 from closeout.workflows.run.tasks import Task
 
 
 @dataclass(frozen=True)
-class Bench:
+class RunEnvironment:
     """Where commands run, and what is kept of them."""
 
     repository: Repository
@@ -44,8 +45,8 @@ class Bench:
     trial: bool = False
 
 
-class Host:
-    def __init__(self, bench: Bench, session: Session, setup: Sequence[Task]) -> None:
+class CheckoutRunner:
+    def __init__(self, bench: RunEnvironment, session: RunSession, setup: Sequence[Task]) -> None:
         self._bench, self._session, self._setup = bench, session, setup
         self._root, self._source = bench.repository.root, GitFiles(bench.repository.git)
         self._is_set_up = False
@@ -134,14 +135,16 @@ class Host:
             raise unexcused.refusal(self._bench.repository.git.tree(head))
         return found
 
-    def _checkout_after(self, task: Task, before: Differences) -> Checkout:
+    def _checkout_after(self, task: Task, before: Differences) -> WorkTreeState:
         try:
             after = differences(self._bench.repository)
         except (Unreadable, FileNotFoundError):
-            return Checkout(before.commit, (".git",))  # The command broke the repository, which is no pass.
+            return WorkTreeState(
+                before.commit, (".git",)
+            )  # The command broke the repository, which is no pass.
         if task.kind == "setup":
             self._bench.leftovers.add(after.untracked - before.untracked)
-        return Checkout(after.commit, self._dirt(task, after).paths)
+        return WorkTreeState(after.commit, self._dirt(task, after).paths)
 
     def _dirt(self, task: Task, found: Differences) -> Dirt:
         patterns = [*excused_patterns(self._session.plan.pinned.policy), *task.reports]

@@ -1,4 +1,4 @@
-"""Running commands from a checkout, and recording them at a desk."""
+"""Running commands from a checkout, and recording them at a sink."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,38 +11,40 @@ from closeout.adapters.git.worktree import Leftovers, differences
 from closeout.adapters.process.environment import Environment
 from closeout.adapters.storage.blobs import BlobFolder
 from closeout.adapters.storage.local_state import LocalState, Running
-from closeout.workflows.run.checkout import Bench, Host
-from closeout.workflows.run.session import Progress, Recorded, Session
-from closeout.workflows.run.sinks import Desk, Plan
+from closeout.workflows.run.checkout import CheckoutRunner, RunEnvironment
+from closeout.workflows.run.session import Progress, Recorded, RunSession
+from closeout.workflows.run.sinks import Plan, RunSink
 from closeout.workflows.run.tasks import Selection
 
-__all__ = ["Bench", "Progress", "Recorded", "checkout_bench", "run", "trial_bench"]
+__all__ = ["Progress", "Recorded", "RunEnvironment", "checkout_environment", "run", "trial_environment"]
 
 
 @contextmanager
-def checkout_bench(
+def checkout_environment(
     repository: Repository, environment: Environment, progress: Progress, cancelled: Event
-) -> Iterator[Bench]:
+) -> Iterator[RunEnvironment]:
     state = LocalState(repository)
     leftovers = Leftovers(repository.root, state.leftovers)
-    yield Bench(repository, environment, progress, cancelled, state.blobs, state.running, leftovers)
+    yield RunEnvironment(repository, environment, progress, cancelled, state.blobs, state.running, leftovers)
 
 
 @contextmanager
-def trial_bench(
+def trial_environment(
     repository: Repository, environment: Environment, progress: Progress, cancelled: Event
-) -> Iterator[Bench]:
+) -> Iterator[RunEnvironment]:
     """For a draft policy, which is seldom committed: the tree may start dirty, and nothing is kept."""
     found = differences(repository)
     with TemporaryDirectory(prefix="closeout-") as scratch:
         kept = BlobFolder(Path(scratch)), Running(Path(scratch)), Leftovers(repository.root, None)
         tolerated = found.changed | found.untracked
-        yield Bench(repository, environment, progress, cancelled, *kept, tolerated, trial=True)
+        yield RunEnvironment(repository, environment, progress, cancelled, *kept, tolerated, trial=True)
 
 
-def run(bench: Bench, desk: Desk, plan: Plan, selection: Selection, submit: bool = True) -> Recorded:
+def run(
+    bench: RunEnvironment, sink: RunSink, plan: Plan, selection: Selection, submit: bool = True
+) -> Recorded:
     secrets = bench.environment.secrets
-    session = Session(
-        desk, plan, bench.blobs, bench.progress, bench.cancelled, secrets, bench.running, submit
+    session = RunSession(
+        sink, plan, bench.blobs, bench.progress, bench.cancelled, secrets, bench.running, submit
     )
-    return session.work_through(selection, Host(bench, session, selection.setup).record)
+    return session.work_through(selection, CheckoutRunner(bench, session, selection.setup).record)

@@ -7,22 +7,23 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from closeout.adapters.containers import Command, Engine, Files, RunnerFault, Sandbox, open_sandbox
+from closeout.adapters.containers import Engine, Files, RunnerFault, Sandbox, SandboxCommand, open_sandbox
+from closeout.adapters.containers.files import Tree
 from closeout.adapters.process.report_files import ReportFiles
 from closeout.core.model.errors import CloseoutError, Unavailable
 from closeout.core.model.policy import Container
-from closeout.core.model.records import Checkout
+from closeout.core.model.records import WorkTreeState
 from closeout.core.model.wording import code
 from closeout.formats.text import decode
 from closeout.workflows.run.cleanliness import Dirt, excused_patterns
 from closeout.workflows.run.red import record_red
-from closeout.workflows.run.session import Output, Perform, Ran, Recorded, Session, TurnedDown, fault
-from closeout.workflows.run.sources import CommitFiles, Tree
+from closeout.workflows.run.session import Output, Perform, Ran, Recorded, RunSession, TurnedDown, fault
+from closeout.workflows.run.sources import CommitFiles
 from closeout.workflows.run.tasks import Selection, Task
 
 
 def run_in_containers(
-    session: Session, engine: Engine, source: CommitFiles, selection: Selection
+    session: RunSession, engine: Engine, source: CommitFiles, selection: Selection
 ) -> Recorded:
     """Nothing runs on the host, and no `requires` URL is asked: a task with no container is refused."""
     containers = Containers(session, engine, source, session.plan.head, session.plan.pin)
@@ -31,7 +32,7 @@ def run_in_containers(
 
 @dataclass(frozen=True)
 class Containers:
-    session: Session
+    session: RunSession
     engine: Engine
     source: CommitFiles
     head: str  # Whose files are tested.
@@ -76,7 +77,7 @@ class Containers:
 
     def _perform(self, sandbox: Sandbox, files: Files, task: Task, output: Output) -> Ran:
         wanted, is_setup = [*task.reports, *task.captures], task.kind == "setup"
-        command = Command(task.argv, task.timeout_seconds, task.cwd, task.variables, wanted, is_setup)
+        command = SandboxCommand(task.argv, task.timeout_seconds, task.cwd, task.variables, wanted, is_setup)
         with TemporaryDirectory(prefix="closeout-") as scratch:
             into = Path(scratch).resolve()
             written = ReportFiles(into, task.reports, files.tracked, task.captures)
@@ -85,5 +86,5 @@ class Containers:
             except CloseoutError as error:
                 return fault(error)
             ran = self.session.collect(task, result.exit, written)
-        checkout = Checkout(self.session.plan.head, Dirt(result.changed, result.untracked).paths)
+        checkout = WorkTreeState(self.session.plan.head, Dirt(result.changed, result.untracked).paths)
         return replace(ran, checkout=checkout, problems=[*result.problems, *ran.problems])

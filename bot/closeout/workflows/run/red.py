@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 
 from closeout.adapters.containers import TreeFile
+from closeout.adapters.containers.files import Tree
 from closeout.adapters.os_text import readable
 from closeout.adapters.process.supervise import Exit
 from closeout.core.kinds.red_green import NO_REPORT, no_changed_test
@@ -12,16 +13,21 @@ from closeout.core.model import globs
 from closeout.core.model.errors import CloseoutError
 from closeout.core.model.records import MAX_TIMEOUT_SECONDS, Red, RunRecord
 from closeout.core.model.wording import code
-from closeout.workflows.run.session import Output, Perform, Ran, Session, TurnedDown, fault
-from closeout.workflows.run.sources import CommitFiles, Tree
+from closeout.workflows.run.session import Output, Perform, Ran, RunSession, TurnedDown, fault
+from closeout.workflows.run.sources import CommitFiles
 from closeout.workflows.run.tasks import Task
 
 # Gives a fresh place to run in. It holds a tree, most of which is that of a commit.
-Place = Callable[[Tree, str], AbstractContextManager[Perform]]
+OpenWorkspace = Callable[[Tree, str], AbstractContextManager[Perform]]
 
 
 def record_red(
-    session: Session, source: CommitFiles, place: Place, setup: Sequence[Task], task: Task, green: RunRecord
+    session: RunSession,
+    source: CommitFiles,
+    place: OpenWorkspace,
+    setup: Sequence[Task],
+    task: Task,
+    green: RunRecord,
 ) -> None:
     """It follows a pass on the head. Its setup is part of it, so that no step spends an attempt."""
     merge_base = session.plan.merge_base

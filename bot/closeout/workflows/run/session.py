@@ -17,9 +17,9 @@ from closeout.adapters.process.supervise import Exit
 from closeout.adapters.storage.blobs import Blobs
 from closeout.adapters.storage.local_state import Running
 from closeout.core.model.errors import CloseoutError, Refused
-from closeout.core.model.records import Checkout, Outcome, ProofFile, Red, Report, RunRecord
+from closeout.core.model.records import Outcome, ProofFile, Red, Report, RunRecord, WorkTreeState
 from closeout.workflows.gate.evaluate import now
-from closeout.workflows.run.sinks import Desk, Plan
+from closeout.workflows.run.sinks import Plan, RunSink
 from closeout.workflows.run.tasks import Selection, Task
 
 _ID_LETTERS = "abcdefghijkmnpqrstuvwxyz23456789"
@@ -41,7 +41,7 @@ class Ran:
     """What a command did."""
 
     exit: Exit
-    checkout: Checkout | None = None  # None: as it was at the start.
+    checkout: WorkTreeState | None = None  # None: as it was at the start.
     reports: Sequence[Report] = ()
     captures: Sequence[ProofFile] = ()
     problems: Sequence[str] = ()
@@ -64,10 +64,10 @@ class TurnedDown(Refused):
 
 
 @dataclass(frozen=True)
-class Session:
+class RunSession:
     """One selection's runs. It serves once."""
 
-    desk: Desk
+    sink: RunSink
     plan: Plan
     blobs: Blobs
     progress: Progress
@@ -120,24 +120,24 @@ class Session:
             cwd=readable(task.cwd),
             timeout_seconds=task.timeout_seconds,
             started_at=now(),
-            checkout=Checkout(plan.head),
+            checkout=WorkTreeState(plan.head),
             partial=task.partial and masker.text(task.partial),
             red=red,
         )
         with self.running.holding(record.id) if self.running else nullcontext():
             try:
-                self.desk.admit(record)
+                self.sink.admit(record)
             except Refused as refusal:
                 raise TurnedDown(*refusal.reasons) from None
             self.progress.started(record)
             outcome = self._outcome(task, perform, masker)
-            record = self.desk.finish(replace(record, outcome=outcome), self.blobs)
+            record = self.sink.finish(replace(record, outcome=outcome), self.blobs)
         self.progress.finished(record)
         self.runs.append(record)
         # A failed ordinary command is submitted too, or an older pass would go on standing for it.
         stands = record.state == "passed" or (record.state == "failed" and task.item is None)
         if self.submit and stands and record.counts:
-            self.desk.submit([record.id], record.commit, record.revision, {})
+            self.sink.submit([record.id], record.commit, record.revision, {})
         return record
 
     def collect(self, task: Task, exit: Exit, written: ReportFiles) -> Ran:
@@ -160,7 +160,7 @@ class Session:
         return Outcome(
             ending=ran.exit.ending,
             finished_at=now(),
-            checkout=ran.checkout or Checkout(self.plan.head),
+            checkout=ran.checkout or WorkTreeState(self.plan.head),
             exit_code=ran.exit.code,
             log=self.blobs.put(io.BytesIO(log.content())),
             reports=tuple(ran.reports),

@@ -14,9 +14,9 @@ from closeout.core.model.errors import Refused, Unavailable
 from closeout.core.model.issues import NO_ISSUE
 from closeout.core.model.policy import LoadedPolicy
 from closeout.core.model.records import Recorder, RunRecord
-from closeout.core.model.verdict import Result
+from closeout.core.model.verdict import ItemResult
 from closeout.core.model.wording import short
-from closeout.workflows.gate.evaluate import Gate, look
+from closeout.workflows.gate.evaluate import Gate, load_case
 from closeout.workflows.proof import ingest
 
 if TYPE_CHECKING:
@@ -32,14 +32,14 @@ class Plan:
     pinned: LoadedPolicy
     head: str
     revision: str
-    results: Sequence[Result] = ()
+    results: Sequence[ItemResult] = ()
     repository: str | None = None
     pull: int | None = None
     pin: str | None = None  # The commit that Dockerfiles are read from.
     merge_base: str | None = None
 
 
-class Desk(Protocol):
+class RunSink(Protocol):
     def plan(self) -> Plan: ...
 
     def admit(self, record: RunRecord) -> None:
@@ -54,13 +54,13 @@ class Desk(Protocol):
 
 
 @dataclass(frozen=True)
-class LocalDesk:
+class LocalLedgerSink:
     """The ledger of a branch in this checkout."""
 
     gate: Gate
 
     def plan(self) -> Plan:
-        case = look(self.gate, self.gate.store.read())
+        case = load_case(self.gate, self.gate.store.read())
         return Plan(
             case.pinned,
             case.facts.head,
@@ -84,7 +84,7 @@ class LocalDesk:
 
 
 @dataclass(frozen=True)
-class AppDesk:
+class ServerSink:
     """A pull request's ledger in the App. The commands come from git, so a server cannot make up its own."""
 
     server: "Server"
@@ -127,7 +127,7 @@ class AppDesk:
 
 
 @dataclass(frozen=True)
-class DraftDesk:
+class DryRunSink:
     """Tries a policy that nothing has pinned. It keeps nothing, so it proves and spends nothing."""
 
     draft: LoadedPolicy

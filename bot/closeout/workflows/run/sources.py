@@ -1,15 +1,13 @@
 """Where a commit's files come from."""
 
-from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
-from closeout.adapters.containers import Files, TreeFile, commit_tree, files_from_git
+from closeout.adapters.containers import Files, commit_tree, files_from_git
+from closeout.adapters.containers.files import Tree
 from closeout.adapters.git.commits import GitCommits
 from closeout.adapters.git.repository import Git
-
-Tree = Mapping[str, TreeFile]
 
 
 class CommitFiles(Protocol):

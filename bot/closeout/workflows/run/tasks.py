@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from closeout.core.model.errors import Refused, WrongUsage
-from closeout.core.model.policy import CommandItem, Container, ManualItem, Runnable, Step
+from closeout.core.model.policy import CommandItem, Container, ManualItem, Runnable, SetupStep
 from closeout.core.model.records import ReportFormat
 from closeout.core.model.wording import code, listing
 from closeout.workflows.run.sinks import Plan
@@ -140,7 +140,7 @@ def _by_hand(item: ManualItem) -> str:
     return f"{code(item.id)} is checked by hand and signed off by a maintainer, so nothing was run{hint}"
 
 
-def _refusal(plan: Plan, runnable: CommandItem | Step) -> str | None:
+def _refusal(plan: Plan, runnable: CommandItem | SetupStep) -> str | None:
     """What is known to stop it, before any time goes into setup. Admission has the last word."""
     name = code(runnable.id)
     result = next((result for result in plan.results if result.id == runnable.id), None)
@@ -157,11 +157,11 @@ def _refusal(plan: Plan, runnable: CommandItem | Step) -> str | None:
     return None
 
 
-def _parts(runnable: CommandItem | Step) -> tuple[str, ...]:
+def _parts(runnable: CommandItem | SetupStep) -> tuple[str, ...]:
     return runnable.parts if isinstance(runnable, CommandItem) else ()
 
 
-def _of_step(step: Step) -> Task:
+def _of_step(step: SetupStep) -> Task:
     return Task(
         kind="setup", item=step.id, argv=step.argv, cwd=step.cwd, timeout_seconds=step.timeout_seconds
     )

@@ -13,7 +13,7 @@ class _Lines(dict[str, int]):
         return self.setdefault(node_id, -len(self) - 1)
 
 
-class Document:
+class FeatureDocument:
     def __init__(self) -> None:
         self.digest: str | None = None
         self.lines = _Lines()
@@ -21,8 +21,8 @@ class Document:
         self._outlines: dict[str, tuple[str, str]] = {}
         self._taken: set[int] = set()
 
-    def describe(self, feature: m.Feature) -> None:
-        nodes: list[m.Scenario | m.Tag | m.Row] = [*feature.tags]
+    def describe(self, feature: m.FeatureNode) -> None:
+        nodes: list[m.ScenarioNode | m.Tag | m.RowNode] = [*feature.tags]
         members: list[m.RuleChild] = [*feature.children]
         for child in feature.children:
             if child.rule:
@@ -38,7 +38,7 @@ class Document:
                     self._outline(scenario.steps, examples)
         self.lines.update({node.id: node.location.line for node in nodes if node.location})
 
-    def place(self, pickle: m.Pickle) -> int:
+    def place(self, pickle: m.PickleMessage) -> int:
         """A pickle's line. Runs are merged by line, so no two pickles of one run get the same."""
         line = self.lines[pickle.ast_node_ids[-1] if pickle.ast_node_ids else pickle.id]
         if line < 0 and pickle.location:
@@ -48,7 +48,7 @@ class Document:
         self._taken.add(line)
         return line
 
-    def fingerprints(self, pickle: m.Pickle, steps: list[str]) -> tuple[str, ...]:
+    def fingerprints(self, pickle: m.PickleMessage, steps: list[str]) -> tuple[str, ...]:
         found: tuple[str, ...] = (steps_fingerprint(steps),)
         if nodes := pickle.ast_node_ids:
             own = self._own_steps.get(nodes[0], 0)
@@ -58,7 +58,7 @@ class Document:
                 found += self._outlines.get(nodes[-1], ())
         return found
 
-    def _outline(self, steps: Iterable[m.Step], examples: m.Examples) -> None:
+    def _outline(self, steps: Iterable[m.StepNode], examples: m.Examples) -> None:
         outline = steps_fingerprint([spelled(step.text, step) for step in steps])
         columns = _values(examples.table_header) if examples.table_header else []
         for row in examples.table_body:
@@ -70,5 +70,5 @@ def spelled(text: str, argument: m.Argument) -> str:
     return spell_step(text, doc_string, map(_values, argument.data_table.rows if argument.data_table else ()))
 
 
-def _values(row: m.Row) -> list[str]:
+def _values(row: m.RowNode) -> list[str]:
     return [cell.value for cell in row.cells]

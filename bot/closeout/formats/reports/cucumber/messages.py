@@ -18,14 +18,14 @@ class Cell(Message):
     value: str = ""
 
 
-class Row(Message):
+class RowNode(Message):
     id: str = ""
     location: Location | None = None
     cells: tuple[Cell, ...] = ()
 
 
 class Table(Message):
-    rows: tuple[Row, ...] = ()
+    rows: tuple[RowNode, ...] = ()
 
 
 class DocString(Message):
@@ -37,7 +37,7 @@ class Argument(Message):
     data_table: Table | None = None
 
 
-class Step(Argument):
+class StepNode(Argument):
     text: str = ""
 
 
@@ -48,42 +48,42 @@ class Tag(Message):
 
 class Examples(Message):
     tags: tuple[Tag, ...] = ()
-    table_header: Row | None = None
-    table_body: tuple[Row, ...] = ()
+    table_header: RowNode | None = None
+    table_body: tuple[RowNode, ...] = ()
 
 
-class Scenario(Message):
+class ScenarioNode(Message):
     id: str = ""
     location: Location | None = None
     tags: tuple[Tag, ...] = ()
-    steps: tuple[Step, ...] = ()
+    steps: tuple[StepNode, ...] = ()
     examples: tuple[Examples, ...] = ()
 
 
 class RuleChild(Message):
-    scenario: Scenario | None = None
+    scenario: ScenarioNode | None = None
 
 
-class Rule(Message):
+class RuleNode(Message):
     tags: tuple[Tag, ...] = ()
     children: tuple[RuleChild, ...] = ()
 
 
 class FeatureChild(RuleChild):
-    rule: Rule | None = None
+    rule: RuleNode | None = None
 
 
-class Feature(Message):
+class FeatureNode(Message):
     tags: tuple[Tag, ...] = ()
     children: tuple[FeatureChild, ...] = ()
 
 
 class GherkinDocument(Message):
     uri: str = ""
-    feature: Feature | None = None
+    feature: FeatureNode | None = None
 
 
-class Source(Message):
+class SourceMessage(Message):
     uri: str
     data: str = ""
 
@@ -108,7 +108,7 @@ class PickleStep(Message):
     argument: Argument | None = None
 
 
-class Pickle(Message):
+class PickleMessage(Message):
     id: str
     uri: str
     name: str = ""
@@ -140,7 +140,7 @@ class Thrown(Message):
     message: str = ""
 
 
-class Result(Message):
+class StepResult(Message):
     status: str = "UNKNOWN"
     message: str = ""
     exception: Thrown | None = None
@@ -149,7 +149,7 @@ class Result(Message):
 class TestStepFinished(Message):
     test_case_started_id: str
     test_step_id: str
-    test_step_result: Result
+    test_step_result: StepResult
 
 
 class TestCaseFinished(Message):
@@ -157,7 +157,7 @@ class TestCaseFinished(Message):
 
 
 class TestRunHookFinished(Message):
-    result: Result
+    result: StepResult
 
 
 class TestRunFinished(Message):
@@ -174,9 +174,9 @@ class Envelope(TypedDict, total=False):
     testCaseStarted: TestCaseStarted
     testCaseFinished: TestCaseFinished
     testCase: TestCase
-    pickle: Pickle
+    pickle: PickleMessage
     attachment: Message
-    source: Source
+    source: SourceMessage
     gherkinDocument: GherkinDocument
     stepDefinition: Message
     hook: Message

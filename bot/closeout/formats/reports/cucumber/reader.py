@@ -9,7 +9,7 @@ from closeout.core.model.errors import Unreadable
 from closeout.core.model.scenarios import Cause, CucumberSummary, Feature, Pickle, quoted
 from closeout.formats.reports.cucumber import messages as m
 from closeout.formats.reports.cucumber.lines import read_lines
-from closeout.formats.reports.cucumber.run import Inconsistent, Run, first_line
+from closeout.formats.reports.cucumber.run import CucumberRun, Inconsistent, first_line
 
 MAX_PROBLEMS = 20
 _ADVICE = "have Cucumber write a file of its own with `--format message:FILE`"
@@ -44,17 +44,17 @@ class _Reader:
         self._causes: list[Cause] = []
         self._problems: list[str] = []
         self._unlisted = 0
-        self._run: Run | None = None
+        self._run: CucumberRun | None = None
         self._runs = 0
 
     def read(self, lines: Iterable[bytes]) -> None:
-        of_a_run: dict[str, Callable[[Run, Any], None]] = {
-            "gherkinDocument": Run.gherkin_document,
-            "pickle": Run.pickle,
-            "testCase": Run.test_case,
-            "testCaseStarted": Run.test_case_started,
-            "testStepFinished": Run.test_step_finished,
-            "testCaseFinished": Run.test_case_finished,
+        of_a_run: dict[str, Callable[[CucumberRun, Any], None]] = {
+            "gherkinDocument": CucumberRun.gherkin_document,
+            "pickle": CucumberRun.pickle,
+            "testCase": CucumberRun.test_case,
+            "testCaseStarted": CucumberRun.test_case_started,
+            "testStepFinished": CucumberRun.test_step_finished,
+            "testCaseFinished": CucumberRun.test_case_finished,
         }
         about_runs: dict[str, Callable[[Any], None]] = {
             "meta": self._meta,
@@ -109,7 +109,7 @@ class _Reader:
             run = self._begin()
         run.has_meta = True
 
-    def _source(self, source: m.Source) -> None:
+    def _source(self, source: m.SourceMessage) -> None:
         run = self._run
         # A run that was killed in the middle of a line takes the next run's `meta` with it.
         if run is None or (run.started and run.has_source(source.uri)):
@@ -142,10 +142,10 @@ class _Reader:
             self._note(f"{self._this_run()} did not succeed{_because(message)}")
         self._keep(run)
 
-    def _begin(self) -> Run:
+    def _begin(self) -> CucumberRun:
         self._abandon()
         self._runs += 1
-        self._run = Run()
+        self._run = CucumberRun()
         return self._run
 
     def _abandon(self) -> None:
@@ -153,7 +153,7 @@ class _Reader:
             self._note(f"{self._this_run()} did not finish: it crashed, was killed, or the file is cut short")
             self._keep(self._run)
 
-    def _keep(self, run: Run) -> None:
+    def _keep(self, run: CucumberRun) -> None:
         self._pickles += run.pickles(self._features, self._causes)
         self._run = None
 
@@ -167,6 +167,6 @@ class _Reader:
             self._unlisted += 1
 
 
-def _because(result: m.Result | m.TestRunFinished) -> str:
+def _because(result: m.StepResult | m.TestRunFinished) -> str:
     reason = first_line(result)
     return f": {quoted(reason)}" if reason else ""

@@ -5,11 +5,20 @@ from collections.abc import Iterator
 
 import msgspec
 
-from closeout.core.model.scenarios import RANK, Cause, Feature, Pickle, State, one_line, quoted, source_digest
+from closeout.core.model.scenarios import (
+    RANK,
+    Cause,
+    Feature,
+    Pickle,
+    ScenarioState,
+    one_line,
+    quoted,
+    source_digest,
+)
 from closeout.formats.reports.cucumber import messages as m
-from closeout.formats.reports.cucumber.document import Document, spelled
+from closeout.formats.reports.cucumber.document import FeatureDocument, spelled
 
-_STATES: dict[str, State] = {
+_STATES: dict[str, ScenarioState] = {
     "FAILED": "failed",
     "AMBIGUOUS": "ambiguous",
     "UNDEFINED": "undefined",
@@ -22,10 +31,10 @@ class Inconsistent(Exception):
     """A message that contradicts the earlier ones, or needs one that never came."""
 
 
-class _Attempt(msgspec.Struct, gc=False):
+class _CaseAttempt(msgspec.Struct, gc=False):
     number: int
     awaited: set[str] | None  # the steps with no result yet; None once it has finished
-    state: State
+    state: ScenarioState
     message: str = ""
     error_type: str = ""
     step: str = ""  # the one that gave it its state
@@ -35,11 +44,11 @@ class _Case(msgspec.Struct, gc=False):
     steps: list[str]
     hooks: int  # so many of `steps`, from the start
     whole: bool  # it plans every step of its pickle
-    attempts: list[_Attempt]
+    attempts: list[_CaseAttempt]
 
 
 class _Scenario(msgspec.Struct, gc=False):
-    document: Document
+    document: FeatureDocument
     line: int
     name: str
     tags: tuple[str, ...]
@@ -49,19 +58,19 @@ class _Scenario(msgspec.Struct, gc=False):
     cases: list[_Case]
 
 
-class Run:
+class CucumberRun:
     def __init__(self) -> None:
         self.has_meta = False
         self.started = False
-        self.documents: defaultdict[str, Document] = defaultdict(Document)
+        self.documents: defaultdict[str, FeatureDocument] = defaultdict(FeatureDocument)
         self._scenarios: dict[str, _Scenario] = {}
         self._cases: dict[str, _Case] = {}
-        self._attempts: dict[str, _Attempt] = {}
+        self._attempts: dict[str, _CaseAttempt] = {}
 
     def has_source(self, uri: str) -> bool:
         return uri in self.documents and self.documents[uri].digest is not None
 
-    def source(self, source: m.Source) -> None:
+    def source(self, source: m.SourceMessage) -> None:
         document, digest = self.documents[source.uri], source_digest(source.data)
         if document.digest not in (None, digest):
             raise Inconsistent(f"gives a second, different text for {quoted(source.uri)}")
@@ -71,7 +80,7 @@ class Run:
         if document.feature:
             self.documents[document.uri].describe(document.feature)
 
-    def pickle(self, pickle: m.Pickle) -> None:
+    def pickle(self, pickle: m.PickleMessage) -> None:
         if pickle.id in self._scenarios:
             raise _repeated("pickle", pickle.id)
         document = self.documents[pickle.uri]
@@ -120,7 +129,7 @@ class Run:
         awaited = set(case.steps)
         if len(awaited) < len(case.steps):
             raise Inconsistent("starts a test case in which two steps have one id")
-        attempt = _Attempt(message.attempt, awaited, "passed" if case.whole else "incomplete")
+        attempt = _CaseAttempt(message.attempt, awaited, "passed" if case.whole else "incomplete")
         self._attempts[message.id] = attempt
         case.attempts.append(attempt)
 
@@ -171,19 +180,19 @@ class Run:
             )
 
 
-def first_line(result: m.Result | m.TestRunFinished) -> str:
+def first_line(result: m.StepResult | m.TestRunFinished) -> str:
     text = result.message or (result.exception.message if result.exception else "")
     return one_line(text.lstrip().partition("\n")[0])
 
 
-def _error_type(result: m.Result, message: str) -> str:
+def _error_type(result: m.StepResult, message: str) -> str:
     error_type = one_line(result.exception.type) if result.exception else ""
     return "" if message.startswith(error_type) else error_type
 
 
-def _outcome(scenario: _Scenario) -> tuple[State, bool, str, Cause | None]:
+def _outcome(scenario: _Scenario) -> tuple[ScenarioState, bool, str, Cause | None]:
     """The worst of its last attempts, whether it took retries to pass, and the error."""
-    state: State = "passed" if scenario.cases else "not_run"
+    state: ScenarioState = "passed" if scenario.cases else "not_run"
     flaky, message, cause = False, "", None
     for case in scenario.cases:
         if not case.attempts and state == "passed":

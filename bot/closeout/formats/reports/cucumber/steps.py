@@ -7,10 +7,10 @@ from typing import BinaryIO
 
 from closeout.core.model.values import Value
 from closeout.formats.reports.cucumber import messages as m
-from closeout.formats.reports.cucumber.document import Document, spelled
+from closeout.formats.reports.cucumber.document import FeatureDocument, spelled
 from closeout.formats.reports.cucumber.lines import read_lines
 
-Place = tuple[str, int]  # A feature's uri and a line, as a summary has them.
+ScenarioPlace = tuple[str, int]  # A feature's uri and a line, as a summary has them.
 MOST_STEPS, _LONGEST_STEP, _LONGEST_MESSAGE = 50, 500, 2000
 
 
@@ -20,42 +20,42 @@ class StepResult(Value, frozen=True):
     message: str = ""
 
 
-def read_steps(stream: BinaryIO, wanted: Collection[Place]) -> dict[Place, list[StepResult]]:
+def read_steps(stream: BinaryIO, wanted: Collection[ScenarioPlace]) -> dict[ScenarioPlace, list[StepResult]]:
     """Of each one's last attempt. A hook is listed only if it went wrong."""
-    reader = _Reader(wanted)
+    reader = _StepReader(wanted)
     for line in read_lines(stream, "the report"):
         with suppress(m.NotAMessage, KeyError):
             reader.take(_decoded(line))
     return {place: _bounded(list(scenario.steps())) for place, scenario in reader.found.items()}
 
 
-class _Scenario:
-    def __init__(self, pickle: m.Pickle) -> None:
+class _ScenarioSteps:
+    def __init__(self, pickle: m.PickleMessage) -> None:
         self.texts = {s.id: spelled(s.text, s.argument) if s.argument else s.text for s in pickle.steps}
         self.plan = [m.TestStep(id, id) for id in self.texts]
-        self.results: dict[str, m.Result] = {}
+        self.results: dict[str, m.StepResult] = {}
 
     def steps(self) -> Iterator[StepResult]:
         for step in self.plan:
-            result = self.results.get(step.id, m.Result("NOT_RUN"))
+            result = self.results.get(step.id, m.StepResult("NOT_RUN"))
             if step.pickle_step_id or result.status not in ("PASSED", "SKIPPED", "NOT_RUN"):
                 text = self.texts.get(step.pickle_step_id, "A hook")
                 message = result.message or (result.exception.message if result.exception else "")
                 yield StepResult(text[:_LONGEST_STEP], result.status.lower()[:20], message[:_LONGEST_MESSAGE])
 
 
-class _Reader:
-    def __init__(self, wanted: Collection[Place]) -> None:
-        self.found: dict[Place, _Scenario] = {}
+class _StepReader:
+    def __init__(self, wanted: Collection[ScenarioPlace]) -> None:
+        self.found: dict[ScenarioPlace, _ScenarioSteps] = {}
         self._wanted = wanted
         self._begin()
 
     def _begin(self) -> None:
         """Ids mean something only inside one run, and a file can hold several."""
-        self._documents: defaultdict[str, Document] = defaultdict(Document)
-        self._pickles: dict[str, tuple[Place, _Scenario]] = {}
-        self._cases: dict[str, tuple[Place, _Scenario]] = {}
-        self._attempts: dict[str, _Scenario] = {}
+        self._documents: defaultdict[str, FeatureDocument] = defaultdict(FeatureDocument)
+        self._pickles: dict[str, tuple[ScenarioPlace, _ScenarioSteps]] = {}
+        self._cases: dict[str, tuple[ScenarioPlace, _ScenarioSteps]] = {}
+        self._attempts: dict[str, _ScenarioSteps] = {}
 
     def take(self, envelope: m.Envelope) -> None:
         """Raises KeyError for a message about a scenario that is not wanted."""
@@ -64,7 +64,7 @@ class _Reader:
         elif pickle := envelope.get("pickle"):
             place = pickle.uri, self._documents[pickle.uri].place(pickle)
             if place in self._wanted:
-                self._pickles[pickle.id] = place, _Scenario(pickle)
+                self._pickles[pickle.id] = place, _ScenarioSteps(pickle)
                 self.found.setdefault(place, self._pickles[pickle.id][1])
         elif case := envelope.get("testCase"):
             self._cases[case.id] = _, scenario = self._pickles[case.pickle_id]

@@ -39,10 +39,10 @@ class Element:
 
 def read_elements(stream: BinaryIO, name: str) -> Iterator[Element]:
     """Each element as it ends, so children come first. Raises Unreadable."""
-    return _Parser(name).read(stream)
+    return _ElementParser(name).read(stream)
 
 
-class _Parser:
+class _ElementParser:
     def __init__(self, name: str) -> None:
         self._name = name
         self._open: list[Element] = []

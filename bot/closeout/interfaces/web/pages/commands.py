@@ -5,10 +5,10 @@ import secrets
 
 from fastapi import Response
 
-from closeout.core.commands.comments import Command
+from closeout.core.commands.comments import CommentCommand
 from closeout.core.model.errors import WrongUsage
 from closeout.core.model.values import digest
-from closeout.core.model.verdict import Result
+from closeout.core.model.verdict import ItemResult
 from closeout.interfaces.web.api import PARAMETERS
 from closeout.interfaces.web.pages import answers
 from closeout.interfaces.web.pages.site import Visit
@@ -24,7 +24,7 @@ _DONE = {
 }
 
 
-def form_for(visit: Visit, page: str, head: str, item: Result) -> Form | None:
+def form_for(visit: Visit, page: str, head: str, item: ItemResult) -> Form | None:
     """`page` is the path of the pull request's page."""
     command = answer_to(item)
     if command is None:
@@ -47,5 +47,7 @@ def give(visit: Visit) -> Response:
         raise WrongUsage(f"the feedback is over the limit of {LONGEST_FEEDBACK:,} characters")
     words = [fields.get("item", "") if name == "retry" else head]
     key = f"page:{digest([by.id, fields])}"  # A form that is sent twice counts once.
-    page_commands.give(visit.context, access, subject, head, Command(key, now(), by, name, words, feedback))
+    page_commands.give(
+        visit.context, access, subject, head, CommentCommand(key, now(), by, name, words, feedback)
+    )
     return answers.redirect(f"{visit.site.root}{visit.back}?done={name}")

@@ -3,7 +3,7 @@
 from fastapi import Response
 
 from closeout.adapters.github.oauth import web_url
-from closeout.core.model.verdict import Result
+from closeout.core.model.verdict import ItemResult
 from closeout.interfaces.web.pages import answers, commands
 from closeout.interfaces.web.pages.site import NO_CLIENT, Visit
 from closeout.views.comment import next_step
@@ -17,7 +17,7 @@ def home(visit: Visit) -> Response:
     if visit.visitor is None:
         return answers.html(render("home_signed_out.html", visit.frame, no_client=NO_CLIENT))
 
-    def form_for(pull: Waiting, item: Result) -> Form | None:
+    def form_for(pull: Waiting, item: ItemResult) -> Form | None:
         return commands.form_for(visit, f"/{pull.repository}/pull/{pull.number}", pull.head, item)
 
     page = render(

@@ -30,7 +30,7 @@ def page(visit: Visit) -> Response:
     trouble = found.trouble and f"This verdict may be out of date: {found.trouble}"
     shown = view.proof_page(
         proof_page.gather(visit.context, known, subject, found, lambda file: f"{url}/files/{file.digest}"),
-        view.Subject(
+        view.PageSubject(
             name=f"{known.name} {name}",
             url=f"{repository}/pull/{subject.number}" if subject.number else f"{repository}/commit/{head}",
             repository_url=repository,

@@ -12,7 +12,7 @@ from closeout.interfaces.web.pages import answers
 from closeout.interfaces.web.pages.site import Visit
 from closeout.views.pages import Frame, render
 from closeout.workflows.app.authentication import Forbidden
-from closeout.workflows.app.site.setup import BadChoices, Choices, Setup
+from closeout.workflows.app.site.setup import AppChoices, BadChoices, Setup
 
 _USE_THE_LINK = "Closeout is not set up yet; open the link that `closeout serve` printed when it started"
 
@@ -26,7 +26,7 @@ def router(setup: Setup) -> APIRouter:
                 raise Forbidden(_USE_THE_LINK)
             if request.method == "POST":
                 return _begin(setup, request, await answers.read_form(request))
-            return _ask(setup, setup.settled(Choices("", "", "")))
+            return _ask(setup, setup.settled(AppChoices("", "", "")))
         except CloseoutError as error:
             return answers.failure(error, Frame(), title="Set-up cannot go on")
 
@@ -51,14 +51,14 @@ def closed(visit: Visit) -> Response:
     return answers.failure(error, visit.frame, title="Already set up", link=("Home", f"{visit.site.root}/"))
 
 
-def _ask(setup: Setup, choices: Choices, problems: dict[str, str] | None = None) -> Response:
+def _ask(setup: Setup, choices: AppChoices, problems: dict[str, str] | None = None) -> Response:
     fixed = {"public_url": setup.public_url, "github_url": setup.api_url}
     page = render("setup.html", Frame(), choices=choices, fixed=fixed, problems=problems or {})
     return answers.html(page, 400 if problems else 200)
 
 
 def _begin(setup: Setup, request: Request, fields: dict[str, str]) -> Response:
-    choices = setup.settled(Choices(*(fields.get(name, "") for name in Choices._fields)))
+    choices = setup.settled(AppChoices(*(fields.get(name, "") for name in AppChoices._fields)))
     try:
         registration = setup.begin(choices, f"{request.url.scheme}://{request.url.netloc}")
     except BadChoices as refusal:

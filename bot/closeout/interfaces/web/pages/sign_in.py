@@ -8,7 +8,7 @@ from closeout.adapters.github.oauth import OAuth
 from closeout.core.model.errors import Unavailable
 from closeout.core.model.wording import code
 from closeout.interfaces.web.pages import answers
-from closeout.interfaces.web.pages.site import NO_CLIENT, Attempt, Session, Visit, same
+from closeout.interfaces.web.pages.site import NO_CLIENT, BrowserSession, PendingSignIn, Visit, same
 from closeout.workflows.app.authentication import Unidentified
 from closeout.workflows.app.site import sign_in
 
@@ -16,7 +16,7 @@ ATTEMPT_SECONDS = 600  # As long as GitHub's code lasts.
 
 
 def begin(visit: Visit) -> Response:
-    attempt = Attempt(secrets.token_urlsafe(24), secrets.token_urlsafe(48), visit.back)
+    attempt = PendingSignIn(secrets.token_urlsafe(24), secrets.token_urlsafe(48), visit.back)
     response = answers.redirect(_client(visit).authorize_url(attempt.state, attempt.verifier))
     visit.site.attempts.set(response, attempt, ATTEMPT_SECONDS)
     return response
@@ -34,7 +34,7 @@ def finish(visit: Visit) -> Response:
     visitor, seconds = sign_in.sign_in(_client(visit), query["code"], attempt.verifier)
     response = answers.redirect(site.root + attempt.back)
     site.attempts.clear(response)
-    site.sessions.set(response, Session(visitor, secrets.token_urlsafe(24)), seconds)
+    site.sessions.set(response, BrowserSession(visitor, secrets.token_urlsafe(24)), seconds)
     return response
 
 

@@ -20,7 +20,7 @@ from closeout.views.pages import Form, Frame
 from closeout.workflows.app.authentication import Forbidden, Unidentified
 from closeout.workflows.app.context import Context
 from closeout.workflows.app.site import sign_in
-from closeout.workflows.app.site.sign_in import Access, Hidden, Visitor
+from closeout.workflows.app.site.sign_in import Hidden, RepositoryAccess, Visitor
 
 NO_CLIENT = (
     "Nobody can sign in here yet, so only public repositories have pages. "
@@ -28,12 +28,12 @@ NO_CLIENT = (
 )
 
 
-class Session(Value, frozen=True):
+class BrowserSession(Value, frozen=True):
     visitor: Visitor
     proof: str  # Each form repeats it. Another site cannot know it.
 
 
-class Attempt(Value, frozen=True):
+class PendingSignIn(Value, frozen=True):
     """A sign-in that is under way."""
 
     state: str
@@ -46,8 +46,8 @@ class Site:
         self.context, self.oauth = context, oauth
         address = urlsplit(context.public_url)
         self.root = address.path  # Not empty where a proxy serves the App below a path.
-        self.sessions = Cookie("closeout-session", Session, secret, address.scheme == "https")
-        self.attempts = Cookie("closeout-sign-in", Attempt, secret, address.scheme == "https")
+        self.sessions = Cookie("closeout-session", BrowserSession, secret, address.scheme == "https")
+        self.attempts = Cookie("closeout-sign-in", PendingSignIn, secret, address.scheme == "https")
 
     def endpoint(self, handle: Callable[["Visit"], Response]) -> Callable[[Request], Awaitable[Response]]:
         async def answer(request: Request) -> Response:
@@ -66,7 +66,7 @@ class Site:
 class Visit:
     site: Site
     request: Request
-    session: Session | None
+    session: BrowserSession | None
     fields: dict[str, str] = field(default_factory=dict)  # Of the form that was posted.
 
     @property
@@ -109,7 +109,7 @@ class Visit:
             raise Forbidden("the form is from another site or an earlier sign-in; load the page again")
         return self.session.visitor
 
-    def subject(self) -> tuple[Access, Subject]:
+    def subject(self) -> tuple[RepositoryAccess, Subject]:
         """The one that the path names, if the visitor may read it."""
         path = self.request.path_params
         if not all(re.fullmatch(PARAMETERS[name], value) for name, value in path.items()):

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from sqlalchemy import Connection
 
 from closeout.adapters.database import deliveries, queue, repositories, subscriptions
-from closeout.adapters.database.repositories import Known
+from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.database.subjects import Subject
-from closeout.adapters.database.subscriptions import Watch
+from closeout.adapters.database.subscriptions import Subscription
 from closeout.adapters.github.checks import REVIEW_STATUS
 from closeout.core.model import globs
 from closeout.formats.github import webhook
-from closeout.formats.github.webhook import Event, Hint
+from closeout.formats.github.webhook import EventHint, WebhookEvent
 from closeout.workflows.app import metrics
 from closeout.workflows.app.context import Context
 from closeout.workflows.app.events.subscriptions import base_topic, head_topic, issue_topic
@@ -33,7 +33,7 @@ class _Asking(NamedTuple):
         queue.add(connection, subject, self.at, fresh, self.delivery)
 
 
-def take(context: Context, events: Mapping[str, Event]) -> None:
+def take(context: Context, events: Mapping[str, WebhookEvent]) -> None:
     """Takes events by delivery id. When it returns, they and the work that they cause are on disk."""
     now = time.time()
     with context.database.writing() as connection:
@@ -45,16 +45,16 @@ def take(context: Context, events: Mapping[str, Event]) -> None:
         log.info("webhook", extra=_named(event) | {"delivery": ids[-1], "also": ids[:-1], "result": "stored"})
 
 
-def _alike(events: Mapping[str, Event]) -> dict[Event, list[str]]:
+def _alike(events: Mapping[str, WebhookEvent]) -> dict[WebhookEvent, list[str]]:
     """Deliveries that say the same, such as a review's comments, count once, in the place of the last."""
-    alike: dict[Event, list[str]] = {}
+    alike: dict[WebhookEvent, list[str]] = {}
     for delivery, event in events.items():
         alike[event] = ids = alike.pop(event, [])
         ids.append(delivery)
     return alike
 
 
-def _named(event: Event) -> dict[str, object]:
+def _named(event: WebhookEvent) -> dict[str, object]:
     return {
         "event": event.name,
         "repository": event.repositories[0].full_name if len(event.repositories) == 1 else None,
@@ -74,12 +74,12 @@ def expect(connection: Connection, subject: Subject, head: str, base: str) -> No
     """Notes where a subject is said to be, until an evaluation finds out."""
     watch = subscriptions.find(connection, subject)
     if watch is None:
-        subscriptions.save(connection, subject, Watch(head=head, base=base), (), None)
+        subscriptions.save(connection, subject, Subscription(head=head, base=base), (), None)
     elif (watch.head, watch.base) != (head, base):
         subscriptions.amend(connection, subject, replace(watch, head=head, base=base))
 
 
-def remember(connection: Connection, known: Known, at: float) -> None:
+def remember(connection: Connection, known: InstalledRepository, at: float) -> None:
     """Links to issues go by a repository's name, so a new name has them read again."""
     before = repositories.find(connection, known.id)
     if before != known:
@@ -89,7 +89,7 @@ def remember(connection: Connection, known: Known, at: float) -> None:
             queue.add(connection, subject, at)
 
 
-def _route(connection: Connection, event: Event, asking: _Asking) -> None:
+def _route(connection: Connection, event: WebhookEvent, asking: _Asking) -> None:
     hint = event.hint
     if isinstance(hint, webhook.Uninstalled):
         listed = {named.id for named in event.repositories}
@@ -106,11 +106,13 @@ def _route(connection: Connection, event: Event, asking: _Asking) -> None:
             asking.add(connection, Subject(known.id))
 
 
-def _note_repository(connection: Connection, event: Event, named: webhook.Named, asking: _Asking) -> None:
+def _note_repository(
+    connection: Connection, event: WebhookEvent, named: webhook.Named, asking: _Asking
+) -> None:
     """An event can be late. So a difference is checked with GitHub, and only GitHub makes one public."""
     before = repositories.find(connection, named.id)
     branch = named.default_branch or (before.default_branch if before else "")
-    told = Known(named.id, event.installation, named.full_name, branch, named.private)
+    told = InstalledRepository(named.id, event.installation, named.full_name, branch, named.private)
     if told != before:
         remember(
             connection, told._replace(private=told.private or bool(before and before.private)), asking.at
@@ -119,7 +121,7 @@ def _note_repository(connection: Connection, event: Event, named: webhook.Named,
             asking.add(connection, Subject(named.id))
 
 
-def _schedule(connection: Connection, repository: int, hint: Hint, asking: _Asking) -> None:
+def _schedule(connection: Connection, repository: int, hint: EventHint, asking: _Asking) -> None:
     match hint:
         case webhook.PullChanged(number, head, base, commanded):
             subject = Subject.pull(repository, number)
@@ -143,7 +145,7 @@ def _schedule(connection: Connection, repository: int, hint: Hint, asking: _Aski
 
 
 def _notify(
-    connection: Connection, repository: int, hint: Hint, asking: _Asking, only: Subject | None = None
+    connection: Connection, repository: int, hint: EventHint, asking: _Asking, only: Subject | None = None
 ) -> None:
     match hint:
         case webhook.IssueChanged(name, number):
@@ -163,12 +165,16 @@ def _notify(
             asking.add(connection, subject)
 
 
-def _may_change_policy(push: webhook.Pushed, watch: Watch) -> bool:
+def _may_change_policy(push: webhook.Pushed, watch: Subscription) -> bool:
     return push.paths is None or bool(globs.matching(push.paths, watch.policy_files))
 
 
 def _check_changed(
-    connection: Connection, subject: Subject, watch: Watch, check: webhook.CheckChanged, asking: _Asking
+    connection: Connection,
+    subject: Subject,
+    watch: Subscription,
+    check: webhook.CheckChanged,
+    asking: _Asking,
 ) -> None:
     """Only an evaluation adds to `awaited`. A start that arrives after its own end would stay there."""
     if not (watch.heeds_workflows if check.name is None else watch.heeds_checks):

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from closeout.adapters.database.subscriptions import About, Watch
+from closeout.adapters.database.subscriptions import About, Subscription
 from closeout.core.kinds.ci import newest_checks
 from closeout.core.model.case import SETTLING, Case
 from closeout.core.model.facts import Ci
 from closeout.core.model.ledger import Head, Requester
 from closeout.core.model.policy import POLICY_PATHS, CiItem, LoadedPolicy
-from closeout.workflows.github.repository import Checked
+from closeout.workflows.github.repository import PublishResult
 
 SHORTEST_BACKSTOP = 300
 _FROM_RUNS = ("command", "commands", "setup", "bdd", "evidence")
@@ -27,7 +27,7 @@ def issue_topic(repository: str, number: int | None = None) -> str:
     return f"issue:{repository.lower()}#{number or ''}"
 
 
-def topics(repository: int, checked: Checked) -> Iterator[str]:
+def topics(repository: int, checked: PublishResult) -> Iterator[str]:
     if checked.open:
         yield head_topic(repository, checked.head)
         yield base_topic(repository, checked.base)
@@ -36,12 +36,14 @@ def topics(repository: int, checked: Checked) -> Iterator[str]:
             yield issue_topic(link.repository)
 
 
-def watch_of(checked: Checked, ci: Ci, head: Head | None, live: LoadedPolicy, pinned: LoadedPolicy) -> Watch:
+def watch_of(
+    checked: PublishResult, ci: Ci, head: Head | None, live: LoadedPolicy, pinned: LoadedPolicy
+) -> Subscription:
     applying = {result.id for result in checked.verdict.items if result.state != "skipped"}
     policy_items = pinned.policy.items if pinned.policy else ()
     items = [item for item in policy_items if isinstance(item, CiItem) and item.id in applying]
     settling = head and items and not any(item.checks for item in items)
-    return Watch(
+    return Subscription(
         head=checked.head,
         base=checked.base,
         open=checked.open,
@@ -66,7 +68,7 @@ def about(case: Case) -> About:
     )
 
 
-def next_look(checked: Checked, head: Head | None, now: float) -> float | None:
+def next_look(checked: PublishResult, head: Head | None, now: float) -> float | None:
     """A wait for machines is looked at again, ever more rarely: an event can outrun GitHub's own API."""
     if not checked.open:
         return None

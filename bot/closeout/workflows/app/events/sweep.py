@@ -13,7 +13,7 @@ import msgspec
 from sqlalchemy import Connection
 
 from closeout.adapters.database import overview, periodic, queue, repositories, subscriptions
-from closeout.adapters.database.repositories import Known
+from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.database.subjects import Subject
 from closeout.adapters.github import listing
 from closeout.adapters.github.client import Client, Denied, Missing
@@ -35,7 +35,7 @@ A_JOB = 4  # What is charged for a job that a look gives rise to.
 RESERVE = 1000  # With fewer left in the hour, a turn is one look.
 
 
-class Round(msgspec.Struct):
+class SweepProgress(msgspec.Struct):
     rest: list[Subject] = []  # A repository stands for what is open in it.
     paid_at: float = 0  # When the requests made so far will have been earned.
 
@@ -90,7 +90,7 @@ def _take_turn(context: Context, installation: int) -> float:
     """Returns when to go on, which is never once the round is complete."""
     name = f"{PREFIX}{installation}"
     with context.database.reading() as connection:
-        round = msgspec.json.decode(periodic.notes(connection, name) or "{}", type=Round)
+        round = msgspec.json.decode(periodic.notes(connection, name) or "{}", type=SweepProgress)
         paused_until = queue.paused_until(connection, installation)
     if round.spent or paused_until > time.time():
         return max(round.paid_at, paused_until)
@@ -107,7 +107,7 @@ def _take_turn(context: Context, installation: int) -> float:
 
 
 @contextmanager
-def _metered(context: Context, installation: int, round: Round) -> Iterator[Client]:
+def _metered(context: Context, installation: int, round: SweepProgress) -> Iterator[Client]:
     with context.github.client(installation) as client:
         try:
             yield client
@@ -119,7 +119,7 @@ def _repositories(context: Context, client: Client, installation: int) -> list[S
     with context.database.reading() as connection:
         before = {known.id: known for known in repositories.of_installation(connection, installation)}
     listed = {
-        found.id: Known(found.id, installation, found.name, found.default_branch, found.private)
+        found.id: InstalledRepository(found.id, installation, found.name, found.default_branch, found.private)
         for found in listing.repositories(client)
     }
     gone = {id: known._replace(installed=False) for id, known in before.items()}
@@ -132,7 +132,7 @@ def _repositories(context: Context, client: Client, installation: int) -> list[S
     return [Subject(id) for id in listed]
 
 
-def _visit_next(context: Context, installation: int, round: Round) -> None:
+def _visit_next(context: Context, installation: int, round: SweepProgress) -> None:
     """A failure ends the turn, so an outage is not met once for each pull request."""
     subject = round.rest.pop(0)
     with context.database.reading() as connection:
@@ -155,7 +155,7 @@ def _visit_next(context: Context, installation: int, round: Round) -> None:
             metrics.CORRECTIONS.inc()
 
 
-def _open_pulls(context: Context, client: Client, known: Known) -> list[Subject]:
+def _open_pulls(context: Context, client: Client, known: InstalledRepository) -> list[Subject]:
     """Those known to be out of date first, then the green ones. A queued one brings its merge groups."""
     with context.database.reading() as connection:
         watched = overview.open_watches(connection, known.id)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 
 from closeout.adapters.database import hosted_runs, queue, repositories
-from closeout.adapters.database.hosted_runs import Row
+from closeout.adapters.database.hosted_runs import HostedRunRow
 from closeout.adapters.database.ledgers import LedgerRows
 from closeout.adapters.github import lookups, oidc
 from closeout.adapters.github.client import Client, Denied, Missing
@@ -21,7 +21,7 @@ from closeout.workflows.app.authentication import Caller, Forbidden, Request
 from closeout.workflows.app.context import Context
 from closeout.workflows.app.events import routing
 from closeout.workflows.app.hosted import queueing
-from closeout.workflows.gate.evaluate import now, record
+from closeout.workflows.gate.evaluate import now, update_ledger
 from closeout.workflows.github.pulls import gate_for
 
 _WHO_MAY = "hosted runs are started with the GitHub token of the author, or of a person with write access"
@@ -49,7 +49,7 @@ def start(context: Context, caller: Caller, by: Account, items: Sequence[str]) -
         return [hosting.request(case, key, by, items, reviews=False)]
 
     with context.lock(subject), context.repository(caller.known) as repository:
-        case = record(gate_for(repository, subject.number), ask)
+        case = update_ledger(gate_for(repository, subject.number), ask)
         with context.database.writing() as connection:
             if repositories.find(connection, caller.known.id) is None:
                 routing.remember(connection, caller.known, time.time())
@@ -74,7 +74,7 @@ def progress(context: Context, caller: Caller, id: str, offset: int) -> HostedPr
     return HostedProgress(run=_shown(row), records=records, log=log, offset=offset)
 
 
-def _shown(row: Row) -> HostedRun:
+def _shown(row: HostedRunRow) -> HostedRun:
     work = row.work
     return HostedRun(
         id=row.id, item=work.item, part=work.part, head=work.head, state=row.state, reason=row.reason

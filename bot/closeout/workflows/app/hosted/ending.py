@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 
 from closeout.adapters.database import hosted_runs, queue
-from closeout.adapters.database.hosted_runs import Row
+from closeout.adapters.database.hosted_runs import HostedRunRow
 from closeout.adapters.database.ledgers import LedgerRows
 from closeout.adapters.ports import LedgerStore
 from closeout.core.hosted import hosting
 from closeout.core.model.ledger import Entry, Head, Ledger, ReviewerRan
-from closeout.core.model.records import Checkout, Ending, Outcome, Recorder, RunRecord
+from closeout.core.model.records import Ending, Outcome, Recorder, RunRecord, WorkTreeState
 from closeout.core.model.review_records import Identity, ReviewRecord
 from closeout.core.model.runs import runs_in
 from closeout.core.runs import admission
@@ -20,7 +20,7 @@ from closeout.workflows.gate.evaluate import now, retrying
 HOST = Recorder("host")
 
 
-def end(context: Context, row: Row, fault: str | None = None, cancelled: str | None = None) -> None:
+def end(context: Context, row: HostedRunRow, fault: str | None = None, cancelled: str | None = None) -> None:
     """After a `fault` the item waits to be asked for again. After a cancellation it is due as it was."""
     closing = _closing_review if row.work.review else _closing
     append(LedgerRows(context.database, row.subject), lambda ledger: closing(ledger, row, fault, now()))
@@ -36,7 +36,7 @@ def append(store: LedgerStore, entries: Callable[[Ledger], Iterable[Entry]]) -> 
     retrying(once)
 
 
-def release(context: Context, row: Row, reason: str | None) -> None:
+def release(context: Context, row: HostedRunRow, reason: str | None) -> None:
     with context.database.writing() as connection:
         if current := hosted_runs.find(connection, row.subject, row.id):
             hosted_runs.move(connection, current, "ended", reason)
@@ -44,10 +44,10 @@ def release(context: Context, row: Row, reason: str | None) -> None:
     context.wake.set()
 
 
-def _closing(ledger: Ledger, row: Row, fault: str | None, at: datetime) -> Iterator[Entry]:
+def _closing(ledger: Ledger, row: HostedRunRow, fault: str | None, at: datetime) -> Iterator[Entry]:
     def ended(id: str, commit: str, ending: Ending, problem: str | None) -> Entry:
         problems = (problem,) if problem else ()
-        outcome = Outcome(ending=ending, finished_at=at, checkout=Checkout(commit), problems=problems)
+        outcome = Outcome(ending=ending, finished_at=at, checkout=WorkTreeState(commit), problems=problems)
         return admission.finished(id, outcome, at)
 
     runs = [run for run in runs_in(ledger, (), at) if run.recorder == HOST and run.record.job == row.id]
@@ -69,7 +69,7 @@ def _closing(ledger: Ledger, row: Row, fault: str | None, at: datetime) -> Itera
         yield ended(row.id, row.work.head, "fault", fault)
 
 
-def _closing_review(ledger: Ledger, row: Row, fault: str | None, at: datetime) -> Iterator[Entry]:
+def _closing_review(ledger: Ledger, row: HostedRunRow, fault: str | None, at: datetime) -> Iterator[Entry]:
     head, work = ledger.last(Head), row.work
     if fault and head:
         review = ReviewRecord(
@@ -85,7 +85,7 @@ def _closing_review(ledger: Ledger, row: Row, fault: str | None, at: datetime) -
         yield ReviewerRan(key=review.id, at=at, review=review, recorder=HOST, base=head.base)
 
 
-def _unstarted(row: Row, at: datetime) -> RunRecord:
+def _unstarted(row: HostedRunRow, at: datetime) -> RunRecord:
     return RunRecord(
         id=row.id,
         pull=row.subject.number,
@@ -97,5 +97,5 @@ def _unstarted(row: Row, at: datetime) -> RunRecord:
         argv=("closeout", "run", "--hosted", row.work.item),
         timeout_seconds=1,
         started_at=at,
-        checkout=Checkout(row.work.head),
+        checkout=WorkTreeState(row.work.head),
     )

@@ -11,7 +11,7 @@ from queue import SimpleQueue
 
 from closeout.adapters.containers import RunnerFault, remove_leftovers
 from closeout.adapters.database import hosted_runs
-from closeout.adapters.database.hosted_runs import Row
+from closeout.adapters.database.hosted_runs import HostedRunRow
 from closeout.core.hosted.hosting import CUT_OFF
 from closeout.core.model.errors import Unreadable
 from closeout.workflows.app.context import Context
@@ -27,7 +27,7 @@ KEPT = 8 * 24 * 3600  # An ended run's row and live log. The ledger keeps its re
 @contextmanager
 def hosting(context: Context) -> Iterator[None]:
     """On the way out, runs are cancelled. They are due again at the next start."""
-    pool = _Pool(context)
+    pool = _RunPool(context)
     thread = threading.Thread(target=pool.loop, name="hosting")
     thread.start()
     try:
@@ -39,7 +39,7 @@ def hosting(context: Context) -> Iterator[None]:
         thread.join()
 
 
-class _Pool:
+class _RunPool:
     def __init__(self, context: Context) -> None:
         self.stopping = threading.Event()
         self._context, self._host = context, context.host
@@ -78,7 +78,7 @@ class _Pool:
             threads.submit(self._run, row, claimed)
             busy[row.subject.repository] += claimed.get()
 
-    def _recover(self, row: Row) -> None:
+    def _recover(self, row: HostedRunRow) -> None:
         """Whoever carries out a run holds its lock, so one whose lock is free was cut off."""
         with self._context.database.lock(row.key, wait=False) as free:
             if not free:
@@ -91,7 +91,7 @@ class _Pool:
             except Unreadable as error:  # One whose ledger cannot be written must not hold up the rest.
                 ending.release(self._context, row, str(error))
 
-    def _run(self, row: Row, claimed: SimpleQueue[bool]) -> None:
+    def _run(self, row: HostedRunRow, claimed: SimpleQueue[bool]) -> None:
         cancelled, ours = threading.Event(), False
         try:
             with self._context.database.lock(row.key, wait=False) as free:

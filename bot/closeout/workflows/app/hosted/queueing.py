@@ -5,22 +5,22 @@ import time
 from sqlalchemy import Connection
 
 from closeout.adapters.database import hosted_runs
-from closeout.adapters.database.hosted_runs import Row
+from closeout.adapters.database.hosted_runs import HostedRunRow
 from closeout.adapters.database.subjects import Subject
+from closeout.core import review_plan
 from closeout.core.hosted import hosting
 from closeout.core.hosted.hosting import Work
 from closeout.core.model.case import Case
 from closeout.core.model.wording import short
-from closeout.core.reviews import brief
 from closeout.workflows.run.session import new_id
 
 
 def due_in(case: Case) -> list[Work]:
-    ready = brief.due_reviews(case) if case.facts.hosting and case.facts.hosted_reviewers else ()
+    ready = review_plan.due_reviews(case) if case.facts.hosting and case.facts.hosted_reviewers else ()
     return hosting.due(case, ready)
 
 
-def align(connection: Connection, subject: Subject, case: Case) -> list[Row]:
+def align(connection: Connection, subject: Subject, case: Case) -> list[HostedRunRow]:
     """Returns the runs that are then queued or running. Partial facts change nothing."""
     if case.facts.unavailable:
         return hosted_runs.active(connection, subject)
@@ -29,11 +29,11 @@ def align(connection: Connection, subject: Subject, case: Case) -> list[Row]:
         if row.work in due or (row.state == "running" and hosting.is_current(case, row.work)):
             kept.append(row)
         else:
-            state: hosted_runs.State = "ended" if row.state == "queued" else "cancelling"
+            state: hosted_runs.HostedRunState = "ended" if row.state == "queued" else "cancelling"
             hosted_runs.move(connection, row, state, why_dropped(case, row.work))
     for work in due:
         if all(row.work != work for row in kept):
-            kept.append(Row(new_id(), subject, work, case.revision))
+            kept.append(HostedRunRow(new_id(), subject, work, case.revision))
             hosted_runs.add(connection, kept[-1], time.time())
     return kept
 

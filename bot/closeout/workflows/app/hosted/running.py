@@ -12,10 +12,11 @@ from sqlalchemy import Connection
 
 from closeout.adapters.containers import Files
 from closeout.adapters.database import queue, repositories
-from closeout.adapters.database.hosted_runs import Row
+from closeout.adapters.database.hosted_runs import HostedRunRow
 from closeout.adapters.github.tarballs import Tarballs
 from closeout.adapters.ports import Source
 from closeout.adapters.storage.blobs import Blobs
+from closeout.core import review_plan
 from closeout.core.decide import decide
 from closeout.core.model.case import Case
 from closeout.core.model.errors import CloseoutError, Refused, Unavailable
@@ -23,25 +24,25 @@ from closeout.core.model.facts import Facts
 from closeout.core.model.ledger import Ledger
 from closeout.core.model.records import RunRecord
 from closeout.core.model.wording import short
-from closeout.core.reviews import brief, eligibility
+from closeout.core.reviews import eligibility
 from closeout.core.runs import admission
 from closeout.workflows.app.context import Context
 from closeout.workflows.app.hosted import ending, queueing
 from closeout.workflows.app.hosted.ending import HOST
-from closeout.workflows.gate.evaluate import Gate, look, now
+from closeout.workflows.gate.evaluate import Gate, load_case, now
 from closeout.workflows.github.pulls import gate_for
-from closeout.workflows.github.repository import Repository
+from closeout.workflows.github.repository import GatedRepository
 from closeout.workflows.proof import ingest
-from closeout.workflows.review.start import ReviewBench, review
+from closeout.workflows.review.start import ReviewEnvironment, review
 from closeout.workflows.run import tasks
 from closeout.workflows.run.containers import run_in_containers
-from closeout.workflows.run.session import Recorded, Session
+from closeout.workflows.run.session import Recorded, RunSession
 from closeout.workflows.run.sinks import Plan
 
 log = logging.getLogger("closeout")
 
 
-def carry_out(context: Context, row: Row, cancelled: Event) -> None:
+def carry_out(context: Context, row: HostedRunRow, cancelled: Event) -> None:
     fault = dropped = None
     try:
         dropped = _attempt(context, row, cancelled)
@@ -55,7 +56,7 @@ def carry_out(context: Context, row: Row, cancelled: Event) -> None:
     ending.end(context, row, fault, dropped)
 
 
-def _attempt(context: Context, row: Row, cancelled: Event) -> str | None:
+def _attempt(context: Context, row: HostedRunRow, cancelled: Event) -> str | None:
     """Returns why it was not begun, if it was not."""
 
     def make_due(connection: Connection) -> None:
@@ -70,7 +71,7 @@ def _attempt(context: Context, row: Row, cancelled: Event) -> str | None:
         try:
             repository = stack.enter_context(context.repository(known, make_due))
             gate = gate_for(repository, row.subject.number)
-            case = look(gate, gate.store.read())
+            case = load_case(gate, gate.store.read())
         except Unavailable as error:  # The evaluation that follows waits for GitHub, and queues it again.
             return f"put off: {error}"
         if row.work not in queueing.due_in(case):  # It may have waited long, and an event may have been lost.
@@ -84,36 +85,41 @@ def _attempt(context: Context, row: Row, cancelled: Event) -> str | None:
             return None
         if all(run.id != row.id for run in recorded.runs):
             # A push may have come first, or another run may have taken the last free attempt.
-            case = look(gate, gate.store.read())
+            case = load_case(gate, gate.store.read())
             if row.work not in queueing.due_in(case):
                 return f"put off: {'; '.join(recorded.refusals)}"
         raise Refused(*recorded.refusals)
 
 
 def _review(
-    context: Context, row: Row, repository: Repository, gate: Gate, case: Case, cancelled: Event
+    context: Context, row: HostedRunRow, repository: GatedRepository, gate: Gate, case: Case, cancelled: Event
 ) -> None:
     """The reviewer is a process of this machine, and gets the head only as files to read."""
-    source, item = Tarballs(repository.github), brief.item_named(case, row.work.item)
+    source, item = Tarballs(repository.github), review_plan.item_named(case, row.work.item)
 
     def files(commit: str) -> AbstractContextManager[Files]:
         return source.files(source.tree(commit), commit)
 
     gate = replace(gate, source=_OnlyAt(gate.source, row.work.head))
-    bench = ReviewBench(gate, files, HOST, context.host.operator, cancelled)
+    bench = ReviewEnvironment(gate, files, HOST, context.host.operator, cancelled)
     review(bench, item.id, provider=eligibility.provider(case, item))
 
 
 def _in_containers(
-    context: Context, row: Row, repository: Repository, desk: "_Desk", progress: "_Log", cancelled: Event
+    context: Context,
+    row: HostedRunRow,
+    repository: GatedRepository,
+    sink: "_Desk",
+    progress: "_Log",
+    cancelled: Event,
 ) -> Recorded:
-    plan = desk.plan()
+    plan = sink.plan()
     selection = tasks.select(plan, [row.work.item], row.work.part)
     networked = any(task.container and task.container.network != "none" for task in selection.items)
     if networked and not context.host.network:
         raise Refused("the item needs a network, and `CLOSEOUT_HOSTED_NETWORK` is off")
     named = [*selection.setup, *(replace(task, id=row.id) for task in selection.items)]
-    session = Session(desk, plan, repository.blobs, progress, cancelled)
+    session = RunSession(sink, plan, repository.blobs, progress, cancelled)
     source = Tarballs(repository.github)
     return run_in_containers(session, context.host.engine, source, replace(selection, tasks=named))
 

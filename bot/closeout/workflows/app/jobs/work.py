@@ -13,9 +13,9 @@ from sqlalchemy import Connection
 
 from closeout.adapters.database import deliveries, queue, repositories, subscriptions
 from closeout.adapters.database.queue import Due
-from closeout.adapters.database.repositories import Known
+from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.database.subjects import Subject
-from closeout.adapters.database.subscriptions import Watch
+from closeout.adapters.database.subscriptions import Subscription
 from closeout.adapters.github import listing
 from closeout.adapters.github.client import Client, Denied, Missing
 from closeout.adapters.github.content import RemoteCommits
@@ -34,7 +34,7 @@ from closeout.workflows.app.hosted import queueing
 from closeout.workflows.bundles.find import bundles
 from closeout.workflows.github.groups import evaluate_group, publish_group
 from closeout.workflows.github.pulls import evaluate_pull, publish_pull
-from closeout.workflows.github.repository import Checked, Repository
+from closeout.workflows.github.repository import GatedRepository, PublishResult
 from closeout.workflows.github.undecided import publish_undecided
 from closeout.workflows.page.gather import pinned_text
 
@@ -52,15 +52,15 @@ BURST, REST = 5, 2
 @dataclass(frozen=True)
 class _Job:
     due: Due
-    known: Known
-    watch: Watch | None
+    known: InstalledRepository
+    watch: Subscription | None
     last_delivery: int  # The number of the last that had come when it began.
 
 
 @dataclass(frozen=True)
-class _Result:
-    checked: Checked
-    watch: Watch
+class _JobResult:
+    checked: PublishResult
+    watch: Subscription
     again_at: float | None = None
     case: Case | None = None  # Of a pull request.
 
@@ -92,8 +92,8 @@ def run(context: Context, subject: Subject) -> None:
 
 
 def look_again(
-    context: Context, known: Known, subject: Subject, meter: Callable[[Client], None]
-) -> Checked | None:
+    context: Context, known: InstalledRepository, subject: Subject, meter: Callable[[Client], None]
+) -> PublishResult | None:
     """For the sweep: checks a subject that no job is about to. A failure makes it a job, and is raised."""
     with context.lock(subject):
         with context.database.writing() as connection:
@@ -134,7 +134,9 @@ def _survey(context: Context, job: _Job) -> None:
         queue.done(connection, job.due, None)
 
 
-def _check(context: Context, job: _Job, meter: Callable[[Client], None] = lambda _: None) -> Checked | None:
+def _check(
+    context: Context, job: _Job, meter: Callable[[Client], None] = lambda _: None
+) -> PublishResult | None:
     subject, result = job.due.subject, None
     if subject.number or job.watch:  # A merge group that was destroyed has no watch.
         with context.repository(job.known) as repository:
@@ -156,7 +158,7 @@ def _check(context: Context, job: _Job, meter: Callable[[Client], None] = lambda
     return result.checked if result else None
 
 
-def _evaluate(repository: Repository, job: _Job) -> _Result:
+def _evaluate(repository: GatedRepository, job: _Job) -> _JobResult:
     take_in, case = bundles(repository.github), None
     if number := job.due.subject.number:
         pull = evaluate_pull(repository, number, fresh=job.due.fresh, take_in=take_in)
@@ -180,10 +182,10 @@ def _evaluate(repository: Repository, job: _Job) -> _Result:
     watch = replace(watch, policy_blob=_keep_policy(repository, checked.verdict) if pinned.policy else None)
     if case:
         watch = replace(watch, about=watching.about(case))
-    return _Result(checked, watch, watching.next_look(checked, head, time.time()), case)
+    return _JobResult(checked, watch, watching.next_look(checked, head, time.time()), case)
 
 
-def _keep_policy(repository: Repository, verdict: Verdict) -> str | None:
+def _keep_policy(repository: GatedRepository, verdict: Verdict) -> str | None:
     """It is only for the proof page, so a store that is down must not fail a published verdict."""
     text = (pinned_text(RemoteCommits(repository.github), verdict) or "").encode()
     with suppress(Unavailable, OSError):
@@ -191,7 +193,7 @@ def _keep_policy(repository: Repository, verdict: Verdict) -> str | None:
     return None
 
 
-def _keep(connection: Connection, job: _Job, result: _Result) -> None:
+def _keep(connection: Connection, job: _Job, result: _JobResult) -> None:
     subject, checked, soon = job.due.subject, result.checked, time.time() + routing.GATHERING
     if subject.group_head and subscriptions.find(connection, subject) is None:
         return
@@ -222,10 +224,14 @@ def _failed(context: Context, job: _Job, error: CloseoutError) -> None:
             queue.pause(connection, job.known.installation, time.time() + pause)
         queue.failed(connection, job.due, str(error), time.time() + wait)
         if shown:
-            _keep(connection, job, _Result(shown, Watch(head=shown.head, base=shown.base, open=shown.open)))
+            _keep(
+                connection,
+                job,
+                _JobResult(shown, Subscription(head=shown.head, base=shown.base, open=shown.open)),
+            )
 
 
-def _show(context: Context, job: _Job, error: CloseoutError) -> Checked | None:
+def _show(context: Context, job: _Job, error: CloseoutError) -> PublishResult | None:
     if job.watch is None:
         return None
     try:

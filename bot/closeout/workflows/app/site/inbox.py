@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from closeout.adapters.database import repositories, subscriptions
-from closeout.adapters.database.repositories import Known
+from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.database.subscriptions import About
 from closeout.adapters.github import oauth
-from closeout.core.model.verdict import Result, Who
+from closeout.core.model.verdict import ItemResult, Who
 from closeout.workflows.app.context import Context
 from closeout.workflows.app.site import sign_in
 from closeout.workflows.app.site.sign_in import Visitor
@@ -19,14 +19,14 @@ class Waiting(NamedTuple):
     number: int
     about: About
     head: str
-    items: tuple[Result, ...]
+    items: tuple[ItemResult, ...]
 
 
 def inbox(context: Context, visitor: Visitor) -> dict[Who, list[Waiting]]:
     """Newest first within each repository. A pull request can be under several roles."""
     writes = dict(sign_in.ask(context, visitor, ("reachable",), oauth.reachable))
     found: dict[Who, list[Waiting]] = {role: [] for role in ROLES}
-    known: dict[int, Known | None] = {}
+    known: dict[int, InstalledRepository | None] = {}
     with context.database.reading() as connection:
         for subject, watch in subscriptions.unaccepted(connection).items():
             id = subject.repository

@@ -8,7 +8,7 @@ from closeout.adapters.database import queue
 from closeout.adapters.database.subjects import Subject
 from closeout.adapters.github.source import PullSource
 from closeout.core.commands import comments
-from closeout.core.commands.comments import Command
+from closeout.core.commands.comments import CommentCommand
 from closeout.core.model.case import Case
 from closeout.core.model.errors import Refused, Unavailable
 from closeout.core.model.ledger import Entry
@@ -16,11 +16,13 @@ from closeout.core.model.wording import code
 from closeout.workflows.app.authentication import Forbidden
 from closeout.workflows.app.context import Context
 from closeout.workflows.app.jobs import work
-from closeout.workflows.app.site.sign_in import Access
-from closeout.workflows.gate.evaluate import record
+from closeout.workflows.app.site.sign_in import RepositoryAccess
+from closeout.workflows.gate.evaluate import update_ledger
 
 
-def give(context: Context, access: Access, subject: Subject, head: str, command: Command) -> None:
+def give(
+    context: Context, access: RepositoryAccess, subject: Subject, head: str, command: CommentCommand
+) -> None:
     """Records its effect and publishes. A refusal is raised, and stores nothing."""
     known, number = access.known, subject.number
     assert number, "only a pull request takes commands"
@@ -41,5 +43,5 @@ def give(context: Context, access: Access, subject: Subject, head: str, command:
 
     with context.lock(subject), context.repository(known, make_due) as repository:
         source = PullSource(repository.github, number, repository.deployment, senders=(command.by,))
-        record(repository.gate(subject.name, source), act)
+        update_ledger(repository.gate(subject.name, source), act)
     work.run(context, subject)  # Now, so that the next page shows the effect.

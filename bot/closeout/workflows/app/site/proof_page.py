@@ -5,9 +5,9 @@ from typing import BinaryIO, NamedTuple
 
 from closeout.adapters.database import hosted_runs, queue, subscriptions
 from closeout.adapters.database.ledgers import LedgerRows
-from closeout.adapters.database.repositories import Known
+from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.database.subjects import Subject
-from closeout.adapters.database.subscriptions import Watch
+from closeout.adapters.database.subscriptions import Subscription
 from closeout.adapters.github.client import Missing
 from closeout.core.model.errors import Unavailable, Unreadable
 from closeout.core.model.ledger import Ledger
@@ -22,13 +22,13 @@ from closeout.workflows.page import gather as page
 
 
 class Stored(NamedTuple):
-    watch: Watch
+    watch: Subscription
     verdict: Verdict
     trouble: str | None  # Why the verdict could not be brought up to date.
     logs: list[LiveLog]
 
 
-def stored(context: Context, known: Known, subject: Subject) -> Stored:
+def stored(context: Context, known: InstalledRepository, subject: Subject) -> Stored:
     with context.database.reading() as connection:
         watch, verdict = subscriptions.find(connection, subject), subscriptions.verdict(connection, subject)
         due, rows = queue.find(connection, subject), hosted_runs.active(connection, subject)
@@ -49,7 +49,11 @@ def stored(context: Context, known: Known, subject: Subject) -> Stored:
 
 
 def gather(
-    context: Context, known: Known, subject: Subject, found: Stored, address: Callable[[ProofFile], str]
+    context: Context,
+    known: InstalledRepository,
+    subject: Subject,
+    found: Stored,
+    address: Callable[[ProofFile], str],
 ) -> ProofPage:
     blobs, policy, text = context.blobs_of(known), found.watch.policy_blob, None
     if policy and blobs.has(policy):
@@ -62,7 +66,9 @@ def gather(
     return page.gather(found.verdict, ledger, blobs, lambda file, _: address(file), now(), text)
 
 
-def file(context: Context, known: Known, subject: Subject, digest: str) -> tuple[ProofFile, BinaryIO]:
+def file(
+    context: Context, known: InstalledRepository, subject: Subject, digest: str
+) -> tuple[ProofFile, BinaryIO]:
     """Only one that this ledger names: an upload that was never attached is nobody's to read."""
     named = page.files_in(LedgerRows(context.database, subject).read()).get(digest)
     blobs = context.blobs_of(known)

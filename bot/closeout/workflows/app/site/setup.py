@@ -20,7 +20,7 @@ from closeout.core.model.wording import code
 LONGEST_NAME = 34  # GitHub's limit.
 
 
-class Choices(NamedTuple):
+class AppChoices(NamedTuple):
     organisation: str  # Empty for a personal account.
     public_url: str
     github_url: str
@@ -54,21 +54,21 @@ class Setup:
     api_url: str | None
     start: Callable[[Credentials], None]
     key: str = field(default_factory=lambda: secrets.token_urlsafe(24))
-    _begun: dict[str, Choices] = field(default_factory=dict)
+    _begun: dict[str, AppChoices] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def opens_with(self, key: str) -> bool:
         return secrets.compare_digest(key.encode(), self.key.encode())
 
-    def settled(self, choices: Choices) -> Choices:
+    def settled(self, choices: AppChoices) -> AppChoices:
         github_url = oauth.web_url(self.api_url) if self.api_url else choices.github_url
-        return Choices(
+        return AppChoices(
             choices.organisation.strip().removeprefix("@"),
             _address(self.public_url or choices.public_url),
             _address(github_url or "github.com").removesuffix("/api/v3"),
         )
 
-    def begin(self, choices: Choices, seen_at: str) -> Registration:
+    def begin(self, choices: AppChoices, seen_at: str) -> Registration:
         """The browser comes back to where it saw this page: the public address may not lead here yet."""
         if problems := _problems(choices):
             raise BadChoices(problems)
@@ -111,7 +111,7 @@ def _address(typed: str) -> str:
     return typed if "://" in typed or not typed else f"https://{typed}"
 
 
-def _problems(choices: Choices) -> dict[str, str]:
+def _problems(choices: AppChoices) -> dict[str, str]:
     problems = {}
     if not re.fullmatch(r"[\w-]{0,100}", choices.organisation, re.ASCII):
         problems["organisation"] = f"{code(choices.organisation)} is not an organisation's login"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from typing import NamedTuple, TypeVar
 
 from closeout.adapters.database import repositories
-from closeout.adapters.database.repositories import Known
+from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.github import lookups, oauth
 from closeout.adapters.github.client import BadCredentials, Client, Missing
 from closeout.adapters.github.oauth import OAuth
@@ -26,8 +26,8 @@ class Visitor(Value, frozen=True):
     token: str
 
 
-class Access(NamedTuple):
-    known: Known
+class RepositoryAccess(NamedTuple):
+    known: InstalledRepository
     writes: bool
 
 
@@ -54,7 +54,7 @@ def sign_out(client: OAuth, visitor: Visitor) -> None:
         logging.getLogger("closeout").warning("%s", error)
 
 
-def access(context: Context, visitor: Visitor | None, name: str) -> Access:
+def access(context: Context, visitor: Visitor | None, name: str) -> RepositoryAccess:
     with context.database.reading() as connection:
         known = repositories.named(connection, name)
     public = known is not None and not known.private
@@ -67,9 +67,9 @@ def access(context: Context, visitor: Visitor | None, name: str) -> Access:
             raise
         reach = None
     if known and reach and reach.id == known.id:
-        return Access(known, reach.writes)
+        return RepositoryAccess(known, reach.writes)
     if known and public:
-        return Access(known, writes=False)
+        return RepositoryAccess(known, writes=False)
     raise Hidden
 
 

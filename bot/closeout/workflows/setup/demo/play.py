@@ -15,8 +15,8 @@ from closeout.core.model.records import RunRecord
 from closeout.core.model.verdict import Decision, Verdict
 from closeout.workflows.gate.branch import Branch, open_branch
 from closeout.workflows.gate.evaluate import evaluate
-from closeout.workflows.run.commands import checkout_bench, run
-from closeout.workflows.run.sinks import LocalDesk
+from closeout.workflows.run.commands import checkout_environment, run
+from closeout.workflows.run.sinks import LocalLedgerSink
 from closeout.workflows.run.tasks import select
 from closeout.workflows.setup.demo import shop
 
@@ -45,7 +45,7 @@ def play(folder: Path, cancelled: Event) -> Iterator[Scene]:
     branch = _branch(repository)
 
     def scene(title: str, told: Decision, story: str, running: bool = False) -> Scene:
-        runs = _run(repository, LocalDesk(branch.gate), cancelled) if running else ()
+        runs = _run(repository, LocalLedgerSink(branch.gate), cancelled) if running else ()
         _, verdict = evaluate(branch.gate)
         if verdict.decision != told and not cancelled.is_set():
             items = "; ".join(f"{item.id}: {item.message}" for item in verdict.items)
@@ -118,10 +118,10 @@ def _commit(repository: Repository, message: str, files: dict[str, str]) -> None
     git.run("commit", "--quiet", "--message", message)
 
 
-def _run(repository: Repository, desk: LocalDesk, cancelled: Event) -> Sequence[RunRecord]:
-    plan = desk.plan()
-    with checkout_bench(repository, command_environment(os.environ), _Quiet(), cancelled) as bench:
-        return run(bench, desk, plan, select(plan)).runs
+def _run(repository: Repository, sink: LocalLedgerSink, cancelled: Event) -> Sequence[RunRecord]:
+    plan = sink.plan()
+    with checkout_environment(repository, command_environment(os.environ), _Quiet(), cancelled) as bench:
+        return run(bench, sink, plan, select(plan)).runs
 
 
 class _Quiet:

@@ -12,7 +12,7 @@ from closeout.adapters.storage import credentials
 from closeout.core.model.errors import CloseoutError, WrongUsage
 from closeout.core.model.wording import code, count, listing
 from closeout.formats.text import decode
-from closeout.workflows.setup.doctor.findings import Finding, or_else
+from closeout.workflows.setup.doctor.findings import Diagnosis, or_else
 
 CREDENTIALS = "set the server's CLOSEOUT_DATA_DIR, or its CLOSEOUT_APP_ID and CLOSEOUT_PRIVATE_KEY_FILE"
 
@@ -49,7 +49,7 @@ def open_app(variables: Mapping[str, str]) -> App:
     return App(api_url, id, key)
 
 
-def access(app: App, repository: str) -> list[Finding]:
+def access(app: App, repository: str) -> list[Diagnosis]:
     try:
         with app.own_client() as client:
             asked = setup.registration(client)
@@ -58,28 +58,30 @@ def access(app: App, repository: str) -> list[Finding]:
             except Missing:
                 accepted = None
     except CloseoutError as error:
-        return [Finding("app", "unchecked", str(error), CREDENTIALS)]
+        return [Diagnosis("app", "unchecked", str(error), CREDENTIALS)]
     message = f"the App is installed on {repository}, with its permissions and events"
     return or_else(_faults(asked, accepted, repository), "app", message)
 
 
-def _faults(asked: setup.Grant, accepted: setup.Grant | None, repository: str) -> Iterator[Finding]:
+def _faults(
+    asked: setup.AppPermissions, accepted: setup.AppPermissions | None, repository: str
+) -> Iterator[Diagnosis]:
     if lacking := _lacking(asked):
         fix = "add that under Permissions & events in the App's settings, then accept it in the installation"
-        yield Finding("app", "problem", f"the App lacks {listing(lacking, 30)}", fix)
+        yield Diagnosis("app", "problem", f"the App lacks {listing(lacking, 30)}", fix)
     if accepted is None:
         fix = "install it there, under Install App in its settings"
-        yield Finding("app", "problem", f"the App is not installed on {repository}", fix)
+        yield Diagnosis("app", "problem", f"the App is not installed on {repository}", fix)
         return
     if accepted.suspended:
-        yield Finding("app", "problem", "the installation is suspended", "unsuspend it in its settings")
+        yield Diagnosis("app", "problem", "the installation is suspended", "unsuspend it in its settings")
     # Only an organisation has members to grant.
     if waiting := [need for need in _lacking(accepted) if need not in (*lacking, "members: read")]:
         fix = "as an owner of the account, review the App's request in the installation's settings"
-        yield Finding("app", "problem", f"the installation has not accepted {listing(waiting, 30)}", fix)
+        yield Diagnosis("app", "problem", f"the installation has not accepted {listing(waiting, 30)}", fix)
 
 
-def _lacking(grant: setup.Grant) -> list[str]:
+def _lacking(grant: setup.AppPermissions) -> list[str]:
     has = grant.permissions
     permissions = [
         f"{name}: {level}" for name, level in PERMISSIONS.items() if has.get(name) not in (level, "write")
@@ -89,18 +91,18 @@ def _lacking(grant: setup.Grant) -> list[str]:
     return permissions + [f"event {name}" for name in EVENTS if name not in (*grant.events, *implied)]
 
 
-def deliveries(app: App) -> Finding:
+def deliveries(app: App) -> Diagnosis:
     try:
         with app.own_client() as client:
             return _judge(setup.recent_deliveries(client))
     except CloseoutError as error:
-        return Finding("deliveries", "unchecked", str(error), "check the App's credentials and webhook URL")
+        return Diagnosis("deliveries", "unchecked", str(error), "check the App's credentials and webhook URL")
 
 
-def _judge(recent: Sequence[setup.Delivery]) -> Finding:
+def _judge(recent: Sequence[setup.Delivery]) -> Diagnosis:
     if not recent:
         fix = "see that the App's webhook is active, push to a pull request, and run this again"
-        return Finding("deliveries", "unchecked", "GitHub lists no recent webhook", fix)
+        return Diagnosis("deliveries", "unchecked", "GitHub lists no recent webhook", fix)
     arrived = {one.guid for one in recent if one.status == "OK"}
     lost = {one.guid for one in recent} - arrived
     newest = recent[0]
@@ -109,9 +111,9 @@ def _judge(recent: Sequence[setup.Delivery]) -> Finding:
         if newest.code == 401:
             fix = "make CLOSEOUT_WEBHOOK_SECRET the same as the App's webhook secret"
         message = f"the newest webhook, at {newest.at:%Y-%m-%d %H:%M %Z}, failed: {code(newest.status)}"
-        return Finding("deliveries", "problem", message, fix)
+        return Diagnosis("deliveries", "problem", message, fix)
     if lost:
         message = f"{len(lost)} of the last {count(len(lost | arrived), 'webhook')} never arrived"
         fix = "redeliver them under Advanced in the App's settings, or comment `/closeout recheck`"
-        return Finding("deliveries", "warning", message, fix)
-    return Finding("deliveries", "ok", f"the last {count(len(arrived), 'webhook')} arrived")
+        return Diagnosis("deliveries", "warning", message, fix)
+    return Diagnosis("deliveries", "ok", f"the last {count(len(arrived), 'webhook')} arrived")

@@ -21,7 +21,7 @@ from closeout.formats.loose import texts
 from closeout.views.check import check_name
 from closeout.workflows.setup.doctor import app as the_app
 from closeout.workflows.setup.doctor import required, workflows
-from closeout.workflows.setup.doctor.findings import Finding, or_else
+from closeout.workflows.setup.doctor.findings import Diagnosis, or_else
 from closeout.workflows.setup.doctor.uses import Use, find_uses
 
 
@@ -57,7 +57,7 @@ class _Subject:
 
 def examine(
     repository: Repository, base: str | None, repo: str | None, variables: Mapping[str, str]
-) -> list[Finding]:
+) -> list[Diagnosis]:
     """Reads the base as last fetched, since only what is merged takes effect."""
     commits = GitCommits(repository.git)
     name, tip = find_base(repository.git, base)
@@ -81,7 +81,7 @@ def examine(
     return [
         *_policy(subject, loaded),
         *_skills(subject.policy, loaded),
-        *(Finding("workflows", "unchecked", error, "mend the file") for error in errors),
+        *(Diagnosis("workflows", "unchecked", error, "mend the file") for error in errors),
         *_workflows(subject),
         *_docker(subject, loaded),
         *_github(subject, repo),
@@ -92,7 +92,7 @@ def _workflows_at(commits: GitCommits, commit: str) -> tuple[list[Workflow], lis
     return read_workflows(commits.read_files(commit, set(filter(is_workflow, commits.list_files(commit)))))
 
 
-def _policy(subject: _Subject, loaded: LoadedPolicy) -> Iterator[Finding]:
+def _policy(subject: _Subject, loaded: LoadedPolicy) -> Iterator[Diagnosis]:
     where = code(f"{subject.base}@{short(subject.tip)}")
     if loaded.path is None:
         drafted = any((subject.repository.root / path).exists() for path in POLICY_PATHS)
@@ -100,38 +100,38 @@ def _policy(subject: _Subject, loaded: LoadedPolicy) -> Iterator[Finding]:
             "merge the one in your work tree" if drafted else "run `closeout init`, and merge what it writes"
         )
         message = f"{where} has no policy, so nothing is required"
-        yield Finding("policy", "problem", message, f"{fix}; then `git fetch`")
+        yield Diagnosis("policy", "problem", message, f"{fix}; then `git fetch`")
     for error in loaded.errors:
         fix = "mend it with `closeout validate`; an admin accepts that change with `/closeout approve SHA`"
-        yield Finding("policy", "problem", f"the policy on {where} is invalid: {error}", fix)
+        yield Diagnosis("policy", "problem", f"the policy on {where} is invalid: {error}", fix)
     if (policy := loaded.policy) is None:
         return
-    yield Finding("policy", "ok", f"{loaded.path} on {where} is valid: {count(len(policy.items), 'item')}")
+    yield Diagnosis("policy", "ok", f"{loaded.path} on {where} is valid: {count(len(policy.items), 'item')}")
     if not policy.items:
-        yield Finding(
+        yield Diagnosis(
             "policy", "problem", "it accepts every pull request", "add what must be proven to `items`"
         )
     if "local" in policy.trust:
         message = "it trusts records from authors' own machines, which an author can forge"
-        yield Finding("policy", "warning", message, "remove `local` from `trust`")
+        yield Diagnosis("policy", "warning", message, "remove `local` from `trust`")
     if policy.mode == "observe":
-        yield Finding(
+        yield Diagnosis(
             "policy", "warning", "it observes, and blocks nothing", "when ready, set `mode: enforce`"
         )
 
 
-def _skills(policy: Policy, loaded: LoadedPolicy) -> list[Finding]:
+def _skills(policy: Policy, loaded: LoadedPolicy) -> list[Diagnosis]:
     named = {item.id: item.skill for item in policy.items if isinstance(item, ReviewItem) and item.skill}
     fix = "merge the skill's file, which `closeout validate` names, or remove `skill`"
     absent = [
-        Finding("skills", "problem", f"the skill {code(skill)} of {code(id)} is not on the base", fix)
+        Diagnosis("skills", "problem", f"the skill {code(skill)} of {code(id)} is not on the base", fix)
         for id, skill in named.items()
         if id not in loaded.skills
     ]
     return or_else(absent, "skills", f"the base has {listing(loaded.skills.values())}") if named else []
 
 
-def _workflows(subject: _Subject) -> Iterator[Finding]:
+def _workflows(subject: _Subject) -> Iterator[Diagnosis]:
     gates, recorders = subject.gates, subject.recorders
     yield from workflows.recording(subject.policy, recorders, subject.base, subject.hosted)
     if not subject.uses_app:
@@ -139,42 +139,42 @@ def _workflows(subject: _Subject) -> Iterator[Finding]:
         yield from workflows.unstarted_reviews(subject.policy, subject.reviewers)
     elif gates:
         message = f"both the App and {gates[0].workflow.path} publish a verdict, each from its own ledger"
-        yield Finding("gate", "problem", message, "delete that workflow and the waking one")
+        yield Diagnosis("gate", "problem", message, "delete that workflow and the waking one")
     yield from workflows.checkouts([*gates, *subject.reviewers])
     if gates or recorders or subject.reviewers:
         yield from workflows.permissions(gates, recorders, subject.reviewers)
         yield from workflows.pins([*recorders, *gates, *subject.reviewers])
 
 
-def _docker(subject: _Subject, loaded: LoadedPolicy) -> Iterator[Finding]:
+def _docker(subject: _Subject, loaded: LoadedPolicy) -> Iterator[Diagnosis]:
     items = [item for item in subject.policy.items if isinstance(item, CommandItem) and item.container]
     if not items:
         return
     for warning in (warning for warning in loaded.warnings if "Dockerfile" in warning.message):
-        yield Finding("docker", "problem", str(warning), "merge that file, or name an `image`")
+        yield Diagnosis("docker", "problem", str(warning), "merge that file, or name an `image`")
     for use in subject.recorders:
         needing = [item.id for item in items if any(use.records(item, part) for part in item.parts or [""])]
         if needing and any(label.startswith("macos") for label in texts(use.job.get("runs-on"))):
             message = f"{use.workflow.path} runs {listing(needing)} on macOS, where GitHub has no Docker"
-            yield Finding("docker", "problem", message, "record that on a Linux runner")
+            yield Diagnosis("docker", "problem", message, "record that on a Linux runner")
     address = subject.variables.get("CLOSEOUT_DOCKER_HOST") if subject.hosted else None
     try:
         ping(Engine(subject.repository.common_dir / "closeout", address or None))
     except RunnerFault as error:
         message = f"{listing(item.id for item in items)} cannot run on this machine"
-        yield Finding("docker", "problem", message, str(error))
+        yield Diagnosis("docker", "problem", message, str(error))
     else:
-        yield Finding("docker", "ok", "this machine's Docker engine answers")
+        yield Diagnosis("docker", "ok", "this machine's Docker engine answers")
 
 
-def _github(subject: _Subject, repo: str | None) -> Iterator[Finding]:
+def _github(subject: _Subject, repo: str | None) -> Iterator[Diagnosis]:
     try:
         origin = find_origin(subject.repository.git, repo)
     except WrongUsage as error:
         if repo:
             raise
         for check in ("app", "deliveries", "required") if subject.uses_app else ("required",):
-            yield Finding(check, "unchecked", "GitHub was not asked", str(error))
+            yield Diagnosis(check, "unchecked", "GitHub was not asked", str(error))
         return
     app = None
     if subject.uses_app:
@@ -182,34 +182,34 @@ def _github(subject: _Subject, repo: str | None) -> Iterator[Finding]:
             app = the_app.open_app(subject.variables)
         except CloseoutError as error:
             for check in ("app", "deliveries"):
-                yield Finding(check, "unchecked", str(error), the_app.CREDENTIALS)
+                yield Diagnosis(check, "unchecked", str(error), the_app.CREDENTIALS)
         else:
             yield from the_app.access(app, origin.repository)
             yield the_app.deliveries(app)
     yield from _branch(subject, origin, app)
 
 
-def _branch(subject: _Subject, origin: Origin, app: App | None) -> Iterator[Finding]:
+def _branch(subject: _Subject, origin: Origin, app: App | None) -> Iterator[Diagnosis]:
     try:
         with _client(origin, app) as client:
             default = lookups.repository(client, origin.repository).default_branch
             rules = setup.branch_rules(client, origin.repository, subject.base)
     except CloseoutError as error:
         fix = f"push the branch; to read {origin.repository}, set GH_TOKEN or run `gh auth login`"
-        yield Finding("required", "unchecked", str(error), fix)
+        yield Diagnosis("required", "unchecked", str(error), fix)
         return
     if rules.tip != subject.tip:
         message = (
             f"GitHub's {code(subject.base)} is at {short(rules.tip)}, and {short(subject.tip)} was checked"
         )
-        yield Finding("base", "unchecked", message, "run `git fetch`, or push, and run this again")
+        yield Diagnosis("base", "unchecked", message, "run `git fetch`, or push, and run this again")
     yield from required.merge_queue(rules, subject.recorders)
     name, app_id = check_name("enforce", subject.base, default), the_app.app_id(subject.variables)
     if subject.policy.mode == "enforce":
         yield from required.required(rules, subject.base, name, subject.uses_app, app_id)
     elif any(one.name == name for one in rules.required):
         message = f"{code(subject.base)} requires {code(name)}, which `mode: observe` does not publish"
-        yield Finding("required", "problem", message, "set `mode: enforce`, or stop requiring the check")
+        yield Diagnosis("required", "problem", message, "set `mode: enforce`, or stop requiring the check")
 
 
 def _client(origin: Origin, app: App | None) -> Client:

@@ -6,17 +6,17 @@ from typing import Literal
 from closeout.core.model.values import Value
 
 
-class Finding(Value, frozen=True):
+class Diagnosis(Value, frozen=True):
     check: str
     state: Literal["ok", "warning", "problem", "unchecked"]
     message: str
     fix: str | None = None
 
 
-def or_else(findings: Iterable[Finding], check: str, message: str) -> list[Finding]:
+def or_else(findings: Iterable[Diagnosis], check: str, message: str) -> list[Diagnosis]:
     """Those findings, or if there are none, that all is well."""
-    return list(findings) or [Finding(check, "ok", message)]
+    return list(findings) or [Diagnosis(check, "ok", message)]
 
 
-def healthy(findings: Iterable[Finding]) -> bool:
+def healthy(findings: Iterable[Diagnosis]) -> bool:
     return all(finding.state in ("ok", "warning") for finding in findings)

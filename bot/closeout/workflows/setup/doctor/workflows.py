@@ -17,7 +17,7 @@ from closeout.formats.github.workflows import (
     steps,
 )
 from closeout.formats.loose import table, texts
-from closeout.workflows.setup.doctor.findings import Finding, or_else
+from closeout.workflows.setup.doctor.findings import Diagnosis, or_else
 from closeout.workflows.setup.doctor.uses import Use
 
 _RECORD_NEEDS = {"contents": "read", "issues": "read", "pull-requests": "read"}
@@ -34,7 +34,7 @@ _REVIEW_TYPES = ["submitted", "edited", "dismissed"]
 _INIT = "run `closeout init`, which writes the files that are absent, and merge them"
 
 
-def recording(policy: Policy, recorders: Sequence[Use], base: str, hosted: bool | None) -> list[Finding]:
+def recording(policy: Policy, recorders: Sequence[Use], base: str, hosted: bool | None) -> list[Diagnosis]:
     """`hosted` tells whether the App runs containers itself, or is None if that is unknown."""
     commands = [item for item in policy.items if isinstance(item, CommandItem)]
     usable = [use for use in recorders if "pull_request" in use.workflow.on and not use.input("run")]
@@ -45,7 +45,7 @@ def recording(policy: Policy, recorders: Sequence[Use], base: str, hosted: bool 
 
 def _recorded(
     item: CommandItem, policy: Policy, uses: Sequence[Use], base: str, hosted: bool | None
-) -> Iterator[Finding]:
+) -> Iterator[Diagnosis]:
     hostable = item.container is not None and "host" in policy.trust
     if hostable and hosted:
         return
@@ -60,7 +60,7 @@ def _recorded(
         yield _unrecorded(name, policy, bool(uses), may_be_hosted=hostable and hosted is None)
     elif unsure:
         message = f"whether {name} is recorded depends on an expression"
-        yield Finding(
+        yield Diagnosis(
             "recording", "unchecked", message, "give `items` and `part` as text, or from a listed matrix"
         )
     else:
@@ -69,11 +69,11 @@ def _recorded(
             if all(doubts.values()):
                 path, doubt = doubts.popitem()
                 fix = "run it for every pull request; an item's `paths` can skip the command"
-                yield Finding("recording", "warning", f"{path} may not record {name}: {doubt}", fix)
+                yield Diagnosis("recording", "warning", f"{path} may not record {name}: {doubt}", fix)
                 return
 
 
-def _unrecorded(name: str, policy: Policy, has_workflow: bool, may_be_hosted: bool) -> Finding:
+def _unrecorded(name: str, policy: Policy, has_workflow: bool, may_be_hosted: bool) -> Diagnosis:
     if "actions" not in policy.trust:
         message, fix = f"no workflow's record of {name} counts", "add `actions` to the policy's `trust`"
     else:
@@ -82,48 +82,50 @@ def _unrecorded(name: str, policy: Policy, has_workflow: bool, may_be_hosted: bo
         fix = fix if has_workflow else _INIT
     if may_be_hosted:
         fix = f"run this with the App's CLOSEOUT_* settings, or {fix}"
-        return Finding("recording", "unchecked", f"{message}, and the App may or may not run it", fix)
+        return Diagnosis("recording", "unchecked", f"{message}, and the App may or may not run it", fix)
     if "local" in policy.trust:
-        return Finding("recording", "warning", f"{message}, so authors must record it themselves", fix)
-    return Finding("recording", "problem", message, fix)
+        return Diagnosis("recording", "warning", f"{message}, so authors must record it themselves", fix)
+    return Diagnosis("recording", "problem", message, fix)
 
 
 def gate(
     gates: Sequence[Use], recorders: Sequence[Use], workflows: Sequence[Workflow], policy: Policy
-) -> list[Finding]:
+) -> list[Diagnosis]:
     if not gates:
         fix = f"{_INIT}; or, if you use the App, run this with its CLOSEOUT_* settings"
-        return [Finding("gate", "problem", "no workflow publishes the verdict", fix)]
+        return [Diagnosis("gate", "problem", "no workflow publishes the verdict", fix)]
     found = _gate_faults(gates[0], recorders, workflows, policy)
     return or_else(found, "gate", f"{gates[0].workflow.path} hears of each record, review and command")
 
 
 def _gate_faults(
     use: Use, recorders: Sequence[Use], workflows: Sequence[Workflow], policy: Policy
-) -> Iterator[Finding]:
+) -> Iterator[Diagnosis]:
     own = use.workflow
     if use.input("dry-run") == "true":
-        yield Finding(
+        yield Diagnosis(
             "gate", "problem", f"{own.path} is a dry run, and publishes nothing", "remove `dry-run`"
         )
     yield from _skips(use)
     if "pull_request" in own.on:
         message = f"{own.path} runs on `pull_request`, where a pull request can rewrite it"
-        yield Finding("gate", "problem", message, "remove that trigger")
+        yield Diagnosis("gate", "problem", message, "remove that trigger")
     if deaf := [event for event in GATE_EVENTS if event not in own.on]:
         needed = {"workflow_run", "issue_comment"} & set(deaf)
         message = f"{own.path} does not run on {listing(deaf, 7)}"
-        yield Finding("gate", "problem" if needed else "warning", message, "add that under `on`")
+        yield Diagnosis("gate", "problem" if needed else "warning", message, "add that under `on`")
     if own.path != GATE_WORKFLOW:
         message = f"the gate is not at {GATE_WORKFLOW}, where `closeout status --pr` looks for it"
-        yield Finding("gate", "warning", message, "rename it; open pull requests then need `/closeout repin`")
+        yield Diagnosis(
+            "gate", "warning", message, "rename it; open pull requests then need `/closeout repin`"
+        )
 
     wake = [one for one in workflows if one.path == WAKE_WORKFLOW]
     if not wake:
         message = f"{WAKE_WORKFLOW} is absent, so a review or an edit does not start the gate"
-        yield Finding("gate", "problem", message, _INIT)
+        yield Diagnosis("gate", "problem", message, _INIT)
     elif deaf := [event for event in WAKE_EVENTS if event not in wake[0].on]:
-        yield Finding(
+        yield Diagnosis(
             "gate", "problem", f"{WAKE_WORKFLOW} does not run on {listing(deaf)}", "add that under `on`"
         )
     else:
@@ -137,25 +139,27 @@ def _gate_faults(
         if matters and not selects(heard, one.name):
             message = f"the end of {code(one.name)} does not start the gate, so its result is seen late"
             fix = f"add {code(one.filter)} to `workflow_run.workflows` in {own.path}"
-            yield Finding("gate", "problem" if one in must else "warning", message, fix)
+            yield Diagnosis("gate", "problem" if one in must else "warning", message, fix)
 
 
-def _skips(use: Use) -> Iterator[Finding]:
+def _skips(use: Use) -> Iterator[Diagnosis]:
     own = use.workflow
     if use.is_off:
-        yield Finding("gate", "problem", f"{own.path} never runs Closeout", "remove `if: false`")
+        yield Diagnosis("gate", "problem", f"{own.path} never runs Closeout", "remove `if: false`")
     elif condition(use.step):
-        yield Finding("gate", "warning", f"{own.path} may skip its Closeout step", "remove that step's `if`")
+        yield Diagnosis(
+            "gate", "warning", f"{own.path} may skip its Closeout step", "remove that step's `if`"
+        )
     ends = own.on.get("workflow_run", {})
     if "types" in ends and "completed" not in texts(ends["types"]):
         message = f"{own.path} does not run when a workflow ends"
-        yield Finding("gate", "problem", message, "add `completed` to `workflow_run.types`")
+        yield Diagnosis("gate", "problem", message, "add `completed` to `workflow_run.types`")
     for key in sorted({"branches", "branches-ignore"} & ends.keys()):
         message = f"{own.path} does not hear of pull requests from every branch"
-        yield Finding("gate", "problem", message, f"remove `workflow_run.{key}`")
+        yield Diagnosis("gate", "problem", message, f"remove `workflow_run.{key}`")
 
 
-def _missed_types(wake: Workflow) -> Iterator[Finding]:
+def _missed_types(wake: Workflow) -> Iterator[Diagnosis]:
     template = files("closeout").joinpath(f"templates/workflows/{WAKE_WORKFLOW.rpartition('/')[2]}")
     [shipped], _ = read_workflows({WAKE_WORKFLOW: template.read_bytes()})
     for event in WAKE_EVENTS:
@@ -163,19 +167,19 @@ def _missed_types(wake: Workflow) -> Iterator[Finding]:
         heard = texts(wake.on[event].get("types")) or _DEFAULT_TYPES.get(event, needed)
         if missed := [type for type in needed if type not in heard]:
             message = f"{WAKE_WORKFLOW} misses {listing(missed, 7)}, so a verdict can outlive its reasons"
-            yield Finding("gate", "problem", message, f"add that to `{event}.types`")
+            yield Diagnosis("gate", "problem", message, f"add that to `{event}.types`")
 
 
-def checkouts(trusted: Sequence[Use]) -> Iterator[Finding]:
+def checkouts(trusted: Sequence[Use]) -> Iterator[Diagnosis]:
     """Gate and review jobs can write verdicts, so no pull request's code may run in them."""
     for use in trusted:
         if any(map(may_check_out_a_pull, steps(use.job))):
             message = f"the {use.mode} job of {use.workflow.path} may check out a pull request's code"
             fix = "remove that step: Closeout needs no checkout there, and that code could forge a verdict"
-            yield Finding(use.mode, "problem", message, fix)
+            yield Diagnosis(use.mode, "problem", message, fix)
 
 
-def unstarted_reviews(policy: Policy, reviewers: Sequence[Use]) -> Iterator[Finding]:
+def unstarted_reviews(policy: Policy, reviewers: Sequence[Use]) -> Iterator[Diagnosis]:
     if any(not use.is_off for use in reviewers):
         return
     for item in policy.items:
@@ -185,10 +189,10 @@ def unstarted_reviews(policy: Policy, reviewers: Sequence[Use]) -> Iterator[Find
                 "add closeout-review.yml (docs/reviewers.md), or `human` to `providers`; until then it needs"
                 " a listed agent's own review on GitHub, a receipt if it takes them, or an override"
             )
-            yield Finding("review", "warning", message, fix)
+            yield Diagnosis("review", "warning", message, fix)
 
 
-def permissions(gates: Sequence[Use], recorders: Sequence[Use], reviewers: Sequence[Use]) -> list[Finding]:
+def permissions(gates: Sequence[Use], recorders: Sequence[Use], reviewers: Sequence[Use]) -> list[Diagnosis]:
     found = [finding for use in gates for finding in _lacking(use, _GATE_NEEDS)]
     found += [finding for use in reviewers for finding in _lacking(use, _REVIEW_NEEDS)]
     for use in recorders:
@@ -196,26 +200,28 @@ def permissions(gates: Sequence[Use], recorders: Sequence[Use], reviewers: Seque
         if spare := [name for name in (*_GATE_NEEDS, "checks") if use.may(name, "write")]:
             message = f"{use.workflow.path} runs a pull request's code with write access to {listing(spare)}"
             found.append(
-                Finding("permissions", "warning", message, "make that job's `permissions` read-only")
+                Diagnosis("permissions", "warning", message, "make that job's `permissions` read-only")
             )
     return or_else(dict.fromkeys(found), "permissions", "each Closeout job has the permissions that it needs")
 
 
-def _lacking(use: Use, needs: Mapping[str, str]) -> Iterator[Finding]:
+def _lacking(use: Use, needs: Mapping[str, str]) -> Iterator[Diagnosis]:
     if lacking := [f"{name}: {level}" for name, level in needs.items() if not use.may(name, level)]:
         message = f"the Closeout job of {use.workflow.path} is not granted {listing(lacking, 7)}"
-        yield Finding("permissions", "problem", message, "add that to the job's `permissions`")
+        yield Diagnosis("permissions", "problem", message, "add that to the job's `permissions`")
 
 
-def pins(uses: Sequence[Use]) -> list[Finding]:
+def pins(uses: Sequence[Use]) -> list[Diagnosis]:
     found, fix = [], "write it as OWNER/REPO@SHA, with the full SHA of a commit of your copy of Closeout"
     for use in (use for use in uses if not use.action.startswith("./")):
         said, ref = f"{use.workflow.path} uses {code(use.action)}", use.action.partition("@")[2]
         if not ref.strip("0"):
-            found.append(Finding("pin", "problem", f"{said}, which names no commit", fix))
+            found.append(Diagnosis("pin", "problem", f"{said}, which names no commit", fix))
         elif not re.fullmatch("[0-9a-f]{40}", ref):
-            found.append(Finding("pin", "problem", f"{said}, which can be moved to other code", fix))
+            found.append(Diagnosis("pin", "problem", f"{said}, which can be moved to other code", fix))
     if not found and len(versions := {use.action for use in uses}) > 1:
         message = f"the workflows use different versions: {listing(sorted(versions))}"
-        found.append(Finding("pin", "warning", message, "use one, since a gate may not read a newer record"))
+        found.append(
+            Diagnosis("pin", "warning", message, "use one, since a gate may not read a newer record")
+        )
     return or_else(dict.fromkeys(found), "pin", f"the workflows use {code(uses[0].action)}")

@@ -90,7 +90,7 @@ RUNNERS = (
 )
 
 
-class _Manager(NamedTuple):
+class _NodeManager(NamedTuple):
     tools: Sequence[Tool]
     install: str
     execute: str  # Starts an installed program, and never downloads one.
@@ -150,7 +150,7 @@ def _script(folder: Folder, runner: _Runner) -> tuple[str | None, str]:
     )
 
 
-def _manager(folder: Folder) -> _Manager:
+def _manager(folder: Folder) -> _NodeManager:
     manifest, lock = folder.json("package.json"), folder.first(*_LOCKS)
     named, _, version = text(manifest.get("packageManager")).partition("@")
     node = _setup_node(folder)
@@ -160,16 +160,16 @@ def _manager(folder: Folder) -> _Manager:
             old = re.match(r"lockfileVersion: '?6", folder.text("pnpm-lock.yaml"))
             given = {"package_json_file": folder.at("package.json")}
             pnpm = Tool(_SETUP_PNPM, given if named else {"version": "8" if old else "10"})
-            return _Manager([pnpm, node], f"pnpm install{frozen}", "pnpm exec", "pnpm run {}")
+            return _NodeManager([pnpm, node], f"pnpm install{frozen}", "pnpm exec", "pnpm run {}")
         case "yarn" if folder.has(".yarnrc.yml") or (version and not version.startswith("1.")):
             install = "yarn install --immutable" if lock else "yarn install --no-immutable"
-            return _Manager([node, Tool(run="corepack enable")], install, "yarn run", "yarn run {}")
+            return _NodeManager([node, Tool(run="corepack enable")], install, "yarn run", "yarn run {}")
         case "yarn":
-            return _Manager([node], f"yarn install{frozen}", "yarn run", "yarn run {}")
+            return _NodeManager([node], f"yarn install{frozen}", "yarn run", "yarn run {}")
         case "bun":
-            return _Manager([node, Tool(_SETUP_BUN)], f"bun install{frozen}", "bun run", "bun run {}")
+            return _NodeManager([node, Tool(_SETUP_BUN)], f"bun install{frozen}", "bun run", "bun run {}")
     install = "npm ci" if lock else "npm install --no-package-lock"
-    return _Manager([node], install, "npx --no-install", "npm run {} --")
+    return _NodeManager([node], install, "npx --no-install", "npm run {} --")
 
 
 def _setup_node(folder: Folder) -> Tool:

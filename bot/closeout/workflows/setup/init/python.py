@@ -30,7 +30,7 @@ class _List(NamedTuple):
     packages: frozenset[str]
 
 
-class _Manager(NamedTuple):
+class _PythonManager(NamedTuple):
     tools: Sequence[Tool]
     install: str
     prefix: str  # Puts a command in the environment.
@@ -129,7 +129,7 @@ def _packages(requirements: Sequence[str]) -> frozenset[str]:
     return frozenset(names | {"pytest" for name in names if name.startswith("pytest-")})
 
 
-def _manager(folder: Folder, needed: Sequence[_List], absent: Sequence[str]) -> _Manager:
+def _manager(folder: Folder, needed: Sequence[_List], absent: Sequence[str]) -> _PythonManager:
     """`absent` are runners that the project uses and does not declare."""
 
     def named(kind: str) -> list[str]:
@@ -146,16 +146,16 @@ def _manager(folder: Folder, needed: Sequence[_List], absent: Sequence[str]) -> 
     locked = ["--locked"] if any(above.has("uv.lock") for above in folder.upwards()) else []
     if folder.has("pyproject.toml") and (locked or table(project, "tool", "uv")):
         sync = shlex.join(["uv", "sync", *locked, *flags(extra="--extra", group="--group")])
-        return _Manager([Tool(_SETUP_UV)], sync + then("uv pip"), "uv run --no-sync")
+        return _PythonManager([Tool(_SETUP_UV)], sync + then("uv pip"), "uv run --no-sync")
     python = _setup_python(folder)
     if folder.has("poetry.lock") or table(project, "tool", "poetry"):
         install = shlex.join(["poetry", "install", *flags(extra="--extras", group="--with")])
-        return _Manager(
+        return _PythonManager(
             [python, Tool(run="pipx install poetry")], install + then("poetry run pip"), "poetry run"
         )
     if folder.has("Pipfile") and not named("extra") + named("group"):
         install = "pipenv sync --dev" if folder.has("Pipfile.lock") else "pipenv install --dev --skip-lock"
-        return _Manager(
+        return _PythonManager(
             [python, Tool(run="pipx install pipenv")], install + then("pipenv run pip"), "pipenv run"
         )
 
@@ -171,7 +171,7 @@ def _manager(folder: Folder, needed: Sequence[_List], absent: Sequence[str]) -> 
         words += [line for name in named("extra") for line in texts(about["optional-dependencies"][name])]
     upgrade = " --upgrade-deps" if "--group" in words else ""  # `--group` came with pip 25.1.
     install = f"python3 -m venv{upgrade} {_VENV} && {_VENV}/bin/pip install {shlex.join(words)}"
-    return _Manager([python], install, f". {_VENV}/bin/activate &&", _VENV)
+    return _PythonManager([python], install, f". {_VENV}/bin/activate &&", _VENV)
 
 
 def _setup_python(folder: Folder) -> Tool:
