@@ -1,4 +1,4 @@
-# One machine, on SQLite. Put a proxy that ends TLS in front of it. See docs/operations.md.
+# One machine, on SQLite. Put a proxy that ends TLS in front of it. See docs/operating/operations.md.
 services:
   closeout:
     build:

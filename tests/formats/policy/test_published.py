@@ -14,7 +14,7 @@ from tests.support import tools
 
 SCHEMA_FILE = tools.ROOT / "policies" / "closeout.schema.json"
 SCHEMA = json.loads(SCHEMA_FILE.read_text())
-REFERENCE = (tools.ROOT / "docs" / "policy.md").read_text()
+REFERENCE = (tools.ROOT / "docs" / "reference" / "policy.md").read_text()
 EXAMPLES = re.findall(r"```yaml\n(?:# (\S+)\n)?(.*?)```", REFERENCE, re.DOTALL)
 REGENERATE = (
     "python -c 'import json; from closeout.formats.policy import policy_schema; "

@@ -77,7 +77,7 @@ def test_the_review_workflow_wakes_the_gate_and_never_itself():
 
 
 def test_the_pinned_requirements_are_those_of_the_package():
-    """To renew them, see docs/development.md."""
+    """To renew them, see docs/contributing/development.md."""
     wanted = tomllib.loads((tools.ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     wanted = {canonicalize_name(each.name): each.specifier for each in map(Requirement, wanted)}
     direct = set()

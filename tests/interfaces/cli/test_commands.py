@@ -96,7 +96,7 @@ def test_a_live_run_of_cucumber_js_proves_the_issues_scenario(project, closeout,
 
 
 def test_the_manual_has_every_command_and_flag_and_no_other(closeout):
-    manual = (tools.ROOT / "docs" / "cli.md").read_text()
+    manual = (tools.ROOT / "docs" / "reference" / "cli.md").read_text()
     sections = dict(re.findall(r"^## `(\w+)`\n+```\n(.*?)```", manual, re.M | re.S))
     listed = re.findall(r"^  (\w+)  ", closeout("--help", as_json=False).out, re.M)
     assert sections.keys() == set(listed) == MODULES.keys()

@@ -24,7 +24,7 @@ def registered(app, **choices):
 
 def test_the_manifest_asks_for_what_the_app_is_tested_with_and_the_manual_says():
     assert PERMISSIONS == APP_PERMISSIONS
-    manual = (Path(__file__).parents[3] / "docs/app.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/operating/app.md").read_text()
     for need in NEEDS:
         events = ", ".join(event.replace("_", " ").capitalize() for event in need.events)
         assert f"| {need.title} | {need.access} | {need.why} | {events} |".replace("  ", " ") in manual
