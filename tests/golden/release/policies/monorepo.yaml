@@ -1,0 +1,31 @@
+# Several projects in one repository. Save it as .acpdash/closeout.yaml on your default branch.
+# An item with `paths` is skipped when the pull request changes no matching file, so list
+# everything that the project depends on.
+version: 1
+retry:
+  maxFailedAttemptsPerItem: 5
+protect: ["**/Makefile", web/package.json]
+# A team can keep its items in its own file. Their ids become api/<id>.
+# imports:
+#   - {path: services/api/closeout.yaml, as: api}
+items:
+  - id: api-tests
+    kind: command
+    paths: [services/api/, libs/]
+    cwd: services/api
+    run: make test
+  - id: web-tests
+    kind: command
+    paths: [web/, libs/]
+    cwd: web
+    run: npm ci && npm test
+  - id: migration-plan
+    kind: manual
+    paths: ["services/*/migrations/"]
+    hint: Check that the migration can run while the previous release is still serving.
+  - id: ci
+    kind: ci
+  - id: review
+    kind: review
+  - id: threads
+    kind: reviewThreads

@@ -1,0 +1,3 @@
+version: 1
+items:
+  - {id: lint, kind: command, run: make lint}
