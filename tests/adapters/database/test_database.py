@@ -13,7 +13,7 @@ from closeout.adapters.database.connection import open_database
 from closeout.adapters.database.log_rows import LogRows
 from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.database.subjects import Subject
-from closeout.adapters.storage.live_logs import LiveLogs, LogFolder
+from closeout.adapters.process.live_logs import LiveLogs, LogFolder
 from closeout.core.model.errors import Unreadable
 from closeout.formats.github.webhook import RepositoryChanged, WebhookEvent
 from tests.support.app import wait_for

@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, Any
 
-from closeout.adapters.storage.local_state import Running
+from closeout.adapters.git.local_state import Running
 from closeout.core.model.errors import CloseoutError
 
 if TYPE_CHECKING:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
+from closeout.adapters.git.local_state import Running
 from closeout.adapters.git.repository import Git
 from closeout.adapters.os_text import readable
-from closeout.adapters.storage.local_state import Running
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.facts import Change, Commit, Facts
 from closeout.core.model.issues import Issue

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from closeout.adapters.git.local_state import replace_file
 from closeout.adapters.git.repository import Git, Repository
 from closeout.adapters.os_text import exact, native
-from closeout.adapters.storage.local_state import replace_file
 
 _WHOLE_TREE = (
     "core.sparseCheckout=false",

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from closeout.adapters.database.connection import Database
 from closeout.adapters.database.log_rows import LogRows
 from closeout.adapters.extras import needing
+from closeout.adapters.process.live_logs import LiveLogs, LogFolder
 from closeout.adapters.storage.blobs import BlobFolder, Blobs
-from closeout.adapters.storage.live_logs import LiveLogs, LogFolder
 from closeout.interfaces.web.settings import Options
 
 

@@ -17,9 +17,9 @@ from closeout.adapters.database.subjects import Subject
 from closeout.adapters.github import lookups
 from closeout.adapters.github.app import App
 from closeout.adapters.github.oidc import Issuer
+from closeout.adapters.process.live_logs import LiveLogs
 from closeout.adapters.reviewers.launch import Operator
 from closeout.adapters.storage.blobs import Blobs
-from closeout.adapters.storage.live_logs import LiveLogs
 from closeout.workflows.app.events.subscriptions import head_topic
 from closeout.workflows.github.repository import GatedRepository
 

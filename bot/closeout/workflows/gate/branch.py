@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from closeout.adapters.git.checkout import CheckoutSource, current_branch
 from closeout.adapters.git.commits import GitCommits
+from closeout.adapters.git.local_state import BranchChoices, BranchFiles, LocalState
 from closeout.adapters.git.repository import Repository
 from closeout.adapters.os_text import readable
-from closeout.adapters.storage.local_state import BranchChoices, BranchFiles, LocalState
 from closeout.core.model.errors import Unreadable, WrongUsage
 from closeout.core.model.issues import Issue
 from closeout.core.model.values import Value

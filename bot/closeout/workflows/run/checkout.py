@@ -9,6 +9,7 @@ from threading import Event
 from closeout.adapters.containers import Engine, RunnerFault, remove_leftovers
 from closeout.adapters.containers.files import Tree
 from closeout.adapters.git import head_paths
+from closeout.adapters.git.local_state import Running
 from closeout.adapters.git.repository import Repository
 from closeout.adapters.git.scratch_checkout import scratch_checkout
 from closeout.adapters.git.worktree import Differences, Leftovers, differences, snapshot
@@ -18,7 +19,6 @@ from closeout.adapters.process.report_files import ReportFiles
 from closeout.adapters.process.services import why_down
 from closeout.adapters.process.supervise import execute
 from closeout.adapters.storage.blobs import Blobs
-from closeout.adapters.storage.local_state import Running
 from closeout.core.model.errors import Refused, Unreadable
 from closeout.core.model.records import WorkTreeState
 from closeout.core.model.wording import code, short

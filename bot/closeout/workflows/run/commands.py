@@ -6,11 +6,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
 
+from closeout.adapters.git.local_state import LocalState, Running
 from closeout.adapters.git.repository import Repository
 from closeout.adapters.git.worktree import Leftovers, differences
 from closeout.adapters.process.environment import Environment
 from closeout.adapters.storage.blobs import BlobFolder
-from closeout.adapters.storage.local_state import LocalState, Running
 from closeout.workflows.run.checkout import CheckoutRunner, RunEnvironment
 from closeout.workflows.run.session import Progress, Recorded, RunSession
 from closeout.workflows.run.sinks import Plan, RunSink

@@ -10,12 +10,12 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
+from closeout.adapters.git.local_state import Running
 from closeout.adapters.os_text import readable
 from closeout.adapters.process.log import BoundedLog, Masker
 from closeout.adapters.process.report_files import ReportFiles
 from closeout.adapters.process.supervise import Exit
 from closeout.adapters.storage.blobs import Blobs
-from closeout.adapters.storage.local_state import Running
 from closeout.core.model.errors import CloseoutError, Refused
 from closeout.core.model.records import Outcome, ProofFile, Red, Report, RunRecord, WorkTreeState
 from closeout.workflows.gate.evaluate import now

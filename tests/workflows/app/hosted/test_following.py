@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from closeout.adapters.process.live_logs import LiveLogs, LogFolder
 from closeout.adapters.process.log import MAX_BYTES
-from closeout.adapters.storage.live_logs import LiveLogs, LogFolder
 from closeout.core.model.errors import Refused
 from tests.workflows.app.hosted.support import SLEEP, closeout, history, ids, item, opened, shop, sleeping
 

@@ -4,8 +4,8 @@ import time
 
 from closeout.adapters.database import deliveries
 from closeout.workflows.app.context import Context
-from closeout.workflows.app.events import redelivery, sweep
-from closeout.workflows.app.jobs import retention
+from closeout.workflows.app.events import redelivery
+from closeout.workflows.app.jobs import retention, sweep
 from closeout.workflows.app.jobs.timers import Chore
 
 HOUR = 3600

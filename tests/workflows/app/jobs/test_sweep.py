@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from closeout.workflows.app.events import sweep as sweeping
+from closeout.workflows.app.jobs import sweep as sweeping
 from tests.action import support as action
 from tests.support.app import App, wait_for
 from tests.support.shop import THREADS, opened, shop
