@@ -8,15 +8,10 @@ from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
-from closeout.adapters.containers import (
-    SandboxCommand,
-    SandboxResult,
-    commit_tree,
-    files_from_git,
-    open_sandbox,
-)
+from closeout.adapters.containers import SandboxCommand, SandboxResult, files_from_git, open_sandbox
 from closeout.adapters.containers.engine import OWNER_LABEL
 from closeout.adapters.git.repository import Git
+from closeout.adapters.git.tree import commit_tree
 from closeout.core.model.policy import Container
 from tests.support import engine as engines
 

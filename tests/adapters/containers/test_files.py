@@ -5,7 +5,8 @@ import tarfile
 
 import pytest
 
-from closeout.adapters.containers import TreeFile, commit_tree, files_from_git, files_from_tar
+from closeout.adapters.containers import files_from_git, files_from_tar
+from closeout.adapters.git.tree import TreeFile, commit_tree
 from closeout.core.model.errors import Unreadable
 from closeout.formats.archives import ArchiveMember, read_tar, write_tar
 from tests.support.containers import Link, commit, git

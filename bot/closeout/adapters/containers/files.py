@@ -13,6 +13,7 @@ from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
 from closeout.adapters.git.repository import Git
+from closeout.adapters.git.tree import Tree
 from closeout.adapters.os_text import exact, readable
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.wording import code
@@ -26,17 +27,6 @@ _BATCH_BYTES = 32 * 2**20
 _CHUNK = 1 << 20
 _KINDS: Mapping[str, Kind] = {"100755": "executable", "120000": "symlink"}
 _FOLDERS = ("040000", "160000")  # A submodule is an empty folder, as in a plain clone.
-
-
-class TreeFile(NamedTuple):
-    """A row of `git ls-tree -r --long`, or of GitHub's recursive tree."""
-
-    mode: str
-    id: str
-    size: int = 0
-
-
-Tree = Mapping[str, TreeFile]
 
 
 class Fingerprint(NamedTuple):
@@ -85,16 +75,6 @@ class Files:
     def _content(self, blob: _Blob) -> Iterator[bytes]:
         for start in range(0, blob.size, _CHUNK):
             yield os.pread(self._store.fileno(), min(_CHUNK, blob.size - start), blob.offset + start)
-
-
-def commit_tree(git: Git, commit: str) -> dict[str, TreeFile]:
-    """To lay some files of one commit over another, merge their trees."""
-    tree = {}
-    for line in git.fields("ls-tree", "-z", "-r", "--long", "--full-tree", commit):
-        about, path = line.split("\t", 1)
-        mode, _, id, size = about.split()
-        tree[path] = TreeFile(mode, id, int(size) if size.isdigit() else 0)
-    return tree
 
 
 @contextmanager

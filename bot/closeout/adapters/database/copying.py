@@ -5,7 +5,7 @@ from itertools import zip_longest
 from sqlalchemy import Connection, func, insert, inspect, select
 
 from closeout.adapters.database import tables
-from closeout.adapters.database.connection import Database
+from closeout.adapters.database.base import Database
 from closeout.adapters.database.ledgers import LedgerRows
 from closeout.adapters.database.subjects import Subject
 from closeout.core.model.errors import Refused, Unreadable

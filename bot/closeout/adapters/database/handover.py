@@ -15,7 +15,7 @@ from procrastinate import App, PsycopgConnector, SyncPsycopgConnector
 from procrastinate.exceptions import AlreadyEnqueued
 from sqlalchemy import text
 
-from closeout.adapters.database.connection import failures
+from closeout.adapters.database.base import failures
 from closeout.adapters.database.postgres import Postgres
 from closeout.adapters.database.subjects import Subject
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, insert, select
 
-from closeout.adapters.database.connection import Database
+from closeout.adapters.database.base import Database
 from closeout.adapters.database.subjects import Subject
 from closeout.adapters.database.tables import ledger_lines
 from closeout.core.model.errors import Conflict

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import BigInteger, delete, func, insert, literal, select
 
-from closeout.adapters.database.connection import Database
+from closeout.adapters.database.base import Database
 from closeout.adapters.database.tables import live_logs
 from closeout.core.model.errors import Unavailable
 

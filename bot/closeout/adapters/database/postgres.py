@@ -10,7 +10,7 @@ from procrastinate.schema import SchemaManager
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from sqlalchemy import Connection, create_engine, event, inspect
 
-from closeout.adapters.database.connection import Database, LockLost, failures
+from closeout.adapters.database.base import Database, LockLost, failures
 from closeout.core.model.errors import Unavailable, WrongUsage
 
 # Each end gives up on a machine that vanishes in about half a minute. The server then frees its locks.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection, create_engine, event
 
-from closeout.adapters.database.connection import Database
+from closeout.adapters.database.base import Database
 from closeout.core.model.errors import Refused, Unavailable, Unreadable
 
 

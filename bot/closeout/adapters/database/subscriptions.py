@@ -48,6 +48,19 @@ class Subscription(Value, frozen=True, kw_only=True):
     policy_blob: str | None = None  # The pinned policy's text, so that its page costs no request.
 
 
+def head_topic(repository: int, head: str) -> str:
+    return f"head:{repository}:{head}"
+
+
+def base_topic(repository: int, branch: str) -> str:
+    return f"base:{repository}:{branch}"
+
+
+def issue_topic(repository: str, number: int | None = None) -> str:
+    """With no number, any issue of that repository."""
+    return f"issue:{repository.lower()}#{number or ''}"
+
+
 def find(connection: Connection, subject: Subject) -> Subscription | None:
     data = connection.scalar(_FIND, subject.bound)
     return msgspec.json.decode(data, type=Subscription) if data else None

@@ -1,17 +1,17 @@
 """A second checkout, which borrows the repository's objects and changes nothing in it."""
 
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from closeout.adapters.containers import TreeFile
 from closeout.adapters.git.repository import Git, Repository
+from closeout.adapters.git.tree import Tree
 
 
 @contextmanager
-def scratch_checkout(repository: Repository, commit: str, tree: Mapping[str, TreeFile]) -> Iterator[Path]:
+def scratch_checkout(repository: Repository, commit: str, tree: Tree) -> Iterator[Path]:
     """Its HEAD is `commit` and its files are `tree`'s. It is outside, since tools search parent folders."""
     with TemporaryDirectory(prefix="closeout-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch).resolve() / repository.root.name

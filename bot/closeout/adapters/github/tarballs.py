@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 import requests
 
-from closeout.adapters.containers.files import Files, Tree, TreeFile, files_from_tar
+from closeout.adapters.containers.files import Files, files_from_tar
+from closeout.adapters.git.tree import Tree, TreeFile
 from closeout.adapters.github.client import TIMEOUT, Json
 from closeout.adapters.github.content import RemoteCommits
 from closeout.adapters.github.remote import Remote

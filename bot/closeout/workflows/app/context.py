@@ -14,13 +14,13 @@ from closeout.adapters.database.connection import Database, LockLost
 from closeout.adapters.database.ledgers import LedgerRows
 from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.database.subjects import Subject
+from closeout.adapters.database.subscriptions import head_topic
 from closeout.adapters.github import lookups
 from closeout.adapters.github.app import App
 from closeout.adapters.github.oidc import Issuer
 from closeout.adapters.process.live_logs import LiveLogs
 from closeout.adapters.reviewers.launch import Operator
 from closeout.adapters.storage.blobs import Blobs
-from closeout.workflows.app.events.subscriptions import head_topic
 from closeout.workflows.github.repository import GatedRepository
 
 

@@ -11,8 +11,9 @@ from threading import Event
 
 from msgspec.structs import replace
 
-from closeout.adapters.containers.files import Files, commit_tree, files_from_git
+from closeout.adapters.containers.files import Files, files_from_git
 from closeout.adapters.git.repository import Git
+from closeout.adapters.git.tree import commit_tree
 from closeout.adapters.reviewers import programs, workspace
 from closeout.adapters.reviewers.launch import Fault, Launch, Operator, ReviewerReply
 from closeout.core import review_plan

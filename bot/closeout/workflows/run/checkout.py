@@ -7,11 +7,11 @@ from pathlib import Path
 from threading import Event
 
 from closeout.adapters.containers import Engine, RunnerFault, remove_leftovers
-from closeout.adapters.containers.files import Tree
 from closeout.adapters.git import head_paths
 from closeout.adapters.git.local_state import Running
 from closeout.adapters.git.repository import Repository
 from closeout.adapters.git.scratch_checkout import scratch_checkout
+from closeout.adapters.git.tree import Tree
 from closeout.adapters.git.worktree import Differences, Leftovers, differences, snapshot
 from closeout.adapters.os_text import native
 from closeout.adapters.process.environment import Environment

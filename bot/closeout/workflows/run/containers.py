@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from closeout.adapters.containers import Engine, Files, RunnerFault, Sandbox, SandboxCommand, open_sandbox
-from closeout.adapters.containers.files import Tree
+from closeout.adapters.git.tree import Tree
 from closeout.adapters.process.report_files import ReportFiles
 from closeout.core.model.errors import CloseoutError, Unavailable
 from closeout.core.model.policy import Container

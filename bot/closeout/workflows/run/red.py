@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 
-from closeout.adapters.containers import TreeFile
-from closeout.adapters.containers.files import Tree
+from closeout.adapters.git.tree import Tree, TreeFile
 from closeout.adapters.os_text import readable
 from closeout.adapters.process.supervise import Exit
 from closeout.core.kinds.red_green import NO_REPORT, no_changed_test

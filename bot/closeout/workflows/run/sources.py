@@ -4,10 +4,10 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
-from closeout.adapters.containers import Files, commit_tree, files_from_git
-from closeout.adapters.containers.files import Tree
+from closeout.adapters.containers import Files, files_from_git
 from closeout.adapters.git.commits import GitCommits
 from closeout.adapters.git.repository import Git
+from closeout.adapters.git.tree import Tree, commit_tree
 
 
 class CommitFiles(Protocol):

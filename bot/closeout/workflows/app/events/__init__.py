@@ -1,1 +1,1 @@
-"""What makes work due: webhooks, the sweep and redelivery."""
+"""What makes work due: webhooks and their redelivery."""

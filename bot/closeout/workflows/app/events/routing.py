@@ -11,14 +11,13 @@ from sqlalchemy import Connection
 from closeout.adapters.database import deliveries, queue, repositories, subscriptions
 from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.database.subjects import Subject
-from closeout.adapters.database.subscriptions import Subscription
+from closeout.adapters.database.subscriptions import Subscription, base_topic, head_topic, issue_topic
 from closeout.adapters.github.checks import REVIEW_STATUS
 from closeout.core.model import globs
 from closeout.formats.github import webhook
 from closeout.formats.github.webhook import EventHint, WebhookEvent
 from closeout.workflows.app import metrics
 from closeout.workflows.app.context import Context
-from closeout.workflows.app.events.subscriptions import base_topic, head_topic, issue_topic
 
 log = logging.getLogger("closeout")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from closeout.adapters.database.subscriptions import About, Subscription
+from closeout.adapters.database.subscriptions import About, Subscription, base_topic, head_topic, issue_topic
 from closeout.core.kinds.ci import newest_checks
 from closeout.core.model.case import SETTLING, Case
 from closeout.core.model.facts import Ci
@@ -12,19 +12,6 @@ from closeout.workflows.github.repository import PublishResult
 
 SHORTEST_BACKSTOP = 300
 _FROM_RUNS = ("command", "commands", "setup", "bdd", "evidence")
-
-
-def head_topic(repository: int, head: str) -> str:
-    return f"head:{repository}:{head}"
-
-
-def base_topic(repository: int, branch: str) -> str:
-    return f"base:{repository}:{branch}"
-
-
-def issue_topic(repository: str, number: int | None = None) -> str:
-    """With no number, any issue of that repository."""
-    return f"issue:{repository.lower()}#{number or ''}"
 
 
 def topics(repository: int, checked: PublishResult) -> Iterator[str]:

@@ -1,1 +1,1 @@
-"""Doing the work that is due, and the periodic tasks."""
+"""Doing the work that is due, and the periodic tasks, such as the sweep."""

@@ -28,24 +28,25 @@ def scheduling(context: Context, workers: int) -> Iterator[None]:
         if context.database.shared:
             from closeout.workflows.app.jobs.sharing import sharing
 
-            stack.enter_context(sharing(context, workers))
+            dispatch = stack.enter_context(sharing(context, workers))
         else:
             threads = stack.enter_context(ThreadPoolExecutor(workers, "job"))
-            stack.enter_context(dispatching(context, _Pool(context, threads, workers).dispatch))
+            dispatch = _Pool(context, threads, workers).dispatch
+        stack.enter_context(_dispatching(context, dispatch))
         stack.enter_context(doing(context, chores(context) if workers else ()))
         yield
 
 
 @contextmanager
-def dispatching(context: Context, dispatch: Callable[[], float]) -> Iterator[None]:
-    """`dispatch` starts what is due, and returns how long there is nothing more to start."""
+def _dispatching(context: Context, dispatch: Callable[[float], float]) -> Iterator[None]:
+    """`dispatch` starts what is due, and returns the seconds until more is, at most its argument."""
     stopping = context.stopping
 
     def loop() -> None:
         while not stopping.is_set():
             context.wake.clear()
             try:
-                if context.wake.wait(0 if stopping.is_set() else dispatch()):
+                if context.wake.wait(0 if stopping.is_set() else dispatch(LONGEST_SLEEP)):
                     stopping.wait(SHORTEST_SLEEP)
                 continue
             except Unavailable as error:
@@ -69,17 +70,17 @@ class _Pool:
         self._context, self._threads, self._workers = context, threads, workers
         self._running: set[Subject] = set()
 
-    def dispatch(self) -> float:
+    def dispatch(self, horizon: float) -> float:
         now = time.time()
         with self._context.database.reading() as connection:
-            upcoming = queue.upcoming(connection, now, now + LONGEST_SLEEP, self._workers + 1)
+            upcoming = queue.upcoming(connection, now, now + horizon, self._workers + 1)
         for due in upcoming:
             if due.at > now:
                 return due.at - now
             if due.subject not in self._running and len(self._running) < self._workers:
                 self._running.add(due.subject)
                 self._threads.submit(self._run, due.subject)
-        return LONGEST_SLEEP
+        return horizon
 
     def _run(self, subject: Subject) -> None:
         try:

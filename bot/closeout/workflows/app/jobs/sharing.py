@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
@@ -11,7 +11,6 @@ from closeout.adapters.database.postgres import Postgres
 from closeout.adapters.database.subjects import Subject
 from closeout.workflows.app.context import Context
 from closeout.workflows.app.jobs import work
-from closeout.workflows.app.jobs.scheduler import LONGEST_SLEEP, dispatching
 from closeout.workflows.app.jobs.timers import Chore, doing
 
 log = logging.getLogger("closeout")
@@ -22,7 +21,7 @@ AHEAD = 8
 
 
 @contextmanager
-def sharing(context: Context, workers: int) -> Iterator[None]:
+def sharing(context: Context, workers: int) -> Iterator[Callable[[float], float]]:
     """Every process hands over what is due, so an event needs no second hop to be noticed."""
     database = context.database
     assert isinstance(database, Postgres)
@@ -31,19 +30,18 @@ def sharing(context: Context, workers: int) -> Iterator[None]:
             stack.enter_context(handover.working(database, workers, partial(_run, context, database)))
         tidy = Chore("stranded jobs", lambda _: handover.forget_stranded(database), 3600)
         stack.enter_context(doing(context, [tidy]))
-        stack.enter_context(dispatching(context, partial(_hand_over, database, workers or AHEAD)))
-        yield
+        yield partial(_hand_over, database, workers or AHEAD)
 
 
-def _hand_over(database: Postgres, ahead: int) -> float:
+def _hand_over(database: Postgres, ahead: int, horizon: float) -> float:
     """A subject is being worked on while its lock is held, so a killed worker's is handed over again."""
     waiting, locked, now = handover.waiting(database), database.locked(), time.time()
     with database.reading() as connection:
-        upcoming = queue.upcoming(connection, now, now + LONGEST_SLEEP, len(locked) + ahead + 1)
+        upcoming = queue.upcoming(connection, now, now + horizon, len(locked) + ahead + 1)
     free = [due for due in upcoming if due.subject.key not in waiting and due.subject.key not in locked]
     if ready := [due.subject for due in free if due.at <= now][: max(ahead - len(waiting), 0)]:
         handover.send(database, ready)
-    return min((due.at - time.time() for due in free if due.at > now), default=LONGEST_SLEEP)
+    return min((due.at - time.time() for due in free if due.at > now), default=horizon)
 
 
 def _run(context: Context, database: Postgres, subject: Subject) -> None:
