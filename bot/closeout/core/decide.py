@@ -9,14 +9,14 @@ from msgspec.structs import replace
 from closeout.core.commands import comments
 from closeout.core.hosted import hosting
 from closeout.core.kinds import bdd, ci, command, evidence, manual, ordinary, protected, review, threads
-from closeout.core.model import changes
+from closeout.core.model import changes, next_steps
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import Approval, Decided, Lost, Override, Repin
+from closeout.core.model.next_steps import Action, NextStep, ask
 from closeout.core.model.policy import Item
 from closeout.core.model.verdict import (
     Detail,
     ItemResult,
-    NextStep,
     PastRun,
     PinnedPolicy,
     Verdict,
@@ -44,7 +44,7 @@ def decide(case: Case) -> Verdict:
     """The case must have been observed."""
     facts = case.facts
     if facts.unavailable:
-        step = NextStep("maintainer", "put that right, then `/closeout recheck`")
+        step = ask("maintainer", "repair", "put that right, then `/closeout recheck`")
         return replace(undecided(facts.head, facts.base, "; ".join(facts.unavailable), step), mode=case.mode)
     results = [_waived(case, result) for result in _results(case)]
     return conclude(case, [*_lost_ledger(case), *results])
@@ -61,7 +61,9 @@ def held_back(verdict: Verdict, others: Sequence[int]) -> Verdict:
     if verdict.decision != "accepted" or not others:
         return verdict
     message = f"{listing(f'#{number}' for number in others)} has the same head and is not accepted"
-    result = blocker("pending", message, NextStep("author", "finish or close it, or push a new commit here"))
+    result = blocker(
+        "pending", message, ask("author", "closeOther", "finish or close it, or push a new commit here")
+    )
     item = replace(result, id="closeout/shared-head", kind="shared-head")
     return replace(verdict, decision="blocked", items=(*verdict.items, item), author_done=False)
 
@@ -118,11 +120,18 @@ def judge(item: Item, case: Case) -> ItemResult:
 
 def invalid_policy(case: Case) -> ItemResult:
     first, *others = map(str, case.pinned.errors)
-    step = NextStep(
-        "maintainer", "fix it in a pull request of its own, which an admin can `/closeout approve`"
+    head = case.facts.head
+    step = ask(
+        "maintainer",
+        "editPolicy",
+        "fix it in a pull request of its own, which an admin can `/closeout approve`",
     )
     if case.facts.pull and changes.only_fixes_policy(case):
-        step = NextStep("maintainer", f"as an admin, `/closeout approve {short(case.facts.head)}`")
+        step = NextStep(
+            "maintainer",
+            Action("approveHead", commit=head),
+            f"as an admin, `/closeout approve {short(head)}`",
+        )
     return replace(blocker("invalid", first, step, map(Detail, others)), id="closeout/policy", kind="policy")
 
 
@@ -181,5 +190,5 @@ def _lost_ledger(case: Case) -> Iterator[ItemResult]:
         message = (
             "this pull request's history is gone, and with it the pin, spent attempts and dropped scenarios"
         )
-        result = blocker("invalid", message, NextStep("maintainer", f"/closeout repin {case.revision}"))
+        result = blocker("invalid", message, next_steps.command("maintainer", case.repin))
         yield replace(result, id="closeout/ledger", kind="ledger")

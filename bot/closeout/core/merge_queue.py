@@ -7,9 +7,10 @@ from msgspec.structs import replace
 from closeout.core import decide
 from closeout.core.kinds import command, ordinary
 from closeout.core.model.case import SETTLING, Case
+from closeout.core.model.next_steps import ask, wait
 from closeout.core.model.policy import CiItem
 from closeout.core.model.values import Value
-from closeout.core.model.verdict import Detail, ItemResult, NextStep, Verdict, blocker, passed, waived
+from closeout.core.model.verdict import Detail, ItemResult, Verdict, blocker, passed, waived
 from closeout.core.model.wording import code, short
 
 
@@ -26,7 +27,7 @@ def decide_group(case: Case, members: Sequence[Member]) -> Verdict:
     if not members:
         reason = "GitHub does not list this group in the merge queue"
         return decide.undecided(
-            case.facts.head, case.facts.base, reason, NextStep("author", "queue it again")
+            case.facts.head, case.facts.base, reason, ask("author", "requeue", "queue it again")
         )
     results = [replace(_member(member), id=f"#{member.number}", kind="member") for member in members]
     # What an admin waived on every member, such as a broken policy on its fix, cannot block them here.
@@ -44,11 +45,11 @@ def _member(member: Member) -> ItemResult:
         return passed(f"accepted at {short(verdict.head)}")
     main = verdict.blockers[0]
     message = f"{code(main.id)} is {main.state}: {main.message}"
-    step = NextStep(main.who or "author", main.next or "", main.until)
+
     # The queue waits for a pending group, so one that needs a person fails and makes way.
     waiting = all(item.who == "ci" for item in verdict.blockers)
     return blocker(
-        "pending" if waiting else "failed", message, step, [Detail("the pull request", member.url)]
+        "pending" if waiting else "failed", message, main.step, [Detail("the pull request", member.url)]
     )
 
 
@@ -67,6 +68,6 @@ def _of_commit(case: Case) -> Iterator[ItemResult]:
 
     going = case.facts.ci and any(run.state == "pending" for run in case.facts.ci.runs)
     if case.commands and (going or case.until(SETTLING)):
-        wait = NextStep("ci", "wait for the group's workflows", case.until(SETTLING))
-        result = blocker("pending", "a workflow may yet record a command on this commit", wait)
+        step = wait("wait for the group's workflows", case.until(SETTLING))
+        result = blocker("pending", "a workflow may yet record a command on this commit", step)
         yield replace(result, id="closeout/workflows", kind="ci")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from closeout.core.kinds import protected
 from closeout.core.model.case import Case
+from closeout.core.model.next_steps import command_line
 from closeout.core.model.policy import LoadedPolicy
 from closeout.core.model.verdict import ItemResult
 from closeout.core.model.wording import code, listing
@@ -14,7 +15,7 @@ def notices(case: Case, results: list[ItemResult]) -> Iterator[str]:
     if case.pinned.path is None:
         yield "no policy"
     if case.policies.live.digest != case.pinned.digest:
-        repin = "closeout repin" if case.facts.local else f"/closeout repin {case.revision}"
+        repin = command_line(case.repin)
         yield f"the policy on {code(case.facts.base)} has changed since it was pinned; `{repin}` takes it"
     if case.facts.local and (what := protected.changed(case)):
         yield f"this branch {what}, so on GitHub a maintainer must approve it"

@@ -6,6 +6,7 @@ from closeout.core.model.ledger import Answer
 from closeout.core.model.verdict import ItemResult, Verdict
 from closeout.core.model.wording import code, short
 from closeout.views.markdown import fit, inline, link
+from closeout.views.next_steps import next_step
 
 MARKER = "<!-- closeout:verdict -->"
 MAX_BYTES = 65_000  # GitHub allows 65,535, and counts a check's summary in bytes.
@@ -61,16 +62,10 @@ def headline(verdict: Verdict) -> str:
     return f"{name}: {verdict.decision}{tally} for `{short(verdict.head)}`"
 
 
-def next_step(item: ItemResult) -> str:
-    """A step that is all one command reads as code."""
-    step = item.next or ""
-    return code(step, 1000) if step.startswith(("closeout ", "/closeout ", "gh ")) else step
-
-
 def _calls(verdict: Verdict) -> Iterator[str]:
     for item in [item for item in verdict.blockers if item.who == "maintainer"][:5]:
-        step = next_step(item)
-        step = f"Reply {step}" if step.startswith("`/closeout") else step[:1].upper() + step[1:]
+        step = next_step(item, comment_verb="reply")
+        step = step[:1].upper() + step[1:]
         joint = " " if item.state == "exhausted" or item.kind in ("manual", "protected-files") else ": "
         yield f"**Needs you:** {inline(fit(f'{code(item.id)}{joint}{item.message}', 600))}. {inline(step)}.\n"
     for item in [item for item in verdict.blockers if item.feedback][:5]:

@@ -11,6 +11,7 @@ from closeout.adapters.storage.blobs import BlobFolder
 from closeout.core.model import ledger as entries
 from closeout.core.model.facts import Account
 from closeout.core.model.ledger import Ledger
+from closeout.core.model.next_steps import Action
 from closeout.core.model.records import Recorder, RunRecord, WorkflowAttempt, WorkTreeState
 from closeout.core.model.verdict import Detail, ItemResult, PinnedPolicy, Verdict
 from closeout.views.pages import Form, Frame, content_security_policy
@@ -23,10 +24,20 @@ NOW, HEAD, MIA = datetime(2026, 3, 2, tzinfo=UTC), "a" * 40, Account(1, "mia")
 SITE = "http://127.0.0.1:8080"  # The browser's routing answers for it, so nothing is sent.
 SUBJECT = PageSubject(name="acme/shop #12", url=f"{SITE}/shop/pull/12", repository_url=f"{SITE}/shop")
 EXHAUSTED = ItemResult(
-    id="e2e", state="exhausted", message="5 of 5", who="maintainer", next="/closeout retry e2e"
+    id="e2e",
+    state="exhausted",
+    message="5 of 5",
+    who="maintainer",
+    next="/closeout retry e2e",
+    action=Action("retry", item="e2e", comment=True),
 )
 HELD = ItemResult(
-    id="unit", state="missing", message="held", who="maintainer", next="/closeout allow-run aaaaaaa"
+    id="unit",
+    state="missing",
+    message="held",
+    who="maintainer",
+    next="/closeout allow-run aaaaaaa",
+    action=Action("allowRun", commit=HEAD, comment=True),
 )
 FAILED = ItemResult(id="lint", state="failed", message="exit 1", who="author", next="push")
 

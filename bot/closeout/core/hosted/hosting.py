@@ -4,25 +4,24 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from closeout.core.model import changes
+from closeout.core.model import changes, next_steps
 from closeout.core.model.case import Case
 from closeout.core.model.errors import Refused, WrongUsage
 from closeout.core.model.facts import Account, Facts
 from closeout.core.model.ledger import Ledger, RunAllowed, RunFinished, RunRequest
+from closeout.core.model.next_steps import Action, NextStep, wait
 from closeout.core.model.policy import CommandItem, ReviewItem
 from closeout.core.model.runs import Run
 from closeout.core.model.values import Value
-from closeout.core.model.verdict import ItemResult, NextStep
-from closeout.core.model.wording import code, listing, short
+from closeout.core.model.verdict import ItemResult
+from closeout.core.model.wording import code, listing
 from closeout.core.people import roles
 from closeout.core.reviews import eligibility
 from closeout.core.runs import retries
 
-CUT_OFF = "the App stopped while it was running"
-SETUP_FAILED = "a setup step failed"
 NOT_HOSTABLE = "is not an item that the App can run"
 MOST_CUT_OFF = 3  # The run may itself be what brings the App down.
-QUEUED = NextStep("ci", "wait for the hosted run")
+QUEUED = wait("wait for the hosted run")
 
 
 class Work(Value, frozen=True):
@@ -115,8 +114,8 @@ def next_step(case: Case, id: str) -> NextStep | None:
     if why_not_allowed(case):
         return _allow(case)
     if spent := _exhausted(case, []):
-        return NextStep("maintainer", f"/closeout retry {spent} <what to do differently>")
-    return QUEUED if _wanted(case, item) else NextStep("author", f"/closeout run {id}")
+        return next_steps.command("maintainer", Action("retry", item=spent, comment=True))
+    return QUEUED if _wanted(case, item) else _request_step(id)
 
 
 def review_step(case: Case, item: ReviewItem) -> NextStep | None:
@@ -126,8 +125,8 @@ def review_step(case: Case, item: ReviewItem) -> NextStep | None:
     if why_not_allowed(case):
         return _allow(case)
     if eligibility.was_tried(case, item):
-        return NextStep("author", f"/closeout run {item.id}")
-    return NextStep("ci", "wait for the hosted review, which starts once the commands pass")
+        return _request_step(item.id)
+    return wait("wait for the hosted review, which starts once the commands pass")
 
 
 def explained(case: Case, id: str, result: ItemResult) -> ItemResult:
@@ -140,21 +139,21 @@ def explained(case: Case, id: str, result: ItemResult) -> ItemResult:
     step = next_step(case, id)
     if step == QUEUED:
         return _queued(result, f"a hosted run is queued{' or being set up' if case.policy.setup else ''}")
-    if step is None or result.state == "failed" or result.next != step.next:
+    if step is None or result.state == "failed" or result.action != step.action:
         return result
     if reason := why_not_allowed(case):
         return replace(result, message=f"its hosted run needs permission: {reason}")
     latest = _runs(case, id)[-1:]
     if any(run.state == "fault" for run in latest):
         then = f"have the App's operator put that right, then `{step.next}`"
-        return replace(result, who="maintainer", next=then)
-    if any(SETUP_FAILED in _problems(run) for run in latest):
-        return replace(result, message=f"it did not run: {SETUP_FAILED}")
+        return result.with_step(step.preceded("repair", by="maintainer", text=then))
+    if any(_setup_failed(case, run) for run in latest):
+        return replace(result, message="it did not run: a setup step failed")
     return result
 
 
 def _queued(result: ItemResult, message: str) -> ItemResult:
-    return replace(result, state="pending", message=message, who=QUEUED.who, next=QUEUED.next, details=())
+    return replace(result, state="pending", message=message, details=()).with_step(QUEUED)
 
 
 def _items(case: Case) -> list[CommandItem]:
@@ -162,7 +161,11 @@ def _items(case: Case) -> list[CommandItem]:
 
 
 def _allow(case: Case) -> NextStep:
-    return NextStep("maintainer", f"/closeout allow-run {short(case.facts.head)}")
+    return next_steps.command("maintainer", Action("allowRun", commit=case.facts.head, comment=True))
+
+
+def _request_step(item: str) -> NextStep:
+    return next_steps.command("author", Action("run", item=item, comment=True))
 
 
 def _allowers(facts: Facts, ledger: Ledger) -> list[Account]:
@@ -199,8 +202,8 @@ def _is_wanted(case: Case, item: CommandItem, runs: list[Run]) -> bool:
     """A run answers each request that came before it ended."""
     if any(run.state == "running" for run in runs):
         return False
-    cut_off = [run for run in runs if CUT_OFF in _problems(run)]
-    answers = [run for run in runs if _is_answer(run)] + cut_off[MOST_CUT_OFF - 1 :]
+    cut_off = [run for run in runs if _was_cut_off(run)]
+    answers = [run for run in runs if _is_answer(case, run)] + cut_off[MOST_CUT_OFF - 1 :]
     applies = changes.why_skipped(case, item) is None
     if applies and not answers:
         return True
@@ -212,7 +215,7 @@ def _is_wanted(case: Case, item: CommandItem, runs: list[Run]) -> bool:
 
 def _is_review_wanted_again(case: Case, item: ReviewItem) -> bool:
     records = eligibility.records(case, item)
-    last, cut_off = records[-1] if records else None, [ran for ran in records if ran.review.fault == CUT_OFF]
+    last, cut_off = records[-1] if records else None, [ran for ran in records if ran.review.cut_off]
     if last in cut_off and len(cut_off) < MOST_CUT_OFF:
         return True
     return any(item.id in asked.items for asked in _requests(case, case.ledger.position(last)))
@@ -223,10 +226,9 @@ def _requests(case: Case, after: int) -> list[RunRequest]:
     return [asked for asked in on_head if case.ledger.position(asked) > after]
 
 
-def _is_answer(run: Run) -> bool:
+def _is_answer(case: Case, run: Run) -> bool:
     """A run that was only interrupted is started again. Any other end stands until someone asks."""
-    problems = _problems(run)
-    return SETUP_FAILED in problems if run.state == "cancelled" else CUT_OFF not in problems
+    return _setup_failed(case, run) if run.state == "cancelled" else not _was_cut_off(run)
 
 
 def _runs(case: Case, id: str) -> list[Run]:
@@ -241,5 +243,11 @@ def _runs(case: Case, id: str) -> list[Run]:
     return list(by_job.values())
 
 
-def _problems(run: Run) -> tuple[str, ...]:
-    return run.record.outcome.problems if run.record.outcome else ()
+def _was_cut_off(run: Run) -> bool:
+    return run.record.outcome is not None and run.record.outcome.cut_off
+
+
+def _setup_failed(case: Case, run: Run) -> bool:
+    """The setup steps of a hosted run have its ID as their job."""
+    steps = (step for step in case.all_runs if step.record.job == run.id and step.recorder == run.recorder)
+    return run.state == "cancelled" and any(step.state == "failed" for step in steps)

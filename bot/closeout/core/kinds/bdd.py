@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from closeout.core.kinds import command, ordinary, recording
+from closeout.core.model import next_steps
 from closeout.core.model.case import Case
 from closeout.core.model.issues import Declared
+from closeout.core.model.next_steps import Action, ask, wait
 from closeout.core.model.policy import BddItem
-from closeout.core.model.verdict import Detail, ItemResult, NextStep, blocker, passed
+from closeout.core.model.verdict import Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, count, listing
 from closeout.core.runs.scenario_proof import ScenarioProof, prove
 
@@ -34,7 +36,7 @@ def judge(item: BddItem, case: Case) -> ItemResult:
 def judge_declared(case: Case) -> ItemResult | None:
     problems = [problem for issue in case.facts.issues for problem in issue.problems]
     if problems:
-        step = NextStep("author", "correct the issue, or the reference to it")
+        step = ask("author", "editIssue", "correct the issue, or the reference to it")
         return blocker("invalid", problems[0], step, map(Detail, problems[1:]))
     if not case.declared:
         return None
@@ -44,11 +46,11 @@ def judge_declared(case: Case) -> ItemResult | None:
     unproven = [id for id in dropped if (result.scenarios or {}).get(id) != "passed"]
     if not unproven:
         return result
-    repin = "closeout repin" if case.facts.local else f"/closeout repin {case.revision}"
-    note = f"the issue dropped or rewrote {listing(unproven)}, which stays required until `{repin}`"
+    repin = next_steps.command("maintainer", case.repin)
+    note = f"the issue dropped or rewrote {listing(unproven)}, which stays required until `{repin.next}`"
     result = replace(result, details=(Detail(note), *result.details))
     if result.state == "failed" and (not now_declared or _judge(case, now_declared, None).satisfied):
-        return replace(result, message=f"{result.message}; {note}", who="maintainer", next=repin)
+        return replace(result, message=f"{result.message}; {note}").with_step(repin)
     return result
 
 
@@ -64,7 +66,7 @@ def _judge(case: Case, declared: Sequence[Declared], tags: str | None) -> ItemRe
         name, source = waiting
         # The command's own row asks for feedback; one question is enough.
         if source.state == "exhausted":
-            source = replace(source, state="missing", who="ci", next=f"wait for {code(name)} to run again")
+            source = replace(source, state="missing").with_step(wait(f"wait for {code(name)} to run again"))
         message = f"needs the report of {code(name)}: {source.message}" if name else source.message
         scenarios = {scenario.id: "missing" for scenario in declared}
         return replace(source, message=message, scenarios=scenarios, attempts=None, details=())
@@ -75,8 +77,10 @@ def _judge(case: Case, declared: Sequence[Declared], tags: str | None) -> ItemRe
         result = passed(f"{proof.passed} of {count(proof.required, 'scenario')}", flaky)
     else:
         again = "push" if not case.facts.local else "commit and run it again"
-        step = NextStep(
-            "author", f"make {'it' if proof.required == 1 else 'each scenario'} run and pass, then {again}"
+        step = ask(
+            "author",
+            "fix",
+            f"make {'it' if proof.required == 1 else 'each scenario'} run and pass, then {again}",
         )
         result = blocker("failed", _shortfall(proof, list(unproven.values())), step, _details(proof))
     return replace(result, runs=tuple(ids), scenarios=dict(proof.scenarios))
@@ -90,10 +94,12 @@ def _sources(case: Case) -> dict[str, ItemResult]:
         }
     if result := ordinary.judge(case, cucumber=True):
         return {"": result}
-    step = recording.to_record(case, "--cucumber FILE -- COMMAND", [])
+    step = recording.to_record(case, Action("run", cucumber=("FILE",), argv=("COMMAND",)), [])
     if step.who == "maintainer":
-        step = NextStep(
-            "maintainer", "give a command in the policy `reports: {cucumber: [FILE]}`, and record it"
+        step = ask(
+            "maintainer",
+            "editPolicy",
+            "give a command in the policy `reports: {cucumber: [FILE]}`, and record it",
         )
     return {"": blocker("missing", "no trusted, submitted run wrote a Cucumber report", step)}
 

@@ -11,8 +11,9 @@ from fnmatch import fnmatchcase
 from closeout.core.kinds import recording
 from closeout.core.model.case import OVERDUE, SETTLING, Case
 from closeout.core.model.facts import CheckState, Ci, WorkflowRun
+from closeout.core.model.next_steps import Action, NextStep, ask, wait
 from closeout.core.model.policy import CiItem
-from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, ItemResult, NextStep, blocker, passed
+from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, listing
 
 _ENDINGS = {
@@ -63,7 +64,7 @@ def _judge_all(item: CiItem, case: Case, jobs: list[CheckReport]) -> ItemResult:
         message = (
             "the head is under a minute old, so checks may yet start" if jobs else "no check has reported yet"
         )
-        return blocker("pending", message, NextStep("ci", "wait for the checks", until))
+        return blocker("pending", message, wait("wait for the checks", until))
     if any(job.state == "success" for job in jobs):
         return passed("all checks passed")
     if item.allow_none:
@@ -91,9 +92,7 @@ def _judge_named(item: CiItem, case: Case, checks: list[CheckReport], runs: list
         f"{listing(absent)} has not started" if not case.until(OVERDUE) else "waiting for checks to finish"
     )
     if going := next((run for run in runs if run.state == "pending"), None):
-        step = NextStep(
-            "ci", "wait for the checks" if case.until(OVERDUE) else f"wait for {code(going.label)}"
-        )
+        step = wait("wait for the checks" if case.until(OVERDUE) else f"wait for {code(going.label)}")
         return blocker("pending", message, step._replace(until=case.until(OVERDUE)))
     if broken := [run for run in runs if run.state in _ENDINGS]:
         return _failed(broken)
@@ -107,37 +106,37 @@ def _unfinished(case: Case, jobs: list[CheckReport], tolerated: tuple[CheckState
         step = (
             recording.approve_runs(held.run)
             if held.run
-            else NextStep("maintainer", "do what its details ask")
+            else ask("maintainer", "approveWorkflow", "do what its details ask")
         )
         return blocker(
             "pending", f"{code(held.label)} awaits approval", step, [Detail(code(held.label), held.url)]
         )
     if pending := [job for job in jobs if job.state == "pending"]:
         if until := case.until(OVERDUE):
-            return blocker(
-                "pending", "waiting for checks to finish", NextStep("ci", "wait for the checks", until)
-            )
+            return blocker("pending", "waiting for checks to finish", wait("wait for the checks", until))
         slowest = min(pending, key=lambda job: (job.name is None, job.label))
         message = f"waiting for checks to finish, such as {code(slowest.label)}"
-        return blocker("pending", message, NextStep("ci", "wait, or run it again if it is stuck"))
+        return blocker("pending", message, wait("wait, or run it again if it is stuck"))
     return None
 
 
 def _failed(jobs: list[CheckReport]) -> ItemResult:
     jobs = sorted(jobs, key=lambda job: (job.state != "failure", job.label))
     details = [Detail(f"{code(job.label)} {_ENDINGS[job.state]}", job.url) for job in jobs]
-    again = f"`gh run rerun {jobs[0].run.id}`" if jobs[0].run else "run it again"
-    return blocker("failed", details[0].text, NextStep("author", f"fix it and push, or {again}"), details)
+    run = jobs[0].run.id if jobs[0].run else None
+    again = f"`gh run rerun {run}`" if run else "run it again"
+    step = NextStep("author", Action("fix", workflow_run=run), f"fix it and push, or {again}")
+    return blocker("failed", details[0].text, step, details)
 
 
 def _absent(case: Case, message: str, advice: str) -> ItemResult:
     if case.facts.pull and case.facts.pull.conflicts:
         return blocker("missing", message, recording.RESOLVE_CONFLICTS)
     if until := case.until(OVERDUE):
-        return blocker("pending", message, NextStep("ci", "wait for the checks", until))
+        return blocker("pending", message, wait("wait for the checks", until))
     if case.facts.pull and case.facts.pull.draft:
         return blocker("missing", message, recording.LEAVE_DRAFT)
-    return blocker("missing", message, NextStep("maintainer", advice))
+    return blocker("missing", message, ask("maintainer", "editPolicy", advice))
 
 
 def newest_checks(ci: Ci) -> list[CheckReport]:

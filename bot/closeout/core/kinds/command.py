@@ -5,10 +5,12 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from closeout.core.kinds import recording
+from closeout.core.model import next_steps
 from closeout.core.model.case import Case
+from closeout.core.model.next_steps import Action, ask, rerun, wait
 from closeout.core.model.policy import CommandItem
 from closeout.core.model.runs import Run, deciding
-from closeout.core.model.verdict import Attempts, Detail, ItemResult, NextStep, blocker, passed
+from closeout.core.model.verdict import Attempts, Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, count, listing, short
 from closeout.core.runs import retries, trust
 
@@ -38,14 +40,14 @@ def judge_runs(case: Case, id: str, parts: tuple[str, ...] = ()) -> ItemResult:
     return replace(result, attempts=Attempts(allowance.failed, allowance.limit), feedback=feedback)
 
 
-def judge_outcomes(case: Case, runs: list[Run], target: str, whole_workflow: bool) -> ItemResult:
+def judge_outcomes(case: Case, runs: list[Run], target: Action, whole_workflow: bool) -> ItemResult:
     """All of these runs must pass. With `whole_workflow`, more of them may come until it has ended."""
 
     def first(test: Callable[[Run], bool]) -> Run | None:
         return next(filter(test, runs), None)
 
     if run := first(lambda run: run.state == "running"):
-        result = blocker("pending", f"running as {code(run.id)}", NextStep("ci", "wait for it", run.deadline))
+        result = blocker("pending", f"running as {code(run.id)}", wait("wait for it", run.deadline))
     elif run := first(lambda run: run.state == "failed"):
         step = recording.after_failure(case, run, target)
         result = blocker("failed", f"{run.summary}, {code(run.id)}", step, _failures(runs))
@@ -54,8 +56,8 @@ def judge_outcomes(case: Case, runs: list[Run], target: str, whole_workflow: boo
             "missing", f"{code(run.id)} was {run.state}", recording.to_record(case, target, runs)
         )
     elif first(lambda run: not run.submitted):
-        ids = " ".join(run.id for run in runs if not run.submitted)
-        step = NextStep("author", f"{'' if case.facts.local else '/'}closeout submit {ids}")
+        ids = tuple(run.id for run in runs if not run.submitted)
+        step = next_steps.command("author", Action("submit", ids=ids, comment=not case.facts.local))
         result = blocker("missing", "passed, but was not submitted", step)
     else:
         unfinished = _unfinished_workflow(case, runs[-1]) if whole_workflow else None
@@ -75,15 +77,15 @@ def _judge_part(case: Case, id: str, part: str | None, counted: list[Run]) -> It
     def of_part(runs: list[Run]) -> list[Run]:
         return [run for run in runs if run.record.item == id and part in (None, run.record.part)]
 
-    everything = of_part(case.runs)
+    everything, target = of_part(case.runs), Action("run", item=id)
     # A runner's fault says nothing of the code.
     counted = [run for run in of_part(counted) if run.state != "fault"]
     if current := [run for run in counted if not trust.why_stale(case, run)]:
         running = [run for run in current if run.state == "running"]
         runs = running or (current[-1:] if part else deciding(current))
-        return judge_outcomes(case, runs, id, whole_workflow=part is None)
+        return judge_outcomes(case, runs, target, whole_workflow=part is None)
 
-    step = recording.to_record(case, id, [run for run in case.runs if run.record.item == id])
+    step = recording.to_record(case, target, [run for run in case.runs if run.record.item == id])
     on_head = [run for run in everything if not trust.why_stale(case, run)]
     for run in reversed(on_head):
         if doubt := trust.why_untrusted(case, run.recorder, run.record.commit, step):
@@ -108,13 +110,10 @@ def _joined(parts: dict[str, ItemResult]) -> ItemResult:
 
 def _exhausted(case: Case, id: str, allowance: retries.Allowance) -> ItemResult:
     last = [run for run in allowance.runs if run.state == "failed"][-1]
-    advice = "<what to do differently>"
-    command = (
-        f'closeout retry {id} --feedback "{advice}"' if case.facts.local else f"/closeout retry {id} {advice}"
-    )
+    step = next_steps.command("maintainer", Action("retry", item=id, comment=not case.facts.local))
     message = f"failed {allowance.failed} of {count(allowance.limit or 0, 'attempt')}"
     details = [Detail(f"last on {short(last.record.commit)}: {last.summary}"), *_failures([last])]
-    return replace(blocker("exhausted", message, NextStep("maintainer", command), details), runs=(last.id,))
+    return replace(blocker("exhausted", message, step, details), runs=(last.id,))
 
 
 def _unfinished_workflow(case: Case, run: Run) -> ItemResult | None:
@@ -124,14 +123,16 @@ def _unfinished_workflow(case: Case, run: Run) -> ItemResult | None:
     workflow = next((workflow for workflow in case.facts.ci.runs if workflow.id == recorded.run), None)
     if workflow is None:
         message = f"passed in workflow run {recorded.run}, which GitHub does not list for this head"
-        return blocker("missing", message, NextStep("author", "`/closeout recheck`; if it was deleted, push"))
+        return blocker(
+            "missing", message, ask("author", "recheck", "`/closeout recheck`; if it was deleted, push")
+        )
     if workflow.state == "cancelled":
         message = f"{code(workflow.name)} was cancelled, so some of its runs may be missing"
-        return blocker("missing", message, NextStep("author", f"gh run rerun {workflow.id}"))
+        return blocker("missing", message, rerun(workflow.id))
     if workflow.state == "awaiting_approval":
         return blocker("pending", "passed so far; the rest awaits approval", recording.approve_runs(workflow))
     if workflow.state == "pending" or workflow.attempt < recorded.attempt:
-        step = NextStep("ci", f"wait for {code(workflow.name)} to end")
+        step = wait(f"wait for {code(workflow.name)} to end")
         return blocker("pending", "passed so far; other jobs may record it too", step)
     for other in case.runs:
         source = other.recorder.workflow
@@ -140,7 +141,7 @@ def _unfinished_workflow(case: Case, run: Run) -> ItemResult | None:
             and (source.run, other.record.item) == (workflow.id, run.record.item)
             and is_gap(case, other)
         ):
-            return blocker("missing", other.summary, NextStep("author", f"gh run rerun {workflow.id}"))
+            return blocker("missing", other.summary, rerun(workflow.id))
     return None
 
 

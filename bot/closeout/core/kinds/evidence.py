@@ -3,15 +3,18 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from closeout.core.kinds import command
-from closeout.core.model import changes
+from closeout.core.model import changes, next_steps
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import Override, Proof, Revision
 from closeout.core.model.media import medium_of
+from closeout.core.model.next_steps import Action, NextStep, ask, command_line
 from closeout.core.model.policy import EvidenceItem, Medium
 from closeout.core.model.records import ProofFile
 from closeout.core.model.runs import Run
-from closeout.core.model.verdict import Detail, ItemResult, NextStep, blocker, passed
+from closeout.core.model.verdict import Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, count, listing, short
 from closeout.core.runs import trust
 
@@ -50,7 +53,7 @@ def judge(item: EvidenceItem, case: Case) -> ItemResult:
     others = _details((piece for piece in pieces if not piece.counts_for(item)), ", which does not count")
     if awaited:
         source = capturing[awaited]
-        step = NextStep(source.who or "author", source.next or "", source.until)
+        step = source.step
         message += f"; needs the captures of {code(awaited)}"
         if source.state == "pending":
             return blocker("pending", message, step, others)
@@ -92,20 +95,21 @@ def _stale(item: EvidenceItem, case: Case, added: list[tuple[Proof, str | None]]
 def _to_add(item: EvidenceItem, case: Case, capturing: list[str]) -> NextStep:
     facts, pull = case.facts, case.facts.pull
     if pull is None:
-        return NextStep("author", f"closeout proof add {'URL' if set(item.media) == {'link'} else 'FILE'}")
+        return next_steps.command("author", Action("attach", link=set(item.media) == {"link"}))
     if "link" in item.media:
-        return NextStep("author", "/closeout proof URL")
+        return next_steps.command("author", Action("attach", link=True, comment=True))
     if not facts.serverless:
-        upload = f"closeout proof add --server {facts.server or 'URL'} --pr {pull.number} FILE"
-        return NextStep(
-            "author", f"`{upload}` on this head; if you have no write access, ask someone who has"
-        )
+        upload = Action("attach", server=facts.server or "URL", pull=pull.number)
+        text = f"`{command_line(upload)}` on this head; if you have no write access, ask someone who has"
+        return NextStep("author", replace(upload, type="upload"), text)
     if capturing:
-        return NextStep(
-            "author", f"have {listing(capturing)} write the files that `captures` names, then push"
+        return ask(
+            "author", "fix", f"have {listing(capturing)} write the files that `captures` names, then push"
         )
-    return NextStep(
-        "maintainer", "nothing here can take a file: give a command `captures`, or add `link` to `media`"
+    return ask(
+        "maintainer",
+        "editPolicy",
+        "nothing here can take a file: give a command `captures`, or add `link` to `media`",
     )
 
 

@@ -1,10 +1,11 @@
 """`kind: manual`: a maintainer signed it off, for this head and this revision of the issue."""
 
+from closeout.core.model import next_steps
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import Approval
+from closeout.core.model.next_steps import Action
 from closeout.core.model.policy import ManualItem
-from closeout.core.model.verdict import ONLY_ON_GITHUB, ItemResult, NextStep, blocker, passed
-from closeout.core.model.wording import short
+from closeout.core.model.verdict import ONLY_ON_GITHUB, ItemResult, blocker, passed
 from closeout.core.people import approvals, roles
 
 
@@ -17,7 +18,9 @@ def judge(item: ManualItem, case: Case) -> ItemResult:
     for sign_off in reversed(sign_offs):
         if approvals.covers(case, sign_off) and sign_off.revision == case.revision:
             return passed(f"signed off by {roles.name(case, sign_off.by)}")
-    step = NextStep("maintainer", f"/closeout approve {short(case.facts.head)} {item.id}")
+    step = next_steps.command(
+        "maintainer", Action("approve", item=item.id, commit=case.facts.head, comment=True)
+    )
     if sign_offs:
         return blocker("stale", approvals.why_stale(case, sign_offs[-1]), step)
     return blocker("missing", "needs a maintainer's sign-off", step)

@@ -1,12 +1,11 @@
 """The built-in item `commands`: where the policy has no command, the newest submission must pass."""
 
-import shlex
-
 from msgspec.structs import replace
 
 from closeout.core.kinds import command, recording
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import Submission
+from closeout.core.model.next_steps import Action
 from closeout.core.model.runs import Run, deciding
 from closeout.core.model.verdict import ItemResult, blocker
 from closeout.core.runs import trust
@@ -33,8 +32,8 @@ def judge(case: Case, cucumber: bool = False) -> ItemResult | None:
     chosen = list({run.id: run for run in chosen}.values())
 
     worst = min(chosen, key=lambda run: run.state == "passed")
-    reports = "".join(f"--cucumber {shlex.quote(r.path)} " for r in worst.record.reports if r.cucumber)
-    target = f"{reports}-- {shlex.join(worst.record.argv)}"
+    reports = tuple(report.path for report in worst.record.reports if report.cucumber)
+    target = Action("run", cucumber=reports, argv=worst.record.argv)
     if reason := next(filter(None, (trust.why_stale(case, run) for run in chosen)), None):
         stale = blocker("stale", reason, recording.to_record(case, target, runs))
         return replace(stale, runs=tuple(run.id for run in chosen))

@@ -2,7 +2,8 @@
 
 from closeout.core.model import changes
 from closeout.core.model.case import Case
-from closeout.core.model.verdict import Detail, ItemResult, NextStep, blocker, passed
+from closeout.core.model.next_steps import Action, NextStep
+from closeout.core.model.verdict import Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, listing, short
 from closeout.core.people import approvals, roles
 
@@ -13,8 +14,11 @@ def judge(case: Case) -> ItemResult | None:
         return None
     if approval := approvals.of_protected_files(case, case.head):
         return passed(f"{what}; approved by {roles.name(case, approval.by)}")
+    head = case.facts.head
     step = NextStep(
-        "maintainer", f"approve this head in a review, or `/closeout approve {short(case.facts.head)}`"
+        "maintainer",
+        Action("approveHead", commit=head),
+        f"approve this head in a review, or `/closeout approve {short(head)}`",
     )
     files = [Detail(code(change.path)) for change in changes.protected(case)]
     details = [*approvals.uncounted(case, approvals.given(case)), *(files if len(files) > 3 else ())]

@@ -7,10 +7,11 @@ from msgspec.structs import replace
 from closeout.core.kinds import recording
 from closeout.core.model import globs
 from closeout.core.model.case import Case
+from closeout.core.model.next_steps import Action, NextStep, ask, command_line, wait
 from closeout.core.model.policy import CommandItem
 from closeout.core.model.records import FailedTest
 from closeout.core.model.runs import Run
-from closeout.core.model.verdict import Detail, ItemResult, NextStep, blocker, passed
+from closeout.core.model.verdict import Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, count, listing, short
 from closeout.core.runs import trust
 
@@ -29,7 +30,9 @@ def judge(item: CommandItem, patterns: Sequence[str], case: Case, green: ItemRes
     changed = set(globs.matching((change.path for change in case.facts.changes), patterns))
     if not (item.reports.junit or item.reports.cucumber):
         result = blocker(
-            "failed", NO_REPORT, NextStep("maintainer", f"give {code(item.id)} `reports` in the policy")
+            "failed",
+            NO_REPORT,
+            ask("maintainer", "editPolicy", f"give {code(item.id)} `reports` in the policy"),
         )
     elif not changed and case.facts.changes_complete:
         result = blocker("failed", no_changed_test(patterns), _write_a_test(item, case))
@@ -42,7 +45,7 @@ def judge(item: CommandItem, patterns: Sequence[str], case: Case, green: ItemRes
 
 
 def _compared(item: CommandItem, case: Case, greens: list[Run], changed: set[str]) -> ItemResult:
-    again = recording.to_record(case, item.id, greens)
+    again = recording.to_record(case, Action("run", item=item.id), greens)
     reds = []
     for green in greens:
         found = [run for run in case.all_runs if _is_red_run_of(green, run)]
@@ -90,7 +93,7 @@ def _obstacle(case: Case, run: Run, changed: set[str], again: NextStep) -> ItemR
         return blocker("stale", f"its red run took {listing(others)} for a changed test", again)
     if run.state == "running":
         message = f"passed on the head; its red run is running as {code(run.id)}"
-        return blocker("pending", message, NextStep("ci", "wait for it", run.deadline))
+        return blocker("pending", message, wait("wait for it", run.deadline))
     if run.state not in ("passed", "failed"):
         return blocker("missing", f"{run.summary}, {code(run.id)}", again)
     return None
@@ -118,5 +121,8 @@ def _detail(test: FailedTest) -> Detail:
 
 
 def _write_a_test(item: CommandItem, case: Case) -> NextStep:
-    then = f"commit, then {code(f'closeout run {item.id}')}" if case.facts.local else "then push"
-    return NextStep("author", f"add a test that fails on an assertion without this change, {then}")
+    write = "add a test that fails on an assertion without this change"
+    if not case.facts.local:
+        return NextStep("author", Action("push", after=("addTest",)), f"{write}, then push")
+    run = Action("run", item=item.id, after=("addTest", "commit"))
+    return NextStep("author", run, f"{write}, commit, then {code(command_line(run))}")

@@ -6,8 +6,9 @@ from closeout.core.kinds import reviewer_runs
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Pull
 from closeout.core.model.ledger import Finding, Provider, Reviewed
+from closeout.core.model.next_steps import Action, NextStep, ask
 from closeout.core.model.policy import ReviewItem
-from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, ItemResult, NextStep, blocker, passed
+from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, count, listing, short
 from closeout.core.people import agents, approvals, roles
 from closeout.core.people.approvals import Approving
@@ -94,7 +95,7 @@ def _lacking(
         return blocker("independence", f"{tally}{_why_dependent(item, case, barred[-1])}", step, details)
     if notice := _unavailable(case, pull, able):
         if "human" not in able and not to_run:
-            step = NextStep("maintainer", "restore the reviewer's quota or set-up, then ask it again")
+            step = ask("maintainer", "repair", "restore the reviewer's quota or set-up, then ask it again")
         return blocker("pending", f"{tally}{notice.text}", step, [notice, *details])
     if outdated := approvals.why_stale(case, stale[-1]) if stale else reviewer_runs.why_stale(item, case):
         return blocker("stale", f"{tally}{outdated}", step, details)
@@ -117,7 +118,7 @@ def _changes_requested(case: Case) -> ItemResult | None:
     for review in approvals.opinions(case):
         if review.state == "CHANGES_REQUESTED" and review.author and roles.can_object(case, review.author):
             who = roles.name(case, review.author)
-            step = NextStep("author", f"address the review, push, and ask {who} to review again")
+            step = ask("author", "fix", f"address the review, push, and ask {who} to review again")
             return blocker("failed", f"{who} requested changes", step, [Detail("the review", review.url)])
     return None
 
@@ -146,7 +147,7 @@ def _findings(item: ReviewItem, case: Case, pull: Pull, bots: list[Reviewed]) ->
         if all(f.thread for f in findings)
         else "an admin to override it"
     )
-    step = NextStep("author", f"fix it and push, or ask {way_out}")
+    step = ask("author", "fix", f"fix it and push, or ask {way_out}")
     return blocker("failed", details[0].text, step, details)
 
 
@@ -168,12 +169,18 @@ def _ask(item: ReviewItem, case: Case, able: list[str]) -> NextStep:
         # GitHub lets no one approve their own pull request in a review.
         own = case.settings.maintainers.allow_author
         command = f", or `/closeout approve {short(case.facts.head)}`" if own else ""
-        return NextStep("reviewer", f"approve this head{among}{command}")
+        return NextStep(
+            "reviewer", Action("approveHead", commit=case.facts.head), f"approve this head{among}{command}"
+        )
     if able:
         workflow = ", or a maintainer to add a job with `mode: review`" if item.skill or item.reviewer else ""
-        return NextStep("author", f"ask {' or '.join(map(code, able))} to review this head{workflow}")
+        return ask(
+            "author", "requestReview", f"ask {' or '.join(map(code, able))} to review this head{workflow}"
+        )
     override = f"/closeout override {short(case.facts.head)} {item.id} <reason>"
-    return NextStep("maintainer", f"no listed provider can review: add one to `providers`, or `{override}`")
+    return ask(
+        "maintainer", "editPolicy", f"no listed provider can review: add one to `providers`, or `{override}`"
+    )
 
 
 def _uncounted(item: ReviewItem, case: Case) -> list[Detail]:

@@ -4,12 +4,14 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from closeout.core.hosted import hosting
+from closeout.core.model import next_steps
 from closeout.core.model.case import OVERDUE, Case
 from closeout.core.model.issues import criteria_of
 from closeout.core.model.ledger import Answer, Ledger, Provider, ReviewerRan, RunAllowed, RunFinished
+from closeout.core.model.next_steps import Action, NextStep, ask, wait
 from closeout.core.model.policy import ReviewItem
 from closeout.core.model.review_records import ReviewRecord, place
-from closeout.core.model.verdict import Detail, ItemResult, NextStep, blocker
+from closeout.core.model.verdict import Detail, ItemResult, blocker
 from closeout.core.model.wording import code, short
 from closeout.core.people import roles
 from closeout.core.reviews import independence
@@ -31,14 +33,17 @@ def is_running(item: ReviewItem, case: Case) -> bool:
 def permission_step(case: Case) -> NextStep | None:
     """What the review workflow needs before it spends its key on this head.
 
-    It reads old comments afresh, and a new head can be made to fit the short SHA in one.
+    It requires the full SHA. The workflow replays old comments, so an author could craft a commit that
+    matches the short SHA in an earlier `allow-run`.
     """
     head, comments = case.facts.head, case.facts.pull.comments if case.facts.pull else ()
     exact = {f"command:{comment.id}" for comment in comments if head in comment.body and not comment.edited}
     kept = (e for e in case.ledger.entries if not isinstance(e, RunAllowed) or e.key in exact)
     if reason := hosting.why_not_allowed(replace(case, ledger=Ledger(kept))):
         return NextStep(
-            "maintainer", f"{reason}, so comment `/closeout allow-run {head}`, with the whole SHA"
+            "maintainer",
+            Action("allowReview", commit=head),
+            f"{reason}, so comment `/closeout allow-run {head}`, with the whole SHA",
         )
     return None
 
@@ -48,7 +53,7 @@ def failure(item: ReviewItem, case: Case) -> ItemResult | None:
     if ran is None:
         return None
     fix = f"fix it, commit, then `closeout review {item.id}`" if case.facts.local else "fix it and push"
-    step = NextStep("author", f"{fix}; if it is mistaken, ask a maintainer to `retry` this item")
+    step = ask("author", "fix", f"{fix}; if it is mistaken, ask a maintainer to `retry` this item")
     return blocker("failed", ran.review.summary, step, details(case, ran.review))
 
 
@@ -60,14 +65,18 @@ def setback(item: ReviewItem, case: Case) -> ItemResult | None:
     ran = (independence.current(item, case) or on_head)[-1]
     review, again = ran.review, _again(item, case, ran)
     if reason := independence.why_untrusted(item, case, ran):
-        step = NextStep("maintainer", "have it reviewed by a recorder that `trust` lists")
+        step = ask("maintainer", "requestReview", "have it reviewed by a recorder that `trust` lists")
         return blocker("untrusted", reason, to_run(item, case) or step)
     if review.state == "fault":
         return blocker(
-            "missing", review.summary, NextStep("maintainer", f"put that right, then {again.next}")
+            "missing",
+            review.summary,
+            again.preceded("repair", by="maintainer", text=f"put that right, then {again.next}"),
         )
     if review.state == "blocked":
-        step = NextStep("author", f"add the evidence that it lacks, then {again.next}")
+        step = again.preceded(
+            "addEvidence", by="author", text=f"add the evidence that it lacks, then {again.next}"
+        )
         return blocker("missing", review.summary, step, details(case, review))
     if review.state != "passed":
         return blocker("invalid", review.summary, again, details(case, review))
@@ -98,7 +107,7 @@ def to_run(item: ReviewItem, case: Case) -> NextStep | None:
     if not independence.runnable(item, case) or dependence(item, case):
         return None
     if case.facts.local:
-        return NextStep("author", _local_command(item))
+        return _review_locally(item)
     if item.different_session or item.different_model:
         return None
     if hosted := hosting.review_step(case, item):
@@ -110,11 +119,13 @@ def to_be_independent(item: ReviewItem, case: Case) -> NextStep:
     local = case.facts.local
     if item.different_provider and not case.ledger.all(Provider):
         how = f"closeout review {item.id} --provider NAME" if local else "/closeout provider NAME"
-        return NextStep("author", f"say who wrote this with `{how}` (`human` is allowed)")
+        return ask("author", "declareProvider", f"say who wrote this with `{how}` (`human` is allowed)")
     if local and (item.different_session or item.different_model):
-        return NextStep("author", f"name your own, and use another reviewer: `{_local_command(item)}`")
+        review = _review_locally(item)
+        text = f"name your own, and use another reviewer: `{review.next}`"
+        return review.preceded("changeReviewer", by="author", text=text)
     override = "" if local else f", or `/closeout override {short(case.facts.head)} {item.id} <reason>`"
-    return NextStep("maintainer", f"no listed provider can review: add one to `providers`{override}")
+    return ask("maintainer", "editPolicy", f"no listed provider can review: add one to `providers`{override}")
 
 
 def credit(case: Case, ran: ReviewerRan) -> str:
@@ -144,19 +155,23 @@ def details(case: Case, review: ReviewRecord) -> list[Detail]:
 
 def _by_workflow(item: ReviewItem, case: Case) -> NextStep:
     if "actions" not in case.policy.trust:
-        return NextStep(
-            "maintainer", "add `actions` to the policy's `trust`, so that the review workflow counts"
+        return ask(
+            "maintainer",
+            "editPolicy",
+            "add `actions` to the policy's `trust`, so that the review workflow counts",
         )
     if is_running(item, case):
-        return NextStep("ci", "wait for the review workflow, which is reviewing it", case.now + _LOOK_AGAIN)
+        return wait("wait for the review workflow, which is reviewing it", case.now + _LOOK_AGAIN)
     if step := permission_step(case):
         return step
     starts = "the review workflow, which reviews once the commands pass"
     # An edit of the issue or a new pin makes a review stale, and starts no workflow.
     was_reviewed = any(ran.review.commit == case.facts.head for ran in independence.records(item, case))
     if not was_reviewed and (until := _start_expected_by(case)):
-        return NextStep("ci", f"wait for {starts}", until)
-    return NextStep("author", f"`/closeout recheck` starts {starts}; its log says what else it waits for")
+        return wait(f"wait for {starts}", until)
+    return ask(
+        "author", "recheck", f"`/closeout recheck` starts {starts}; its log says what else it waits for"
+    )
 
 
 def _start_expected_by(case: Case) -> datetime | None:
@@ -169,14 +184,17 @@ def _start_expected_by(case: Case) -> datetime | None:
 
 def _again(item: ReviewItem, case: Case, ran: ReviewerRan) -> NextStep:
     if ran.review.receipt:
-        return NextStep("author" if case.facts.local else "reviewer", "file a new receipt")
+        return ask("author" if case.facts.local else "reviewer", "fileReceipt", "file a new receipt")
     if case.facts.local:
-        return NextStep("author", f"`{_local_command(item)}`")
+        review = _review_locally(item)
+        return review._replace(next=f"`{review.next}`")
     if hosting.review_step(case, item):
-        return NextStep("author", f"`/closeout run {item.id}`")
-    return NextStep("maintainer", f"a maintainer's `{independence.retry_command(item, case)}`")
+        return NextStep("author", Action("run", item=item.id, comment=True), f"`/closeout run {item.id}`")
+    retry = Action("retry", item=item.id, comment=True)
+    return NextStep("maintainer", retry, f"a maintainer's `{independence.retry_command(item, case)}`")
 
 
-def _local_command(item: ReviewItem) -> str:
-    session = " --session YOUR_SESSION" if item.different_session else ""
-    return f"closeout review {item.id}{session}{' --model YOUR_MODEL' if item.different_model else ''}"
+def _review_locally(item: ReviewItem) -> NextStep:
+    wanted = {"session": item.different_session, "model": item.different_model}
+    declare = tuple(what for what, is_wanted in wanted.items() if is_wanted)
+    return next_steps.command("author", Action("review", item=item.id, declare=declare))

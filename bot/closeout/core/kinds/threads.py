@@ -2,8 +2,9 @@
 
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Thread
+from closeout.core.model.next_steps import ask
 from closeout.core.model.policy import ThreadsItem
-from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, ItemResult, NextStep, blocker, passed
+from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, count
 from closeout.core.people import roles
 
@@ -23,12 +24,18 @@ def judge(item: ThreadsItem, case: Case) -> ItemResult:
     if unresolved:
         action = "answer each, and ask its reviewer to resolve it" if strict else "address and resolve each"
         return blocker(
-            "pending", count(len(unresolved), "open thread"), NextStep("author", action + then), details
+            "pending",
+            count(len(unresolved), "open thread"),
+            ask("author", "resolveThreads", action + then),
+            details,
         )
     if waved:
         message = f"{count(len(waved), 'thread')} resolved by the author, not a reviewer"
         return blocker(
-            "pending", message, NextStep("reviewer", f"unresolve each and resolve it yourself{then}"), details
+            "pending",
+            message,
+            ask("reviewer", "resolveThreads", f"unresolve each and resolve it yourself{then}"),
+            details,
         )
     return passed("all threads resolved" if threads else "no threads")
 

@@ -9,6 +9,7 @@ from typing import Literal
 from closeout.core.model.facts import Facts
 from closeout.core.model.issues import Declared, revision_of
 from closeout.core.model.ledger import Entry, Head, Ledger, Pin, Repin, Revision
+from closeout.core.model.next_steps import Action
 from closeout.core.model.policy import CommandItem, LoadedPolicy, Policy
 from closeout.core.model.runs import Run, runs_in
 
@@ -70,6 +71,11 @@ class Case:
     def built_in(self, name: str) -> str:
         """The id of a built-in item, which gives way to the policy's own."""
         return f"closeout/{name}" if name in self.pinned.item_digests else name
+
+    @property
+    def repin(self) -> Action:
+        """The command that takes the base's current policy and the issue's current text."""
+        return Action("repin") if self.facts.local else Action("repin", revision=self.revision, comment=True)
 
     @cached_property
     def revision(self) -> str:

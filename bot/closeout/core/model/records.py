@@ -90,6 +90,7 @@ class Outcome(Value, frozen=True, kw_only=True):
     problems: tuple[str, ...] = ()  # Sentences: a declared report that is absent, or what the fault was.
     captures: tuple[ProofFile, ...] = ()
     comparison: Comparison | None = None
+    cut_off: bool = False  # The fault is that the App stopped during this hosted run.
 
     @property
     def files(self) -> list[str]:

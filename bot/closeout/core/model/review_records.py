@@ -61,6 +61,7 @@ class ReviewRecord(Value, frozen=True, kw_only=True):
     changed: tuple[str, ...] = ()  # The first few files that the reviewer changed.
     fault: str | None = None
     lost: bool = False  # A workflow started it, and its record is gone.
+    cut_off: bool = False  # The fault is that the App stopped during this hosted review.
 
     @property
     def state(self) -> ReviewOutcome:

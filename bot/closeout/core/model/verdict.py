@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from msgspec.structs import replace
 
+from closeout.core.model.next_steps import Action, NextStep, Who, ask
 from closeout.core.model.values import Value
 
 ItemState = Literal[
@@ -22,16 +23,7 @@ ItemState = Literal[
     "exhausted",
 ]
 Decision = Literal["accepted", "rejected", "blocked"]
-Who = Literal["author", "reviewer", "maintainer", "ci"]  # `ci`: a machine is at work, and nobody need act.
 RunState = Literal["running", "passed", "failed", "cancelled", "fault", "abandoned"]
-
-
-class NextStep(NamedTuple):
-    """Who must act, and what they can do from where they read it."""
-
-    who: Who
-    next: str
-    until: datetime | None = None  # When time alone may change the answer.
 
 
 class Attempts(Value, frozen=True):
@@ -55,6 +47,7 @@ class ItemResult(Value, frozen=True, kw_only=True):
     message: str
     who: Who | None = None
     next: str | None = None
+    action: Action | None = None  # Absent from verdicts that were stored without one.
     until: datetime | None = None
     runs: tuple[str, ...] = ()
     attempts: Attempts | None = None
@@ -68,6 +61,14 @@ class ItemResult(Value, frozen=True, kw_only=True):
     def satisfied(self) -> bool:
         return self.state in ("passed", "skipped", "waived")
 
+    @property
+    def step(self) -> NextStep:
+        """The next step of a blocker, for another item that waits on it."""
+        return NextStep(self.who or "author", self.action or Action("fix"), self.next or "", self.until)
+
+    def with_step(self, step: NextStep) -> "ItemResult":
+        return replace(self, who=step.who, next=step.next, action=step.action, until=step.until)
+
 
 def passed(message: str, details: Iterable[Detail] = ()) -> ItemResult:
     return ItemResult(state="passed", message=message, details=tuple(details))
@@ -75,18 +76,20 @@ def passed(message: str, details: Iterable[Detail] = ()) -> ItemResult:
 
 def blocker(state: ItemState, message: str, step: NextStep, details: Iterable[Detail] = ()) -> ItemResult:
     """No item blocks without saying who acts next."""
-    return ItemResult(
-        state=state, message=message, who=step.who, next=step.next, until=step.until, details=tuple(details)
-    )
+    return ItemResult(state=state, message=message, details=tuple(details)).with_step(step)
 
 
 def waived(result: ItemResult, reason: str) -> ItemResult:
     was = (Detail(f"it was {result.state}: {result.message}"),)
-    return replace(result, state="waived", message=reason, who=None, next=None, until=None, details=was)
+    return replace(
+        result, state="waived", message=reason, who=None, next=None, action=None, until=None, details=was
+    )
 
 
 ONLY_ON_GITHUB = blocker(
-    "pending", "only GitHub can answer this", NextStep("ci", "push, and read the pull request's check")
+    "pending",
+    "only GitHub can answer this",
+    ask("ci", "askGitHub", "push, and read the pull request's check"),
 )
 
 

@@ -3,10 +3,11 @@
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Account
 from closeout.core.model.ledger import Feedback, Provider, ReviewerRan
+from closeout.core.model.next_steps import ask, command_line
 from closeout.core.model.policy import ANY_PROVIDER, ReviewItem
 from closeout.core.model.review_records import Identity
 from closeout.core.model.values import digest
-from closeout.core.model.verdict import ItemResult, NextStep, blocker
+from closeout.core.model.verdict import ItemResult, blocker
 from closeout.core.model.wording import code, short
 from closeout.core.people import agents, roles
 from closeout.core.runs import trust
@@ -31,9 +32,9 @@ def missing_skill(item: ReviewItem, case: Case) -> ItemResult | None:
     if item.skill is None or item.id in case.pinned.skills:
         return None
     message = f"the skill {code(item.skill)} does not exist at the pinned commit {short(case.pin.commit)}"
-    repin = "closeout repin" if case.facts.local else f"/closeout repin {case.revision}"
+    repin = command_line(case.repin)
     where = "`closeout validate` says where"
-    step = NextStep("maintainer", f"add it to {code(case.facts.base)} ({where}), then `{repin}`")
+    step = ask("maintainer", "editPolicy", f"add it to {code(case.facts.base)} ({where}), then `{repin}`")
     return blocker("invalid", message, step)
 
 

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from functools import cache
 
 from closeout.core.model.case import Case
+from closeout.core.model.next_steps import Action, NextStep, ask, command_line
 from closeout.core.model.records import Recorder, WorkflowAttempt
 from closeout.core.model.runs import Run
-from closeout.core.model.verdict import ItemResult, NextStep, blocker
+from closeout.core.model.verdict import ItemResult, blocker
 from closeout.core.model.wording import code, short
 from closeout.core.people import approvals
 
@@ -24,7 +25,7 @@ def why_untrusted(
         return None
     if recorder.kind not in case.policy.trust:
         message = f"recorded by {code(recorder.kind)}, which the policy's `trust` does not list"
-        return blocker("untrusted", message, instead or NextStep("author", "push"))
+        return blocker("untrusted", message, instead or ask("author", "push", "push"))
     workflow = recorder.workflow
     if workflow is None or case.pinned.path is None:
         return None
@@ -33,7 +34,8 @@ def why_untrusted(
     head = case.heads.get((commit, workflow.base))
     # A merge group's workflow changes were approved on its members.
     if case.facts.pull and head and head.edits_workflows and not approvals.of_protected_files(case, head):
-        step = NextStep("maintainer", f"read the workflow changes, then `/closeout approve {short(commit)}`")
+        approve = Action("approve", commit=commit, comment=True, after=("read",))
+        step = NextStep("maintainer", approve, f"read the workflow changes, then `{command_line(approve)}`")
         return blocker("untrusted", "recorded by a workflow, and this pull request changes workflows", step)
     return None
 
@@ -53,9 +55,9 @@ def _of_another_base(case: Case, workflow: WorkflowAttempt) -> ItemResult:
     # A re-run would use the old base's workflow files again.
     afresh = "push, or close and reopen this pull request, to start its workflows afresh"
     if workflow.base:
-        return blocker("untrusted", "recorded against another base branch", NextStep("author", afresh))
+        return blocker("untrusted", "recorded against another base branch", ask("author", "push", afresh))
     twin = "while this branch also had a pull request into another base branch"
     retargeted = case.facts.pull and case.facts.pull.retargeted_at
     message = f"recorded against another base branch, or {twin}" if retargeted else f"recorded {twin}"
-    step = NextStep("author", f"close any other pull request from this branch first; then {afresh}")
+    step = ask("author", "closeOther", f"close any other pull request from this branch first; then {afresh}")
     return blocker("untrusted", message, step)

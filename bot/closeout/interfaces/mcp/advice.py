@@ -1,19 +1,16 @@
 """A verdict's next steps, as tool calls. The steps are the core's; this only says them in other words."""
 
-import re
-import shlex
 from typing import Any
 
 import msgspec
 
+from closeout.core.model.next_steps import Action
 from closeout.core.model.verdict import ItemResult, Verdict
 from closeout.core.model.wording import listing
 
 ToolResult = dict[str, Any]
 WAIT_SECONDS = 30
-_COMMAND = re.compile(r"(?:^|`)(?:/?closeout (submit)|closeout (run|proof add)) ([^`]*)")
-_WHICH_LEDGER = re.compile(r"^--server \S+ --pr \S+ ")
-_BLANKS = {"FILE", "URL", "COMMAND"}
+_PREPARATIONS = {"fix": "fix it", "addTest": "add a test that fails on an assertion without this change"}
 
 
 def advised(verdict: Verdict, started: list[str]) -> ToolResult:
@@ -48,44 +45,37 @@ def _steps(verdict: Verdict, started: list[str]) -> list[ToolResult]:
     if started:  # What it leaves to do is not known yet.
         return [{"do": "wait for it", **waiting_for(id)} for id in started]
     running = {run.id for run in verdict.history if run.state == "running"}
-    steps: dict[str | None, ToolResult] = {}
+    steps: dict[object, ToolResult] = {}
     for item in verdict.blockers:
         if going := next((id for id in item.runs if id in running), None):
             steps.setdefault(going, {"item": item.id, "do": "wait for it", **waiting_for(going)})
         elif item.who == "author":
-            steps.setdefault(item.next, {"item": item.id, **_step(item)})
+            steps.setdefault(item.step, {"item": item.id, **_step(item)})
     order = {"get_command": -1, "share_proof": 1}
     return sorted(steps.values(), key=lambda step: order.get(step.get("tool", ""), 0))
 
 
 def _step(item: ItemResult) -> ToolResult:
     """`do` is what the tool cannot do for the agent, and comes before the call."""
-    text = item.next or ""
-    match = _COMMAND.search(text)
-    call = match and _call(match[1] or match[2], _WHICH_LEDGER.sub("", match[3]))
-    if not match or not call:
-        return {"do": text}
-    if before := text[: match.start()]:
-        return {"do": f"{before}make this call", **call}
-    return {"do": "make this call", **call}
+    action = item.step.action
+    if (call := _call(action)) is None:
+        return {"do": item.next}
+    first = [_PREPARATIONS.get(act, act) for act in action.after]
+    return {"do": ", ".join([*first, "then make this call"]) if first else "make this call", **call}
 
 
-def _call(name: str, rest: str) -> ToolResult | None:
-    try:
-        words = shlex.split(rest)
-    except ValueError:
-        return None
-    if not words or rest.endswith("…"):  # A long command was cut short.
-        return None
-    arguments: ToolResult
-    if name == "submit":
-        tool, arguments = "submit", {"ids": words}
-    elif name == "proof add":
-        tool, arguments = "share_proof", {"urls" if words == ["URL"] else "paths": words}
-    elif "--" in words:
-        cut = words.index("--")
-        tool, arguments = "start_command", {"argv": words[cut + 1 :], "cucumber": words[1:cut:2]}
-    else:
-        tool, arguments = "start_command", {"item": words[0]}
-    blanks = [word for word in words if word in _BLANKS]
-    return {"tool": tool, "arguments": arguments, **({"replace": blanks} if blanks else {})}
+def _call(action: Action) -> ToolResult | None:
+    """`replace` lists the placeholders among the arguments."""
+    match action:
+        case Action(type="submit"):
+            return {"tool": "submit", "arguments": {"ids": list(action.ids)}}
+        case Action(type="attach" | "upload", comment=False):
+            name, blank = ("urls", "URL") if action.link else ("paths", "FILE")
+            return {"tool": "share_proof", "arguments": {name: [blank]}, "replace": [blank]}
+        case Action(type="run", comment=False, item=None):
+            arguments = {"argv": list(action.argv), "cucumber": list(action.cucumber)}
+            blanks = [word for word in (*action.cucumber, *action.argv) if word in ("FILE", "COMMAND")]
+            return {"tool": "start_command", "arguments": arguments} | ({"replace": blanks} if blanks else {})
+        case Action(type="run", comment=False):
+            return {"tool": "start_command", "arguments": {"item": action.item}}
+    return None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from closeout.core.model.values import Value, digest
 from closeout.core.model.verdict import ItemResult, Verdict
-from closeout.views.comment import next_step
+from closeout.views.next_steps import next_step
 from closeout.views.pages import Form, Frame, content_security_policy, render
 from closeout.views.pages.model import ProofPage
 from closeout.views.pages.text import as_shown, printable
@@ -64,7 +64,7 @@ def answer_to(item: ItemResult) -> str | None:
     """`retry` or `allow-run`, if that comment command is what the item waits for."""
     if item.state == "exhausted":
         return "retry"
-    return "allow-run" if (item.next or "").startswith("/closeout allow-run ") else None
+    return "allow-run" if item.action and item.action.type == "allowRun" else None
 
 
 def live_update(verdict: Verdict, logs: Sequence[LiveLog]) -> LiveUpdate:

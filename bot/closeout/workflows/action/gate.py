@@ -17,7 +17,8 @@ from closeout.core.decide import undecided
 from closeout.core.model.case import SETTLING, Case
 from closeout.core.model.errors import CloseoutError, Unavailable, Unreadable
 from closeout.core.model.ledger import Lost
-from closeout.core.model.verdict import NextStep, Verdict
+from closeout.core.model.next_steps import wait
+from closeout.core.model.verdict import Verdict
 from closeout.workflows.action import due
 from closeout.workflows.action.state import KEPT_CLOSED, GateState, JudgedSubject, verdict_of
 from closeout.workflows.bundles.find import awaits_earlier_heads, bundles
@@ -46,7 +47,7 @@ class Judged:
     @property
     def verdict(self) -> Verdict:
         if isinstance(self.outcome, GateFailure):
-            step = NextStep("ci", "wait for the gate's next run, or `/closeout recheck`")
+            step = wait("wait for the gate's next run, or `/closeout recheck`")
             return undecided(self.glance.head, self.glance.base, str(self.outcome.cause), step)
         return self.outcome.verdict
 

@@ -24,8 +24,9 @@ from closeout.adapters.storage.ledger_file import LedgerFile
 from closeout.adapters.storage.zip_file import Archive
 from closeout.core.decide import held_back, undecided
 from closeout.core.model.errors import Refused, Unavailable, Unreadable
+from closeout.core.model.next_steps import wait
 from closeout.core.model.values import Value
-from closeout.core.model.verdict import NextStep, Verdict
+from closeout.core.model.verdict import Verdict
 from closeout.core.model.wording import code, short
 from closeout.formats.api import bodies
 
@@ -139,7 +140,7 @@ def verdict_from_artifact(api_url: str, token: str | None, repository: str, numb
     known = subjects.get(f"pull/{number}")
     if known and (known.verdict.head, known.verdict.base) == (at.head, at.base):
         return verdict_of(subjects, f"pull/{number}")
-    step = NextStep("ci", "wait for the gate workflow, or `/closeout recheck`")
+    step = wait("wait for the gate workflow, or `/closeout recheck`")
     return undecided(at.head, at.base, f"the gate has not judged {short(at.head)} yet", step)
 
 

@@ -18,7 +18,7 @@ def worth_waiting(verdict: Verdict) -> bool:
     # These wait for the commands, so they are going nowhere while a command waits for a person.
     if any(item.kind == "command" and item.who != "ci" for item in blockers):
         blockers = [item for item in blockers if item.kind not in ("review", "bdd", "evidence")]
-    return any(item.who == "ci" and item.next != ONLY_ON_GITHUB.next for item in blockers)
+    return any(item.who == "ci" and item.action != ONLY_ON_GITHUB.action for item in blockers)
 
 
 def wait(read: Callable[[], Verdict], timeout: float, tell: Callable[[str], None]) -> Verdict:

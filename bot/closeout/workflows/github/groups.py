@@ -10,7 +10,8 @@ from closeout.core.decide import decided, undecided
 from closeout.core.merge_queue import Member, decide_group
 from closeout.core.model.case import OVERDUE, Case
 from closeout.core.model.errors import Unreadable
-from closeout.core.model.verdict import NextStep, Verdict
+from closeout.core.model.next_steps import ask
+from closeout.core.model.verdict import Verdict
 from closeout.views.check import check
 from closeout.workflows.gate.evaluate import Gate, load_case, retrying, save
 from closeout.workflows.github.publish import Publisher
@@ -53,7 +54,7 @@ def evaluate_group(
             evaluated = evaluate_pull(repository, number, fresh=True, take_in=take_in)
         except Unreadable as error:
             return undecided(
-                head, base, str(error), NextStep("maintainer", "put that right, then queue it again")
+                head, base, str(error), ask("maintainer", "repair", "put that right, then queue it again")
             )
         changed.extend([number] if evaluated.changed else [])
         return evaluated.verdict

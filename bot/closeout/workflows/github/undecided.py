@@ -9,8 +9,9 @@ from closeout.adapters.github.content import RemoteCommits
 from closeout.core.decide import undecided
 from closeout.core.model.errors import CloseoutError, Unavailable
 from closeout.core.model.ledger import Decided, Ledger, Pin, Submission
+from closeout.core.model.next_steps import NextStep, ask, wait
 from closeout.core.model.policy import LoadedPolicy
-from closeout.core.model.verdict import NextStep, Verdict
+from closeout.core.model.verdict import Verdict
 from closeout.views.check import check
 from closeout.workflows.gate.evaluate import now
 from closeout.workflows.github.publish import Publisher
@@ -57,8 +58,8 @@ def publish_undecided(
 
 def _step(cause: CloseoutError) -> NextStep:
     if type(cause) is Unavailable or isinstance(cause, pulls.PullMoved):
-        return NextStep("ci", "wait for Closeout to try again, or `/closeout recheck`")
-    return NextStep("maintainer", "put that right, then `/closeout recheck`")
+        return wait("wait for Closeout to try again, or `/closeout recheck`")
+    return ask("maintainer", "repair", "put that right, then `/closeout recheck`")
 
 
 def _note(repository: GatedRepository, subject: str, verdict: Verdict) -> Ledger:

@@ -6,7 +6,7 @@ from closeout.adapters.github.oauth import web_url
 from closeout.core.model.verdict import ItemResult
 from closeout.interfaces.web.pages import answers, commands
 from closeout.interfaces.web.pages.site import NO_CLIENT, Visit
-from closeout.views.comment import next_step
+from closeout.views.next_steps import next_step
 from closeout.views.pages import Form, render
 from closeout.workflows.app.site.inbox import Waiting, inbox
 

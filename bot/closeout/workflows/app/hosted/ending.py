@@ -8,7 +8,6 @@ from closeout.adapters.database import hosted_runs, queue
 from closeout.adapters.database.hosted_runs import HostedRunRow
 from closeout.adapters.database.ledgers import LedgerRows
 from closeout.adapters.ports import LedgerStore
-from closeout.core.hosted import hosting
 from closeout.core.model.ledger import Entry, Head, Ledger, ReviewerRan
 from closeout.core.model.records import Ending, Outcome, Recorder, RunRecord, WorkTreeState
 from closeout.core.model.review_records import Identity, ReviewRecord
@@ -20,10 +19,18 @@ from closeout.workflows.gate.evaluate import now, retrying
 HOST = Recorder("host")
 
 
-def end(context: Context, row: HostedRunRow, fault: str | None = None, cancelled: str | None = None) -> None:
-    """After a `fault` the item waits to be asked for again. After a cancellation it is due as it was."""
+def end(
+    context: Context,
+    row: HostedRunRow,
+    fault: str | None = None,
+    cancelled: str | None = None,
+    cut_off: bool = False,
+) -> None:
+    """After a `fault` the item waits to be asked for again, unless it was `cut_off` or `cancelled`."""
     closing = _closing_review if row.work.review else _closing
-    append(LedgerRows(context.database, row.subject), lambda ledger: closing(ledger, row, fault, now()))
+    append(
+        LedgerRows(context.database, row.subject), lambda ledger: closing(ledger, row, fault, cut_off, now())
+    )
     release(context, row, fault or cancelled)
 
 
@@ -44,10 +51,14 @@ def release(context: Context, row: HostedRunRow, reason: str | None) -> None:
     context.wake.set()
 
 
-def _closing(ledger: Ledger, row: HostedRunRow, fault: str | None, at: datetime) -> Iterator[Entry]:
+def _closing(
+    ledger: Ledger, row: HostedRunRow, fault: str | None, cut_off: bool, at: datetime
+) -> Iterator[Entry]:
     def ended(id: str, commit: str, ending: Ending, problem: str | None) -> Entry:
         problems = (problem,) if problem else ()
-        outcome = Outcome(ending=ending, finished_at=at, checkout=WorkTreeState(commit), problems=problems)
+        outcome = Outcome(
+            ending=ending, finished_at=at, checkout=WorkTreeState(commit), problems=problems, cut_off=cut_off
+        )
         return admission.finished(id, outcome, at)
 
     runs = [run for run in runs_in(ledger, (), at) if run.recorder == HOST and run.record.job == row.id]
@@ -63,13 +74,15 @@ def _closing(ledger: Ledger, row: HostedRunRow, fault: str | None, at: datetime)
     fault = fault or next(("; ".join(each.problems) for each in outcomes if each.ending == "fault"), None)
     if any(run.state == "failed" for run in runs):
         yield admission.started(_unstarted(row, at), HOST, at)
-        yield ended(row.id, row.work.head, "cancelled", hosting.SETUP_FAILED)
+        yield ended(row.id, row.work.head, "cancelled", "a setup step failed")
     elif fault:
         yield admission.started(_unstarted(row, at), HOST, at)
         yield ended(row.id, row.work.head, "fault", fault)
 
 
-def _closing_review(ledger: Ledger, row: HostedRunRow, fault: str | None, at: datetime) -> Iterator[Entry]:
+def _closing_review(
+    ledger: Ledger, row: HostedRunRow, fault: str | None, cut_off: bool, at: datetime
+) -> Iterator[Entry]:
     head, work = ledger.last(Head), row.work
     if fault and head:
         review = ReviewRecord(
@@ -81,6 +94,7 @@ def _closing_review(ledger: Ledger, row: HostedRunRow, fault: str | None, at: da
             fail_on="P3",  # There are no findings to hold to it.
             reviewer=Identity(),
             fault=fault,
+            cut_off=cut_off,
         )
         yield ReviewerRan(key=review.id, at=at, review=review, recorder=HOST, base=head.base)
 

@@ -12,7 +12,6 @@ from queue import SimpleQueue
 from closeout.adapters.containers import RunnerFault, remove_leftovers
 from closeout.adapters.database import hosted_runs
 from closeout.adapters.database.hosted_runs import HostedRunRow
-from closeout.core.hosted.hosting import CUT_OFF
 from closeout.core.model.errors import Unreadable
 from closeout.workflows.app.context import Context
 from closeout.workflows.app.hosted import ending, running
@@ -87,7 +86,7 @@ class _RunPool:
                 if row not in hosted_runs.begun(connection):  # It has just ended by itself.
                     return
             try:
-                ending.end(self._context, row, fault=CUT_OFF)
+                ending.end(self._context, row, fault="the App stopped while it was running", cut_off=True)
             except Unreadable as error:  # One whose ledger cannot be written must not hold up the rest.
                 ending.release(self._context, row, str(error))
 

@@ -6,7 +6,8 @@ from closeout.adapters.database import repositories, subscriptions
 from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.database.subscriptions import About
 from closeout.adapters.github import oauth
-from closeout.core.model.verdict import ItemResult, Who
+from closeout.core.model.next_steps import Who
+from closeout.core.model.verdict import ItemResult
 from closeout.workflows.app.context import Context
 from closeout.workflows.app.site import sign_in
 from closeout.workflows.app.site.sign_in import Visitor
