@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from closeout.interfaces.cli.dispatch import invoke
+from closeout.interfaces.cli.group import invoke
 from tests.support.cli import Answer
 from tests.support.git import ISOLATED, POLICY, Repo
 

@@ -7,7 +7,7 @@ from unittest import mock
 
 import pytest
 
-from closeout.interfaces.cli.dispatch import invoke
+from closeout.interfaces.cli.group import invoke
 from tests.support import postgres, s3
 from tests.support.app import App
 from tests.support.shop import TESTS, opened

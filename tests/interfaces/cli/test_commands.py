@@ -5,7 +5,7 @@ import re
 import pytest
 
 from closeout import __version__
-from closeout.interfaces.cli.dispatch import MODULES
+from closeout.interfaces.cli.group import COMMANDS
 from tests.support import tools
 from tests.support.cli import PASSING, STREAMS, command
 from tests.support.git import POLICY
@@ -99,7 +99,7 @@ def test_the_manual_has_every_command_and_flag_and_no_other(closeout):
     manual = (tools.ROOT / "docs" / "reference" / "cli.md").read_text()
     sections = dict(re.findall(r"^## `(\w+)`\n+```\n(.*?)```", manual, re.M | re.S))
     listed = re.findall(r"^  (\w+)  ", closeout("--help", as_json=False).out, re.M)
-    assert sections.keys() == set(listed) == MODULES.keys()
+    assert sections.keys() == set(listed) == set(COMMANDS)
     for name, usage in sections.items():
         flags = re.findall(r"^  (--[a-z-]+)", closeout(name, "--help", as_json=False).out, re.M)
         assert {*re.findall(r"--[a-z-]+", usage), "--json"} == set(flags), name

@@ -1,18 +1,27 @@
-"""Writing to a terminal or a pipe, which may take only ASCII, or be closed."""
+"""A command's reply, and writing to a terminal or a pipe, which may take only ASCII, or be closed."""
 
 import io
+import json
 import os
 import re
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 import msgspec
 
 from closeout.adapters.os_text import readable
-from closeout.interfaces.cli.command import Reply
 
+OK, FAILED, USAGE, BLOCKED, CANCELLED = 0, 1, 2, 3, 130
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+class Reply(NamedTuple):
+    document: object  # For --json.
+    text: str = ""
+    status: int = OK
+    errors: Sequence[str] = ()  # For stderr.
 
 
 def prepare() -> None:
@@ -23,8 +32,7 @@ def prepare() -> None:
 
 def show(reply: Reply, as_json: bool) -> None:
     if as_json:
-        import json  # It writes ASCII, which any locale can take.
-
+        # Unlike msgspec, `json` writes ASCII, which any locale can take.
         write(sys.stdout, json.dumps(msgspec.to_builtins(reply.document), indent=2) + "\n")
     elif reply.text:
         write(sys.stdout, reply.text + "\n")
@@ -33,14 +41,14 @@ def show(reply: Reply, as_json: bool) -> None:
 
 
 def write(stream: TextIO | None, text: str) -> None:
-    """A reader that has gone changes neither the work nor the exit code."""
+    """Ignores a closed pipe, so that `| head` changes neither the work nor the exit code."""
     if stream is None:
         return
     try:
         stream.write(text)
         stream.flush()
     except OSError:
-        # What is still buffered would fail again at exit.
+        # Discard the buffered text, or Python's flush at exit would fail and change the exit code.
         with suppress(OSError), open(os.devnull, "wb") as nowhere:  # noqa: PTH123
             os.dup2(nowhere.fileno(), stream.fileno())
 

@@ -3,30 +3,32 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import click
+
 from closeout.adapters.os_text import readable
 from closeout.core.model.issues import Declared
 from closeout.core.model.scenarios import ID_TAG, CucumberSummary
 from closeout.core.model.wording import count
 from closeout.core.runs.scenario_proof import ScenarioProof, prove, tag_filter
 from closeout.formats.reports.cucumber import read_cucumber
-from closeout.interfaces.cli.command import FAILED, OK, Reply, command, option
-from closeout.interfaces.cli.console import plain
+from closeout.interfaces.cli.command import FILE, Command
+from closeout.interfaces.cli.console import FAILED, OK, Reply, plain
 
 
-@command(
-    option("files", "FILE", "Cucumber Messages (NDJSON) files", nargs="+"),
-    option("--scenario", "ID", "require the scenario tagged @bdd-ID", action="append"),
-    option("--tags", "EXPR", "require every scenario that matches"),
-    on_error=lambda reasons: {"proof": False, "scenarios": {}, "counts": {}, "problems": reasons},
+@click.command(
+    cls=Command, on_error=lambda reasons: {"proof": False, "scenarios": {}, "counts": {}, "problems": reasons}
 )
-def cucumber(files: list[str], scenario: list[str] | None, tags: str | None) -> Reply:
+@click.argument("files", type=FILE, nargs=-1, required=True, help="Cucumber Messages (NDJSON) files")
+@click.option("--scenario", metavar="ID", multiple=True, help="require the scenario tagged @bdd-ID")
+@click.option("--tags", metavar="EXPR", help="require every scenario that matches")
+def cucumber(files: tuple[str, ...], scenario: tuple[str, ...], tags: str | None) -> Reply:
     """Judge Cucumber reports, with no repository.
 
     With neither --scenario nor --tags, every scenario is required.
     """
     if tags is not None:
-        tag_filter(tags)  # A mistyped expression should not wait for a large file.
-    declared = [Declared(readable(id).removeprefix(ID_TAG)) for id in scenario or ()]
+        tag_filter(tags)  # Report a mistyped expression before reading a large file.
+    declared = [Declared(readable(id).removeprefix(ID_TAG)) for id in scenario]
     proof = prove(map(_read, files), declared=declared, tags=tags)
     return Reply(proof, "\n".join(map(plain, _lines(proof))), OK if proof.proof else FAILED)
 

@@ -3,9 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import click
+
 from closeout.adapters.extras import needing
 from closeout.core.model.errors import WrongUsage
-from closeout.interfaces.cli.command import Reply, command, option
+from closeout.interfaces.cli.command import Command
+from closeout.interfaces.cli.console import Reply
 
 if TYPE_CHECKING:
     from closeout.interfaces.web.settings import Options
@@ -14,9 +17,13 @@ if TYPE_CHECKING:
 _DONE = {"backup": "Backed up", "restore": "Restored", "copy": "Copied and verified"}
 
 
-@command(
-    option("action", "ACTION", "backup, restore, or copy from SQLite to PostgreSQL", choices=tuple(_DONE)),
-    option("path", "PATH", "the backup's folder; for copy, the SQLite file", nargs="?", type=Path),
+@click.command(cls=Command)
+@click.argument("action", type=click.Choice(_DONE), help="`copy` goes from SQLite to PostgreSQL")
+@click.argument(
+    "path",
+    type=click.Path(readable=False, path_type=Path),
+    required=False,
+    help="the backup's folder; for copy, the SQLite file",
 )
 def db(action: str, path: Path | None) -> Reply:
     """Back up, restore or move the App's data."""

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import click
+
 from closeout.adapters.process.supervise import cancelled_by_signals
-from closeout.interfaces.cli.command import JSON, Reply, command
-from closeout.interfaces.cli.console import has_colour, paint, write
+from closeout.interfaces.cli.command import Command
+from closeout.interfaces.cli.console import Reply, has_colour, paint, write
 from closeout.interfaces.cli.progress import run_table
 from closeout.interfaces.cli.report import save
 from closeout.views.comment import comment
@@ -26,7 +28,8 @@ _CLOSING = (
 _OFFER = "The proof page of this story, as `closeout report` writes it, is ready for your browser:"
 
 
-@command(JSON, on_error=lambda _: {"scenes": [], "comment": None, "report": None})
+@click.command(cls=Command, on_error=lambda _: {"scenes": [], "comment": None, "report": None})
+@click.pass_obj
 def demo(as_json: bool) -> Reply:
     """See the gate at work, with no account or network."""
     stream = sys.stderr if as_json else sys.stdout

@@ -3,19 +3,19 @@
 import os
 import sys
 
+import click
+
 from closeout.core.model.wording import count
-from closeout.interfaces.cli.command import BLOCKED, OK, Reply, command, option
-from closeout.interfaces.cli.console import has_colour, paint, plain
+from closeout.interfaces.cli.command import Command
+from closeout.interfaces.cli.console import BLOCKED, OK, Reply, has_colour, paint, plain
 from closeout.interfaces.cli.options import here
 
 _COLOURS = {"ok": 32, "warning": 33, "problem": 31, "unchecked": 35}
 
 
-@command(
-    option("--base", "REF", "the branch that pull requests merge into"),
-    option("--repo", "OWNER/NAME", "the GitHub repository, if it is not the remote's"),
-    on_error=lambda _: {"ok": False, "findings": []},
-)
+@click.command(cls=Command, on_error=lambda _: {"ok": False, "findings": []})
+@click.option("--base", metavar="REF", help="the branch that pull requests merge into")
+@click.option("--repo", metavar="OWNER/NAME", help="the GitHub repository, if it is not the remote's")
 def doctor(base: str | None, repo: str | None) -> Reply:
     """Check the policy, the workflows, the App and the branch's rules."""
     from closeout.workflows.setup.doctor.examine import examine

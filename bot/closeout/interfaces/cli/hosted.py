@@ -12,26 +12,21 @@ from closeout.core.hosted.hosting import NOT_HOSTABLE
 from closeout.core.model.errors import Refused, Unavailable, WrongUsage
 from closeout.formats.api.hosted import HostedProgress, HostedRun
 from closeout.interfaces.cli.console import plain, write
+from closeout.interfaces.cli.options import LedgerChoice
 from closeout.interfaces.cli.progress import LiveProgress
 from closeout.interfaces.cli.remote import connect
 from closeout.workflows.run.commands import Recorded
 
-SHORTEST_WAIT, LONGEST_WAIT = 0.2, 5  # Each look spends some of the caller's own rate limit on GitHub.
-MOST_SILENCES = 12  # In a row: long enough for the App to restart.
+# Seconds between polls. The wait grows, because each poll spends the caller's rate limit on GitHub.
+SHORTEST_WAIT, LONGEST_WAIT = 0.2, 5
+MOST_SILENCES = 12  # Unanswered polls in a row: enough time for the App to restart.
 
 
-def run_hosted(
-    items: Sequence[str],
-    url: str | None,
-    pr: str | None,
-    repo: str | None,
-    base: str | None,
-    issue: str | None,
-) -> tuple[Recorded, str | None]:
-    """What was recorded, and a note on it."""
-    if pr is None:
+def run_hosted(items: Sequence[str], ledger: LedgerChoice) -> tuple[Recorded, str | None]:
+    """Starts the runs and follows their logs. Returns what was recorded, and a note for the user."""
+    if ledger.pr is None:
         raise WrongUsage("`--hosted` needs `--pr NUMBER`")
-    server = HostingServer(**vars(connect(url, pr, repo, base, issue).server))
+    server = HostingServer(**vars(connect(ledger).server))
     try:
         runs, waiting = astuple(server.start(items))
     except Refused as refusal:

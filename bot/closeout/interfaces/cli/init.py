@@ -8,11 +8,13 @@ from pathlib import Path
 from shutil import copymode
 from typing import TYPE_CHECKING
 
+import click
+
 from closeout.core.model.errors import Refused, Unreadable, WrongUsage
 from closeout.core.model.policy import POLICY_PATHS
 from closeout.formats.text import decode, encoding_of
-from closeout.interfaces.cli.command import BLOCKED, JSON, OK, Reply, command, option
-from closeout.interfaces.cli.console import plain, write
+from closeout.interfaces.cli.command import Command
+from closeout.interfaces.cli.console import BLOCKED, OK, Reply, plain, write
 from closeout.interfaces.cli.options import here
 
 if TYPE_CHECKING:
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 
 NAME = "AGENTS.md"
 START, END = "<!-- closeout:start -->", "<!-- closeout:end -->"
-# These keep a byte order mark as a character, so that it is written back as it was.
+# These codecs keep a byte order mark as a character, so the file is written back with its mark.
 _BY_MARK = {
     b"\xff\xfe\0\0": "utf-32-le",
     b"\0\0\xfe\xff": "utf-32-be",
@@ -29,23 +31,22 @@ _BY_MARK = {
 }
 
 
-@command(
-    option("--solo", None, "one person maintains the repository, and may approve their own work"),
-    option("--team", None, "several people do (the default without a terminal)"),
-    option("--action-ref", "OWNER/REPO@SHA", "the Closeout action to use (default: the installed commit)"),
-    option("--server", "URL", "your Closeout App, which takes the place of the gate workflow"),
-    option("--run", "COMMAND", "your test command, in place of the runners that are found"),
-    option("--agents", None, f"only write or update the steps for coding agents in {NAME}"),
-    JSON,
-)
+@click.command(cls=Command)
+@click.option("--solo", is_flag=True, help="one person maintains the repository, and may approve their work")
+@click.option("--team", is_flag=True, help="several people do (the default without a terminal)")
+@click.option("--action-ref", metavar="OWNER/REPO@SHA", help="the action (default: the installed commit)")
+@click.option("--server", metavar="URL", help="your Closeout App, which takes the place of the gate workflow")
+@click.option("--run", metavar="COMMAND", help="your test command, in place of the runners that are found")
+@click.option("--agents", is_flag=True, help=f"only write or update the steps for coding agents in {NAME}")
+@click.pass_obj
 def init(
+    as_json: bool,
     solo: bool,
     team: bool,
     action_ref: str | None,
     server: str | None,
     run: str | None,
     agents: bool,
-    as_json: bool,
 ) -> Reply:
     """Write a policy and workflows for this repository's tests."""
     if agents:
@@ -107,11 +108,11 @@ def _lines(started: "Started", notes: Sequence[str], app: bool) -> Iterator[str]
 
 def _tell_agents() -> Reply:
     root = here().root
-    path = (root / NAME).resolve()  # It is often a link to CLAUDE.md.
+    path = (root / NAME).resolve()  # AGENTS.md is often a link to CLAUDE.md.
     if not path.is_relative_to(root) or path.is_relative_to(root / ".git"):
         raise Refused(f"{NAME} is a link that leaves the work tree")
     before = path.read_bytes() if path.exists() else b""
-    decode(before, NAME)  # Says so if it is not text.
+    decode(before, NAME)  # Raises a clear error if the file is not text.
     encoding = next((name for mark, name in _BY_MARK.items() if before.startswith(mark)), encoding_of(before))
     after = _with_section(before.decode(encoding)).encode(encoding)
     if after == before:
@@ -135,7 +136,7 @@ def _with_section(text: str) -> str:
 
 
 def _replace(path: Path, content: bytes) -> None:
-    """A full disk must not cost the rest of the file."""
+    """Writes a copy and renames it, so that a full disk cannot cut the user's file short."""
     incoming = path.with_name(f".{path.name}.closeout")
     file = incoming.open("xb")
     try:

@@ -2,37 +2,36 @@
 
 import os
 
+import click
+
+from closeout.adapters.extras import needing
 from closeout.adapters.process.environment import command_environment
 from closeout.adapters.process.supervise import cancelled_by_signals
-from closeout.core.model.errors import Unavailable
-from closeout.interfaces.cli.command import Reply, command
-from closeout.interfaces.cli.options import EITHER_LEDGER, here
+from closeout.interfaces.cli.command import Command
+from closeout.interfaces.cli.console import Reply
+from closeout.interfaces.cli.options import LedgerChoice, either_ledger, here
 from closeout.interfaces.cli.proof import attach
 from closeout.interfaces.cli.remote import open_sink
 from closeout.interfaces.cli.status import verdict_reader
 from closeout.interfaces.mcp.jobs import Jobs
 
 
-@command(*EITHER_LEDGER)
-def mcp(**ledger: str | None) -> Reply:
+@click.command(cls=Command)
+@either_ledger
+def mcp(ledger: LedgerChoice) -> Reply:
     """Give a coding agent these commands as MCP tools, over stdio."""
-    try:
+    with needing("mcp", "`closeout mcp`"):
         from closeout.interfaces.mcp.server import serve
         from closeout.interfaces.mcp.tools import Tools
-    except ModuleNotFoundError as error:
-        if (error.name or "closeout").startswith("closeout"):
-            raise
-        raise Unavailable("`closeout mcp` needs the `mcp` extra; install `closeout-bot[mcp]`") from None
 
     repository = here()
-    remote = ledger["server"] is not None or ledger["pr"] is not None
     with cancelled_by_signals() as closing:
         tools = Tools(
             root=repository.root,
-            verdict=lambda: verdict_reader(**ledger)(),
-            sink=lambda: open_sink(repository, **ledger).sink,
-            attach=lambda files, links: attach(files, links, **ledger),
-            jobs=Jobs(repository, command_environment(os.environ, reporting=remote), closing),
+            verdict=lambda: verdict_reader(ledger)(),
+            sink=lambda: open_sink(repository, ledger)[0],
+            attach=lambda files, links: attach(files, links, ledger),
+            jobs=Jobs(repository, command_environment(os.environ, reporting=ledger.is_remote), closing),
         )
         serve(tools, closing)
     return Reply({"stopped": True})

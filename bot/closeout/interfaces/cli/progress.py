@@ -18,7 +18,7 @@ _LINE_END = re.compile(r"\r*\n|\r")
 
 
 class LiveProgress:
-    """Each line starts with the elapsed time, so none can pass for ours, or for a workflow command."""
+    """Shows a run's output. A time starts each line, so none passes for Closeout's or a workflow command."""
 
     def __init__(self) -> None:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")

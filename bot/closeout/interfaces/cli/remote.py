@@ -12,7 +12,8 @@ from closeout.adapters.git.repository import Git, Repository
 from closeout.core.model.errors import WrongUsage
 from closeout.core.model.verdict import Verdict
 from closeout.core.model.wording import code
-from closeout.workflows.gate.branch import Branch, open_branch
+from closeout.interfaces.cli.options import LedgerChoice
+from closeout.workflows.gate.branch import Branch
 from closeout.workflows.run.sinks import LocalLedgerSink, RunSink, ServerSink
 
 if TYPE_CHECKING:
@@ -30,66 +31,49 @@ class RemotePull(NamedTuple):
     number: int
 
 
-class OpenDesk(NamedTuple):
-    sink: RunSink
-    branch: Branch | None  # None for a pull request.
+def open_sink(repository: Repository, ledger: LedgerChoice) -> tuple[RunSink, Branch | None]:
+    """Where runs are recorded: on the pull request if one is named, or else on the local branch."""
+    if not ledger.is_remote:
+        branch = ledger.branch(repository)
+        return LocalLedgerSink(branch.gate), branch
+    pull = connect(ledger)
+    return ServerSink(pull.server, GitCommits(repository.git), pull.repository, pull.number), None
 
 
-def open_sink(
-    repository: Repository,
-    base: str | None,
-    issue: str | None,
-    repo: str | None,
-    server: str | None,
-    pr: str | None,
-) -> OpenDesk:
-    """The pull request's if one is named, or else that of the branch that is checked out."""
-    if server is None and pr is None:
-        branch = open_branch(repository, base, issue, repo)
-        return OpenDesk(LocalLedgerSink(branch.gate), branch)
-    pull = connect(server, pr, repo, base, issue)
-    return OpenDesk(ServerSink(pull.server, GitCommits(repository.git), pull.repository, pull.number), None)
-
-
-def verdict_of_pull(
-    url: str | None, pr: str | None, repo: str | None, base: str | None, issue: str | None
-) -> Callable[[], Verdict]:
-    """From the App if there is one, or else from the gate workflow's artifact."""
-    if pr is None or _address(url):
-        return connect(url, pr, repo, base, issue).server.verdict
+def verdict_of_pull(ledger: LedgerChoice) -> Callable[[], Verdict]:
+    """Reads the verdict from the App if there is one, or else from the gate workflow's artifact."""
+    if _address(ledger):
+        return connect(ledger).server.verdict
 
     from closeout.workflows.action.state import verdict_from_artifact
 
-    origin, number = _pull(pr, repo, base, issue)
+    origin, number = _pull(ledger)
     return lambda: verdict_from_artifact(origin.api_url, origin.token(), origin.repository, number)
 
 
-def connect(
-    url: str | None, pr: str | None, repo: str | None, base: str | None, issue: str | None
-) -> RemotePull:
-    url = _address(url)
-    if pr is None:
-        raise WrongUsage("`--server` needs `--pr NUMBER`")
-    if not url:
-        raise WrongUsage("`--pr` needs the App's address: give `--server URL`, or set CLOSEOUT_SERVER")
-    origin, number = _pull(pr, repo, base, issue)
-
+def connect(ledger: LedgerChoice) -> RemotePull:
     from closeout.adapters.app_client.server import Server, oidc_token
 
-    # Asked for each time: an OIDC token expires sooner than many runs end.
+    url = _address(ledger)
+    if ledger.pr is not None and not url:
+        raise WrongUsage("`--pr` needs the App's address: give `--server URL`, or set CLOSEOUT_SERVER")
+    origin, number = _pull(ledger)
+    # Get a token for each request: an OIDC token expires sooner than many runs end.
     server = Server(url, lambda: oidc_token(url) or origin.token(), origin.repository, number)
     return RemotePull(server, origin.repository, number)
 
 
-def _address(url: str | None) -> str:
-    return (url or os.environ.get("CLOSEOUT_SERVER") or "").rstrip("/")
+def _address(ledger: LedgerChoice) -> str:
+    return (ledger.server or os.environ.get("CLOSEOUT_SERVER") or "").rstrip("/")
 
 
-def _pull(pr: str, repo: str | None, base: str | None, issue: str | None) -> tuple[Origin, int]:
-    if base is not None or issue is not None:
+def _pull(ledger: LedgerChoice) -> tuple[Origin, int]:
+    if (pr := ledger.pr) is None:
+        raise WrongUsage("`--server` needs `--pr NUMBER`")
+    if ledger.base is not None or ledger.issue is not None:
         raise WrongUsage("`--base` and `--issue` are for the local ledger; a pull request has its own")
     if match := _PULL_URL.fullmatch(pr):
         return Origin(match["name"], match["host"]), int(match["number"])
     if match := re.fullmatch(f"#?{_NUMBER}", pr):
-        return find_origin(Git(Path.cwd()), repo), int(match["number"])
+        return find_origin(Git(Path.cwd()), ledger.repo), int(match["number"])
     raise WrongUsage(f"{code(pr)} is neither the number nor the address of a pull request")

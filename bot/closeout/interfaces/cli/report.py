@@ -3,27 +3,27 @@
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
+import click
+
 from closeout.adapters.git.checkout import current_branch
 from closeout.adapters.os_text import readable
 from closeout.core.model.errors import WrongUsage
-from closeout.interfaces.cli.command import Reply, command, option
-from closeout.interfaces.cli.options import LOCAL_LEDGER, here
-from closeout.workflows.gate.branch import open_branch
+from closeout.interfaces.cli.command import FILE, Command
+from closeout.interfaces.cli.console import Reply
+from closeout.interfaces.cli.options import LedgerChoice, here, local_ledger
 
 
-@command(
-    option("--output", "FILE", "where to write it (default: a new temporary file)"),
-    *LOCAL_LEDGER,
-    on_error=lambda _: {"path": None},
-)
-def report(output: str | None, base: str | None, issue: str | None, repo: str | None) -> Reply:
+@click.command(cls=Command, on_error=lambda _: {"path": None})
+@click.option("--output", metavar="FILE", type=FILE, help="where to write it (default: a new temporary file)")
+@local_ledger
+def report(output: str | None, ledger: LedgerChoice) -> Reply:
     """Write the proof page as one self-contained file."""
     from closeout.workflows.page.report import report_of
 
     if output == "":
         raise WrongUsage("the output is empty; name a file")
     repository = here()
-    branch = open_branch(repository, base, issue, repo)
+    branch = ledger.branch(repository)
     page = report_of(branch.gate, readable(current_branch(repository.git) or "HEAD"))
     branch.remember()
     path = save(page, output)

@@ -2,9 +2,10 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import click
 import msgspec
 
 from closeout.adapters.git.repository import Repository
@@ -20,66 +21,54 @@ from closeout.core.model.review_records import Identity, ReviewRecord
 from closeout.core.model.wording import code
 from closeout.core.reviews import brief, independence
 from closeout.formats.review import ANSWER_SCHEMA, MAX_ANSWER_BYTES, Receipt, read_answer
-from closeout.interfaces.cli.command import BLOCKED, CANCELLED, FAILED, OK, Reply, command, option
-from closeout.interfaces.cli.console import plain, write
-from closeout.interfaces.cli.options import EITHER_LEDGER, here
+from closeout.interfaces.cli.command import FILE, Command
+from closeout.interfaces.cli.console import BLOCKED, CANCELLED, FAILED, OK, Reply, plain, write
+from closeout.interfaces.cli.options import LedgerChoice, either_ledger, here
 from closeout.interfaces.cli.remote import connect
-from closeout.workflows.gate.branch import Branch, open_branch
+from closeout.workflows.gate.branch import Branch
 from closeout.workflows.review import start as workflow
 from closeout.workflows.review.receipts import file_receipt
 from closeout.workflows.run.sinks import LOCAL
 
 
-@command(
-    option("item", "ITEM", "default: each review item that waits for a reviewer", nargs="?"),
-    option("--with", "PROVIDER", "the reviewer to start (default: the first that is set up)", dest="chosen"),
-    option("--provider", "NAME", "who wrote the change; with --findings, who reviewed it"),
-    option("--model", "NAME", "likewise, the model"),
-    option("--session", "ID", "likewise, the session"),
-    option("--findings", "FILE", "file this answer as a receipt, and start no reviewer"),
-    option("--implementer-provider", "NAME", "with --findings, who wrote the change"),
-    option("--implementer-model", "NAME", "likewise, the model"),
-    option("--implementer-session", "ID", "likewise, the session"),
-    option("--criteria", None, "list what an answer must cover and may cite, and start no reviewer"),
-    option("--dry-run", None, "show the outcome, and record nothing"),
-    *EITHER_LEDGER,
-    on_error=lambda reasons: {"reviews": [], "errors": reasons},
-)
+@click.command(cls=Command, on_error=lambda reasons: {"reviews": [], "errors": reasons})
+@click.argument("item", required=False, help="default: each review item that waits for a reviewer")
+@click.option("--with", "chosen", metavar="PROVIDER", help="the reviewer (default: the first set up)")
+@click.option("--provider", metavar="NAME", help="who wrote the change; with --findings, who reviewed it")
+@click.option("--model", metavar="NAME", help="likewise, the model")
+@click.option("--session", metavar="ID", help="likewise, the session")
+@click.option("--findings", metavar="FILE", type=FILE, help="only file this answer as a receipt")
+@click.option("--implementer-provider", metavar="NAME", help="with --findings, who wrote the change")
+@click.option("--implementer-model", metavar="NAME", help="likewise, the model")
+@click.option("--implementer-session", metavar="ID", help="likewise, the session")
+@click.option("--criteria", is_flag=True, help="only list what an answer must cover and may cite")
+@click.option("--dry-run", is_flag=True, help="show the outcome, and record nothing")
+@either_ledger
 def review(
     item: str | None,
     chosen: str | None,
-    provider: str | None,
-    model: str | None,
-    session: str | None,
     findings: str | None,
-    implementer_provider: str | None,
-    implementer_model: str | None,
-    implementer_session: str | None,
     criteria: bool,
     dry_run: bool,
-    base: str | None,
-    issue: str | None,
-    repo: str | None,
-    server: str | None,
-    pr: str | None,
+    ledger: LedgerChoice,
+    **identities: str | None,
 ) -> Reply:
     """Have an independent reviewer judge the head from the evidence."""
-    named = _identity(provider, model, session)
-    implementer = _identity(implementer_provider, implementer_model, implementer_session)
-    remote = server is not None or pr is not None
+    named, implementer = _identity(identities), _identity(identities, "implementer_")
+    remote = ledger.is_remote
     if findings is None and (remote or implementer != Identity()):
         raise WrongUsage(
             "`--pr` and `--implementer-...` go with `--findings`; here `--provider` is the author's"
         )
-    if findings is not None and (chosen or criteria or not provider or (remote and dry_run)):
+    if findings is not None and (chosen or criteria or not named.provider or (remote and dry_run)):
         others = "`--with`, `--criteria`, or both `--pr` and `--dry-run`"
         raise WrongUsage(f"`--findings` needs the reviewer's `--provider`, and cannot go with {others}")
 
     repository = here()
     receipt = None if findings is None else _receipt(repository, item, findings, named, implementer)
     if receipt and remote:
-        return _reply([connect(server, pr, repo, base, issue).server.file_receipt(receipt)], None)
-    branch = open_branch(repository, base, issue, repo)
+        return _reply([connect(ledger).server.file_receipt(receipt)], None)
+    branch = ledger.branch(repository)
     if criteria:
         return _criteria(workflow.current(branch.gate, save=False))
     if receipt:
@@ -94,7 +83,8 @@ def review(
     return _reply(records, workflow.current(branch.gate, save=False), refusals, dry_run)
 
 
-def _identity(provider: str | None, model: str | None, session: str | None) -> Identity:
+def _identity(options: Mapping[str, str | None], prefix: str = "") -> Identity:
+    provider, model, session = (options[prefix + key] for key in ("provider", "model", "session"))
     given = {"provider": provider and provider.lower(), "model": model, "session": session}
     try:
         return msgspec.convert({key: text and readable(text) for key, text in given.items()}, Identity)
@@ -129,11 +119,11 @@ def _run(
     files, operator = workflow.git_files(repository.git), Operator(os.environ, repository.root)
     records, refusals = [], list[str]()
     with cancelled_by_signals() as cancelled:
-        bench = workflow.ReviewEnvironment(branch.gate, files, LOCAL, operator, cancelled)
+        environment = workflow.ReviewEnvironment(branch.gate, files, LOCAL, operator, cancelled)
         for each in items:
             write(sys.stderr, f"Reviewing {case.facts.head[:7]} for {each.id}\n")
             try:
-                records.append(workflow.review(bench, each.id, author, chosen, dry_run))
+                records.append(workflow.review(environment, each.id, author, chosen, dry_run))
             except Refused as refusal:
                 refusals += refusal.reasons
     return records, refusals

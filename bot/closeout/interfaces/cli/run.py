@@ -2,8 +2,11 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+
+import click
 
 from closeout.adapters.git.commits import GitCommits
 from closeout.adapters.git.repository import Repository
@@ -14,9 +17,9 @@ from closeout.core.model.errors import Unavailable, WrongUsage
 from closeout.core.model.ledger import Ledger
 from closeout.core.model.policy import CommandItem
 from closeout.core.model.wording import code
-from closeout.interfaces.cli.command import BLOCKED, CANCELLED, FAILED, OK, Reply, command, option
-from closeout.interfaces.cli.console import has_colour
-from closeout.interfaces.cli.options import EITHER_LEDGER, here
+from closeout.interfaces.cli.command import FILE, FLAG, Command, own_words
+from closeout.interfaces.cli.console import BLOCKED, CANCELLED, FAILED, OK, Reply, has_colour
+from closeout.interfaces.cli.options import LedgerChoice, either_ledger, here
 from closeout.interfaces.cli.progress import LiveProgress, run_table
 from closeout.interfaces.cli.remote import open_sink
 from closeout.interfaces.cli.validate import read_policy
@@ -26,44 +29,55 @@ from closeout.workflows.run import partial, tasks
 from closeout.workflows.run.sinks import DryRunSink, Plan, RunSink
 
 
-@command(
-    option("items", "ITEM", "default: each that applies and is not yet proven", nargs="*"),
-    option("--part", "NAME", "run only this one of an item's parts"),
-    option("--profile", "unit|integration|e2e|all", "only that profile; `all` stops at the first that fails"),
-    option("--changed", None, "a partial run, of the files that differ from the merge base"),
-    option("--files", "PATH|GLOB", "a partial run of ITEM, of these files", nargs="+", action="extend"),
-    option("--scenario", "ID", "a partial run, of the scenario tagged @bdd-ID", action="append"),
-    option("--cucumber", "FILE", "a report that COMMAND writes", action="append"),
-    option("--policy", "FILE", "try a draft policy, and record nothing"),
-    option("--no-submit", None, "record the runs, but do not submit them"),
-    option("--hosted", None, "have the App run container items of --pr, and follow the log"),
-    *EITHER_LEDGER,
-    on_error=lambda reasons: {"runs": [], "errors": reasons},
-    wraps=True,
+class _RunCommand(Command):
+    """Adds two forms that Click lacks: `--files A B`, and `-- COMMAND` kept apart from the items."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        own, words = own_words(args), list[str]()
+        for word in own:
+            is_another_file = words[-2:-1] == ["--files"] and not FLAG.fullmatch(word)
+            words += ["--files", word] if is_another_file else [word]
+        ctx.params["argv"] = args[len(own) + 1 :] if "--" in args else None
+        return super().parse_args(ctx, words)
+
+
+@click.command(cls=_RunCommand, on_error=lambda reasons: {"runs": [], "errors": reasons})
+@click.argument("items", nargs=-1, help="default: each that applies and is not yet proven")
+@click.option("--part", metavar="NAME", help="run only this one of an item's parts")
+@click.option(
+    "--profile",
+    metavar="unit|integration|e2e|all",
+    help="only that profile; `all` stops at the first that fails",
 )
+@click.option("--changed", is_flag=True, help="a partial run, of the files that differ from the merge base")
+@click.option(
+    "--files", metavar="PATH|GLOB...", type=FILE, multiple=True, help="a partial run of ITEM, of these files"
+)
+@click.option("--scenario", metavar="ID", multiple=True, help="a partial run, of the scenario tagged @bdd-ID")
+@click.option("--cucumber", metavar="FILE", type=FILE, multiple=True, help="a report that COMMAND writes")
+@click.option("--policy", metavar="FILE", type=FILE, help="try a draft policy, and record nothing")
+@click.option("--no-submit", is_flag=True, help="record the runs, but do not submit them")
+@click.option("--hosted", is_flag=True, help="have the App run container items of --pr, and follow the log")
+@either_ledger
 def run(
-    items: list[str],
+    items: Sequence[str],
     argv: list[str] | None,
     part: str | None,
     profile: str | None,
     changed: bool,
-    files: list[str] | None,
-    scenario: list[str] | None,
-    cucumber: list[str] | None,
+    files: Sequence[str],
+    scenario: Sequence[str],
+    cucumber: Sequence[str],
     policy: str | None,
     no_submit: bool,
     hosted: bool,
-    base: str | None,
-    issue: str | None,
-    repo: str | None,
-    server: str | None,
-    pr: str | None,
+    ledger: LedgerChoice,
 ) -> Reply:
     """Run the pinned policy's commands, and record them.
 
     `closeout run -- COMMAND...` records an ordinary command, which satisfies no item of the policy.
     """
-    remote, is_partial = server is not None or pr is not None, bool(changed or files or scenario)
+    remote, is_partial = ledger.is_remote, bool(changed or files or scenario)
     shaped = part or policy or profile or is_partial
     mistakes = {
         "`--hosted` takes only items, `--pr`, `--server` and `--repo`": (
@@ -87,7 +101,7 @@ def run(
     if hosted:
         from closeout.interfaces.cli.hosted import run_hosted
 
-        return _reply(*run_hosted(items, server, pr, repo, base, issue))
+        return _reply(*run_hosted(items, ledger))
 
     repository, branch = here(), None
     sink: RunSink
@@ -96,11 +110,11 @@ def run(
             read_policy(repository.root, policy), repository.git.head(), GitCommits(repository.git)
         )
     else:
-        sink, branch = open_sink(repository, base, issue, repo, server, pr)
+        sink, branch = open_sink(repository, ledger)
 
     plan = sink.plan()
     if policy is not None and (changed or _has_red_green(plan)):
-        facts = open_branch(repository, base, "none").gate.source.gather(Ledger())
+        facts = open_branch(repository, ledger.base, "none").gate.source.gather(Ledger())
         plan = replace(plan, merge_base=facts.merge_base)
     if is_partial:
         narrow = _narrowing(repository, plan, files, scenario)
@@ -108,18 +122,18 @@ def run(
     elif argv is None:
         selection = tasks.select(plan, items, part, profile)
     else:
-        reports = [_from_root(repository, name) for name in cucumber or ()]
+        reports = [_from_root(repository, name) for name in cucumber]
         selection = tasks.ordinary(argv, _from_root(repository, "."), reports)
     if branch:
         branch.remember()
 
-    make_bench = running.trial_environment if policy is not None else running.checkout_environment
-    environment = command_environment(os.environ, reporting=remote)
+    open_environment = running.trial_environment if policy is not None else running.checkout_environment
+    variables = command_environment(os.environ, reporting=remote)
     with (
         cancelled_by_signals() as cancelled,
-        make_bench(repository, environment, LiveProgress(), cancelled) as bench,
+        open_environment(repository, variables, LiveProgress(), cancelled) as environment,
     ):
-        recorded = running.run(bench, sink, plan, selection, submit=not no_submit)
+        recorded = running.run(environment, sink, plan, selection, submit=not no_submit)
     return _reply(recorded, _note(plan, recorded, draft=policy is not None, submitted=not no_submit))
 
 
@@ -129,7 +143,7 @@ def _has_red_green(plan: Plan) -> bool:
 
 
 def _narrowing(
-    repository: Repository, plan: Plan, files: list[str] | None, scenarios: list[str] | None
+    repository: Repository, plan: Plan, files: Sequence[str], scenarios: Sequence[str]
 ) -> partial.Narrow:
     if files:
         return partial.to_files(repository, [_from_root(repository, name) for name in files])

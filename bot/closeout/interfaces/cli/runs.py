@@ -5,33 +5,30 @@ import shlex
 import sys
 from collections.abc import Iterator
 
+import click
 import msgspec
 
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.errors import Refused, WrongUsage
 from closeout.core.model.runs import Run
 from closeout.core.model.wording import code, listing, short
-from closeout.interfaces.cli.command import Reply, command, option
-from closeout.interfaces.cli.console import has_colour, paint, plain
-from closeout.interfaces.cli.options import LOCAL_LEDGER, here
+from closeout.interfaces.cli.command import Command
+from closeout.interfaces.cli.console import Reply, has_colour, paint, plain
+from closeout.interfaces.cli.options import LedgerChoice, local_ledger
 from closeout.interfaces.cli.progress import COLOURS, ESCAPE_CODE, run_name
-from closeout.workflows.gate.branch import open_branch
 from closeout.workflows.gate.evaluate import load_case
 
 
-@command(
-    option("action", "list|show|logs", "default: list", nargs="?", default="list"),
-    option("target", "ID|ITEM", "a command ID or its start, or an item for its latest run", nargs="?"),
-    *LOCAL_LEDGER,
-)
-def runs(action: str, target: str | None, base: str | None, issue: str | None, repo: str | None) -> Reply:
+@click.command(cls=Command)
+@click.argument("action", type=click.Choice(["list", "show", "logs"]), default="list", help="default: list")
+@click.argument("target", required=False, help="a command ID or its start, or an item for its latest run")
+@local_ledger
+def runs(action: str, target: str | None, ledger: LedgerChoice) -> Reply:
     """List this branch's runs, or show one run or its log.
 
     With no ID or item, `show` and `logs` take the latest run.
     """
-    if action not in ("list", "show", "logs"):
-        raise WrongUsage(f"`closeout runs` takes `list`, `show` or `logs`, not {code(action)}")
-    branch = open_branch(here(), base, issue, repo)
+    branch = ledger.branch()
     found = _matching(load_case(branch.gate, branch.gate.store.read()).all_runs[::-1], target)
     branch.remember()
     if action == "list":
@@ -113,5 +110,5 @@ def _log(run: Run, blobs: Blobs) -> str:
 
 
 def _inert(line: str) -> str:
-    """Neither a terminal nor an Actions runner takes it for a command."""
+    """The line without escape codes, `::` or `##[`, which a terminal or an Actions runner would obey."""
     return re.sub(r"^(\s*:)(?=:)|(##)(?=\[)", r"\g<0> ", plain(ESCAPE_CODE.sub("", line)))

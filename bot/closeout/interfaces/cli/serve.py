@@ -1,14 +1,16 @@
 """`closeout serve`."""
 
+import click
+
 from closeout.adapters.extras import needing
 from closeout.core.model.errors import WrongUsage
-from closeout.interfaces.cli.command import Reply, command, option
+from closeout.interfaces.cli.command import Command
+from closeout.interfaces.cli.console import Reply
 
 
-@command(
-    option("--host", "HOST", "the address to listen on (default: %(default)s)", default="127.0.0.1"),
-    option("--port", "PORT", "the port (default: %(default)s)", type=int, default=8000),
-)
+@click.command(cls=Command)
+@click.option("--host", metavar="HOST", default="127.0.0.1", show_default=True, help="where to listen")
+@click.option("--port", metavar="PORT", default=8000, show_default=True, help="the port")
 def serve(host: str, port: int) -> Reply:
     """Run the GitHub App."""
     if not 0 <= port <= 65535:

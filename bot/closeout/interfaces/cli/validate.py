@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+import click
+
 from closeout.adapters.git.commits import MAX_POLICY_FILE
 from closeout.adapters.git.repository import find_repository
 from closeout.adapters.os_text import native, readable
@@ -12,8 +14,8 @@ from closeout.core.model.errors import Unavailable, Unreadable
 from closeout.core.model.policy import POLICY_PATHS, LoadedPolicy, Problem
 from closeout.core.model.wording import count
 from closeout.formats.policy import load_policy
-from closeout.interfaces.cli.command import BLOCKED, OK, Reply, command, option
-from closeout.interfaces.cli.console import plain
+from closeout.interfaces.cli.command import FILE, Command
+from closeout.interfaces.cli.console import BLOCKED, OK, Reply, plain
 
 
 def _failure(reasons: Sequence[str]) -> Mapping[str, object]:
@@ -21,7 +23,8 @@ def _failure(reasons: Sequence[str]) -> Mapping[str, object]:
     return {"valid": False, "items": [], "errors": errors, "warnings": []}
 
 
-@command(option("file", "FILE", "default: the repository's policy", nargs="?"), on_error=_failure)
+@click.command(cls=Command, on_error=_failure)
+@click.argument("file", type=FILE, required=False, help="default: the repository's policy")
 def validate(file: str | None) -> Reply:
     """Check a policy in the work tree, with its imports."""
     loaded = read_policy(_root(), file)
@@ -43,7 +46,7 @@ def validate(file: str | None) -> Reply:
 
 
 def read_policy(root: Path, file: str | None) -> LoadedPolicy:
-    """`file` starts at the current folder, and what it imports at `root`."""
+    """`file` is relative to the current folder, and its imports are relative to `root`."""
     if file is None:
         return load_policy(partial(_read, root))
     path = Path(file).absolute()

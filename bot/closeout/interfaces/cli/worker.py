@@ -1,24 +1,19 @@
 """`closeout worker`."""
 
+import click
+
 from closeout.adapters.extras import needing
-from closeout.interfaces.cli.command import Reply, command, option
+from closeout.interfaces.cli.command import Command
+from closeout.interfaces.cli.console import Reply
 
 
-@command(
-    option(
-        "--queue",
-        "NAME",
-        "work only on `checks`, or only on `hosted` runs",
-        action="append",
-        choices=("checks", "hosted"),
-        dest="queues",
-    ),
-    option("--port", "PORT", "serve /metrics on this port", type=int),
-    option("--host", "HOST", "the address for that (default: %(default)s)", default="127.0.0.1"),
-)
-def worker(queues: list[str] | None, host: str, port: int | None) -> Reply:
+@click.command(cls=Command)
+@click.option("--queue", type=click.Choice(["checks", "hosted"]), multiple=True, help="take only these jobs")
+@click.option("--port", metavar="PORT", type=int, help="serve /metrics on this port")
+@click.option("--host", metavar="HOST", default="127.0.0.1", show_default=True, help="the address for that")
+def worker(queue: tuple[str, ...], host: str, port: int | None) -> Reply:
     """Share the App's work, on PostgreSQL."""
     with needing("postgres", "`closeout worker`"):
         from closeout.interfaces.web.worker import work
-    work(queues or (), host, port)
+    work(queue, host, port)
     return Reply({"stopped": True})
