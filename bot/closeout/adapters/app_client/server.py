@@ -105,7 +105,7 @@ def oidc_token(audience: str) -> str | None:
 
 
 def check_address(url: str) -> None:
-    """A token must not cross a network in the clear."""
+    """Refuses a malformed server address, and plain http to another machine, which would expose the token."""
     try:
         address = urlsplit(url)
         host, _ = address.hostname, address.port

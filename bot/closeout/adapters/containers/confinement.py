@@ -20,7 +20,7 @@ def limits_of(container: Container, ceiling: Limits | None) -> Limits:
 
 def create_network(lease: Lease, internal: bool) -> str:
     name = f"{lease.name}-{'services' if internal else 'outside'}"
-    # The host would have an address even on an internal network, and with it every port it listens on.
+    # Give the host no address on an internal network, or containers could reach its ports.
     options = {"com.docker.network.bridge.inhibit_ipv4": "true"} if internal else None
     lease.api.create_network(name, "bridge", options, internal=internal, labels=dict(lease.labels))
     return name

@@ -117,7 +117,7 @@ def _running(engine: Engine) -> Running:
 
 
 def _owner_id(folder: Path) -> str:
-    """Random, since two installations on one engine can have the same path and host name."""
+    """This installation's stored id. It is random, since two can share an engine, a path and a host name."""
     file = folder / "id"
     with faults(f"cannot write to {folder}"):
         if not file.exists():
@@ -129,7 +129,7 @@ def _owner_id(folder: Path) -> str:
 
 
 def _remove(api: "APIClient", label: str, is_over: Callable[[str], bool]) -> None:
-    """Goes on until none is listed: the engine may itself be removing one, or ending a cancelled build."""
+    """Removes labelled resources until none is listed, retrying while the engine is still busy with one."""
     from docker.errors import APIError
 
     deadline = None

@@ -1,4 +1,4 @@
-"""Which paths a commit's own .gitignore files cover. The host's git says, as it does for a checkout."""
+"""Which paths a commit's .gitignore files cover. The host's git decides, as it does for a checkout."""
 
 import os
 import subprocess

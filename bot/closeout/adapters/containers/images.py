@@ -1,4 +1,4 @@
-"""Pulls and builds."""
+"""Pulling and building images."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -60,7 +60,7 @@ def build(
             watch.output(text.encode(errors="replace"))
             step = found[1].upper() if (found := _STEP.match(text)) else step
         if error := message.get("error"):
-            # A command can print a line like a step's, but its failure always has a status.
+            # Blame the engine only without an exit code: a RUN command can fake a `Step … FROM` line.
             status = message.get("errorDetail", {}).get("code")
             if not status and (step == "FROM" or "no space left on device" in error):
                 raise RunnerFault(f"the image could not be built: {error}")
@@ -99,14 +99,14 @@ def _failed(error: str, status: int) -> Ended:
 
 
 def _labelled(dockerfile: str, lease: Lease) -> str:
-    """The engine's own option labels only the last layer, which a failed build never reaches."""
+    """The Dockerfile with our labels after each FROM, so that a failed build's layers get removed too."""
     label = "LABEL " + " ".join(f"{name}={value}" for name, value in lease.labels.items()) + "\n"
     instructions = _INSTRUCTION.findall(dockerfile.removeprefix("\ufeff").replace("\r\n", "\n") + "\n")
     return "".join(text + label if re.match(r"(?i)\s*FROM\s", text) else text for text in instructions)
 
 
 def _context(dockerfile: str, files: Files) -> Iterator[ArchiveMember]:
-    # The engine drops these two from the context once it has read them, as the second names both.
+    # The .dockerignore lists both files, so the engine drops them from the context after reading them.
     ours = {_DOCKERFILE: dockerfile.encode(), ".dockerignore": f"{_DOCKERFILE}\n.dockerignore\n".encode()}
     yield from (member for member in files.members() if member.path.partition("/")[0] not in ours)
     yield from (
@@ -120,7 +120,7 @@ def _follow(
     take: Callable[[EngineMessage], None],
     watch: StreamWatcher,
 ) -> None:
-    """Hanging up is the only way to cancel, and the SDK keeps the connection to itself."""
+    """Follows a pull or build. Only closing the connection cancels one, so a hook captures the response."""
     from docker.types import CancellableStream
 
     watch.check()
@@ -130,5 +130,5 @@ def _follow(
         messages = iter(start())
     finally:
         lease.api.hooks["response"].pop()
-    # Read through `CancellableStream`, an error of the engine's would look like the end.
+    # `CancellableStream` is only for closing: reading through it would hide the engine's errors.
     watch.follow(messages, take, CancellableStream(messages, responses[-1]).close)

@@ -38,14 +38,14 @@ class SandboxCommand:
     cwd: str = "."
     env: Mapping[str, str] = field(default_factory=dict)
     wanted: Sequence[str] = ()  # Patterns of the files to bring back.
-    setup: bool = False  # The untracked files that it leaves are not dirt, now or later.
+    setup: bool = False  # A setup step, whose untracked files are allowed from then on.
 
 
 @dataclass(frozen=True)
 class SandboxResult:
     exit: Exit
     changed: tuple[str, ...] = ()  # Tracked files.
-    untracked: tuple[str, ...] = ()  # Those that nothing excuses.
+    untracked: tuple[str, ...] = ()  # Untracked files that no rule allows.
     problems: tuple[str, ...] = ()  # Sentences. Each fails the run.
 
 
@@ -77,7 +77,7 @@ class Sandbox:
     def run(
         self, command: SandboxCommand, output: Callable[[bytes], None], cancelled: Event, into: Path
     ) -> SandboxResult:
-        """Wanted files go to the empty folder `into`. `output` gets nothing while the command is silent."""
+        """Runs a command, and copies wanted files to `into`. `output` gets empty pieces during silence."""
         watch = StreamWatcher(time.monotonic() + command.timeout_seconds, cancelled, output)
         if self._prepared is None:
             try:
@@ -162,7 +162,7 @@ class Sandbox:
         for network in self._networks[1:]:
             api.connect_container_to_network(id, network)
         if not self._filled:
-            # Unpacked from the root: below it, the engine turns down a link that points above the folder.
+            # Unpack at `/`: in a subfolder, the engine refuses a link that points above that folder.
             folders = (ArchiveMember(path[1:], "folder") for path in (WORK, HOME))
             api.put_archive(id, "/", write_tar(chain(folders, self._files.members(f"{WORK[1:]}/")), USER))
             self._filled = True

@@ -11,7 +11,7 @@ from closeout.core.model.policy import Service
 from closeout.core.model.wording import code
 
 HEALTHY_SECONDS = 120
-# Other names are then looked up in the container itself. Old engines would ask the host's resolver.
+# Keeps DNS lookups inside the container. Old engines would forward them to the host's resolver.
 NO_DNS = ["127.0.0.1"]
 
 # Database images start as root, take over their data folder and then change user.
@@ -22,7 +22,10 @@ _SECOND = 10**9
 def start_services(
     lease: Lease, services: Mapping[str, Service], limits: Limits, watch: StreamWatcher
 ) -> str:
-    """Returns their network once all are healthy. No pull request can reach them yet, so none is blamed."""
+    """Starts the services, and returns their network once all are healthy.
+
+    A failure is a runner fault, since no code of the pull request can reach them yet.
+    """
     with faults("the services' network could not be created"):
         network = create_network(lease, internal=True)
     started = {}

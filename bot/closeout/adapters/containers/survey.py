@@ -30,7 +30,7 @@ class FolderSurvey:
         return tuple(sorted(path for path, was in files.tracked.items() if self.found.get(path) != was))
 
     def untracked(self, files: Files) -> set[str]:
-        """A repository counts as one path, whatever is in it."""
+        """The untracked paths. A nested `.git` folder counts as one path."""
         return {_up_to_git(path) for path in self.found if path not in files.tracked}
 
 
@@ -42,7 +42,7 @@ def unexcused(paths: set[str], files: Files, excused: Sequence[str]) -> tuple[st
 def survey(
     archive: Iterable[bytes], files: Files, before: FolderSurvey, wanted: Sequence[str], into: Path
 ) -> FolderSurvey:
-    """Writes the wanted files that are new since `before` to `into`: plain files only, and never a link."""
+    """Fingerprints the archive's files, and copies wanted plain files changed since `before` to `into`."""
     result = FolderSurvey()
     room, brought = MAX_WANTED_BYTES, 0
     for member in read_tar(archive, MAX_BYTES, MAX_FILES):

@@ -35,7 +35,10 @@ class StreamWatcher:
             raise Ended(Exit(ending))
 
     def follow(self, stream: Iterable[T], take: Callable[[T], None], stop: Callable[[], None]) -> None:
-        """`stop` must end the stream. It has its own thread, so a stuck reader cannot hold it off."""
+        """Passes each piece to `take`. On a timeout or cancellation, calls `stop` and raises Ended.
+
+        `stop` must end the stream. It runs in its own thread, so a stuck reader cannot delay it.
+        """
         relay: _Relay[T] = _Relay()
         stopped: list[Exit] = []
 
@@ -55,7 +58,7 @@ class StreamWatcher:
             for piece in relay.drain(idle=lambda: self.output(b"")):
                 take(piece)
         except Exception:
-            if not stopped:  # Stopping can break the stream. What still runs is removed with the rest.
+            if not stopped:  # An error after `stop` is expected. The lease removes whatever still runs.
                 raise
         finally:
             relay.closed.set()

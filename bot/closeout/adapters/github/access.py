@@ -14,7 +14,7 @@ _PERMISSIONS: dict[str, Permission] = {"admin": "admin", "write": "write", "read
 
 @dataclass(frozen=True)
 class Access:
-    """For one evaluation. A `fresh` answer is one that GitHub gave since that began."""
+    """Looks up permissions and teams for one evaluation. `fresh` ignores answers cached before it began."""
 
     remote: Remote
     began: float = field(default_factory=time.monotonic)
@@ -34,7 +34,7 @@ class Access:
         return self.remote.cached(key, load, self._max_age(fresh))
 
     def members(self, team: str, fresh: bool) -> tuple[int, ...] | None:
-        """Of `org/slug`, or of the repository owner's `slug`. None if the team cannot be read."""
+        """The ids in the team `org/slug`, or the repository owner's `slug`. None if it cannot be read."""
         organisation, _, slug = team.rpartition("/")
         path = f"/orgs/{organisation or self.remote.name.partition('/')[0]}/teams/{slug}/members"
 

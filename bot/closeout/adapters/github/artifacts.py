@@ -29,13 +29,13 @@ class Artifact(Value, frozen=True, kw_only=True):
 
 
 def of_run(remote: Remote, run: int) -> list[Artifact]:
-    """Of all its attempts, oldest first."""
+    """The artifacts of all the run's attempts, oldest first."""
     listed = remote.client.pages(remote.path(f"actions/runs/{run}/artifacts"), "artifacts")
     return sorted(map(_artifact, listed), key=lambda artifact: (artifact.created_at, artifact.id))
 
 
 def named(remote: Remote, name: str) -> Iterator[Artifact]:
-    """Whichever run uploaded them. Pages are read as they are needed, and recent ones come first."""
+    """The repository's artifacts of that name, from any run, recent ones first. Pages are read lazily."""
     return map(_artifact, remote.client.pages(remote.path("actions/artifacts"), "artifacts", name=name))
 
 

@@ -18,7 +18,7 @@ class _Kept(NamedTuple):
 
 
 class Cache:
-    """Shared by threads. Past its size, what was used longest ago goes first."""
+    """A thread-safe cache that drops the least recently used values when it is full."""
 
     def __init__(self, size: int = 64 * 2**20) -> None:
         self._room = size

@@ -44,7 +44,8 @@ class Client:
         url = urlsplit(self.api_url)
         if url.scheme not in ("http", "https") or not url.hostname:
             raise WrongUsage(f"GitHub's API address must start with https://, and {code(api_url)} does not")
-        self.remaining: dict[str, int] = {}  # Of each hourly limit, `core` and `graphql`, once it is used.
+        # Requests left this hour, by limit (`core`, `graphql`), once known.
+        self.remaining: dict[str, int] = {}
         self.sent = 0
         self._origin = f"{url.scheme}://{url.netloc}"
         self._renew = renew
@@ -92,7 +93,7 @@ class Client:
         return self._request(verb, path, {}, body)[1]
 
     def query(self, text: str, variables: Mapping[str, Json], optional: str | None = None) -> Json:
-        """What is hidden below the field `optional` comes back as null. Any other error raises."""
+        """A GraphQL query's data. Hidden values under the field `optional` are null; other errors raise."""
         body = {"query": text, "variables": variables}
         headers, reply = self._request("POST", self._requester.graphql_url, {}, body)
         errors = [
@@ -162,7 +163,7 @@ class Client:
 
 
 class WouldWrite(Exception):
-    """No failure: it ends a rehearsal at the first thing that GitHub does not show yet."""
+    """Raised by ReadOnlyClient at the first write, which tells the gate that GitHub is out of date."""
 
 
 class ReadOnlyClient(Client):

@@ -31,7 +31,7 @@ class RemoteCommits:
 
     def policy(self, commit: str) -> LoadedPolicy:
         def load() -> LoadedPolicy:
-            self._root(commit)  # Here a missing commit raises. In the loader it would be an invalid policy.
+            self._root(commit)  # Raise for a missing commit. The loader would call it an invalid policy.
             return load_policy(lambda path: self._read(self._find(commit, path)))
 
         return self.remote.cached(("policy", commit), load)

@@ -17,7 +17,7 @@ def account(actor: Json) -> Account | None:
 
 
 def read(remote: Remote, number: int, node: Json) -> Pull:
-    """Without permissions and teams, which depend on the ledger."""
+    """The pull request without permissions and teams: which of those to look up depends on the ledger."""
     reviews, threads, comments = (
         queries.all_of_pull(remote, number, node, connection)
         for connection in (queries.REVIEWS, queries.THREADS, queries.COMMENTS)

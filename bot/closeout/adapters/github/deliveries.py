@@ -13,7 +13,7 @@ class DeliveryAttempt(Value, frozen=True):
     id: int
     guid: str  # The same for every attempt at one event.
     at: float
-    status: int  # Of the answer. It is 0 if none came, which GitHub's `status=failure` would leave out.
+    status: int  # Our HTTP status, or 0 for no answer, which GitHub's `status=failure` filter omits.
 
 
 def newest_first(app_client: Client) -> Iterator[DeliveryAttempt]:

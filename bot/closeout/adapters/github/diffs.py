@@ -31,7 +31,7 @@ class Diff(Value, frozen=True, kw_only=True):
 
 
 def read(remote: Remote, base: str, head: str, list_files: ListFiles | None = None) -> Diff:
-    """A move of the base costs one request. Raises Unreadable if the commits have nothing in common."""
+    """The diff, cached by merge base and head. Raises Unreadable if the commits share no history."""
     compared = cache(lambda: _compare(remote, base, head))
     start: str = remote.cached(("merge base", base, head), lambda: compared()["merge_base_commit"]["sha"])
     return remote.cached(("diff", start, head), lambda: _diff(remote, head, compared(), list_files))
@@ -89,7 +89,7 @@ def _objects(remote: Remote, expressions: Sequence[str]) -> dict[str, Json]:
 
 
 def _digest(file: Json, mode: int | None) -> str | None:
-    """Whitespace and the lines around a change count. Where in the file it sits does not."""
+    """A digest of one file's change. It covers whitespace and context lines, but not line numbers."""
     if mode is None and file["status"] != "removed":
         return None
     patch = file.get("patch") or ""

@@ -18,7 +18,7 @@ from closeout.core.model.wording import code, short
 class QueueEntry(Value, frozen=True):
     number: int
     url: str
-    head: str | None  # Of its group, once GitHub has built that.
+    head: str | None  # The head of its merge group, once GitHub has built that.
 
 
 class GroupSnapshot(Value, frozen=True, kw_only=True):

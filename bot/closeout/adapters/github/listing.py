@@ -7,7 +7,7 @@ from closeout.adapters.github.remote import Remote
 
 
 def installations(app_client: Client) -> set[int]:
-    """Less the suspended ones."""
+    """The ids of the App's installations that are not suspended."""
     return {each["id"] for each in app_client.pages("/app/installations") if not each["suspended_at"]}
 
 
@@ -24,7 +24,7 @@ def repositories(client: Client) -> list[RepositoryInfo]:
 
 
 def open_pulls(client: Client, name: str) -> dict[int, tuple[str, str]]:
-    """The head and the base branch of each, by number."""
+    """The head and base branch of each open pull request, by number."""
     pulls = client.pages(f"{repository_path(name)}/pulls")
     return {pull["number"]: (pull["head"]["sha"], pull["base"]["ref"]) for pull in pulls}
 

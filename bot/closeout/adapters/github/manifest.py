@@ -68,7 +68,7 @@ def manifest(name: str, public_url: str, redirect_url: str) -> Json:
         "redirect_url": redirect_url,
         "callback_urls": [f"{public_url}/sign-in/callback"],
         "setup_url": f"{public_url}/",
-        "public": False,  # Or anyone could install it, and have this machine work for them.
+        "public": False,  # Anyone could install a public App, and so use this server.
         "default_permissions": PERMISSIONS,
         "default_events": EVENTS,
     }

@@ -101,7 +101,7 @@ class OAuth:
 
 
 def reach(client: Client, name: str) -> Reach | None:
-    """None alike for a repository that is absent and one that is hidden. Raises BadCredentials."""
+    """The person's access to a repository, or None if it is absent or hidden. Raises BadCredentials."""
     try:
         return _reach(client.get(repository_path(name)))
     except BadCredentials:

@@ -1,4 +1,4 @@
-"""Every open pull request and merge group at a glance, to tell which have changed."""
+"""Cheap summaries of every open pull request and merge group, to tell which have changed."""
 
 from closeout.adapters.github import queries
 from closeout.adapters.github.checks import OUR_NAMES, pull_in
@@ -32,8 +32,8 @@ class PullSummary(Value, frozen=True, kw_only=True):
     head: str
     base: str
     base_tip: str | None
-    pulls: tuple[int, ...]  # Itself, or a group's members.
-    fingerprint: str  # Of all that was seen but the base's tip, which moves too often.
+    pulls: tuple[int, ...]  # Its own number, or those of a group's members.
+    fingerprint: str  # A digest of all that was read, except the base's tip, which moves too often.
     greens: tuple[str, ...]  # The names under which its head shows Closeout's success.
     published: bool = False  # Its head has a status that Closeout wrote for this pull request.
 

@@ -24,11 +24,11 @@ class Position(Value, frozen=True, kw_only=True):
     open: bool
     head: str
     base: str
-    force_pushed: tuple[str, ...] = ()  # Tells a head that left and came back from one that stayed.
+    force_pushed: tuple[str, ...] = ()  # The last one's time. It reveals a head that left and came back.
 
 
 class HeadChecks(Value, frozen=True, kw_only=True):
-    """Where a pull request is, and what its head shows."""
+    """A pull request's head and base, and the checks on that head."""
 
     position: Position
     default_branch: str
@@ -43,7 +43,7 @@ class PullSnapshot(Value, frozen=True, kw_only=True):
     linked: issues.Linked
     branch: str
     base_tip: str | None  # None once the base branch is deleted.
-    base_then: str  # The base as GitHub last noted it, which its list of files is measured from.
+    base_then: str  # The base commit that GitHub's list of changed files is measured from.
     changed_files: int
     updated_at: datetime
     queued: bool
@@ -82,7 +82,7 @@ def diff(remote: Remote, seen: PullSnapshot) -> diffs.Diff:
     number, at = seen.pull.number, seen.standing.position
 
     def list_files(merge_base: str) -> list[Json] | None:
-        # This list takes no commits, so it counts only if it is provably of the two that are meant.
+        # This endpoint takes no commits, so use it only if it provably compares our merge base and head.
         if (
             seen.changed_files > LISTED_FILES
             or diffs.merge_base(remote, seen.base_then, at.head) != merge_base
@@ -93,7 +93,7 @@ def diff(remote: Remote, seen: PullSnapshot) -> diffs.Diff:
             raise PullMoved
         return files if len(files) == seen.changed_files else None
 
-    # Against the live tip, a merged pull request changes nothing.
+    # A merged pull request has no diff against the live tip, so use the base that it had.
     base = seen.base_tip if at.open and seen.base_tip else seen.base_then
     return diffs.read(remote, base, at.head, list_files)
 

@@ -1,4 +1,4 @@
-"""The little that a recording job reads: it has no access to checks, and many such jobs share one budget."""
+"""The few facts that a recording job reads. It cannot read checks, and many jobs share one rate limit."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,7 +36,7 @@ class JobSource:
         return str(self._found["ref"]["target"]["oid"])
 
     def bot_comments(self) -> list[str]:
-        """The gate's comment is one of them, whatever its App is called."""
+        """The bodies of all bots' comments, since the job does not know which App is the gate."""
         if self.number is None:
             return []
         nodes = queries.all_of_pull(self.remote, self.number, self._found["pullRequest"], queries.COMMENTS)

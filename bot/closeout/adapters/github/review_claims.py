@@ -19,15 +19,15 @@ _MAX_DESCRIPTION = 140
 
 
 class Claim(Value, frozen=True, kw_only=True):
-    """It travels in the status's link."""
+    """Which workflow run reviews which item. It is encoded in the status's URL."""
 
     run: int
     attempt: int
     turn: int  # Counts the reviews of one attempt.
     pull: int
     item: str
-    digest: str  # The end of the item's.
-    comment: int  # The newest one that the job had seen. A `retry` after it asks for another review.
+    digest: str  # The last characters of the item's digest.
+    comment: int  # The newest comment's id at the time. A later `retry` asks for another review.
 
     def url(self, repository_url: str) -> str:
         fields = msgspec.structs.asdict(self)
@@ -44,7 +44,7 @@ def read(url: str) -> Claim | None:
 
 
 def links(remote: Remote, commit: str) -> list[str]:
-    """Of every such status that the commit has had, oldest first."""
+    """The URL of every review status that the commit has had, oldest first."""
     listed = list(remote.client.pages(remote.path(f"commits/{commit}/statuses")))
     ours = (status for status in reversed(listed) if status["context"].startswith(REVIEW_STATUS))
     return list(dict.fromkeys(status["target_url"] or "" for status in ours))

@@ -24,7 +24,7 @@ _OUR_STEP = re.compile(r"Run \S*closeout\S*@|closeout\b", re.IGNORECASE)
 class Life(Value, frozen=True, kw_only=True):
     """When a pull request could start workflows, and against which base."""
 
-    repository_id: int | None  # Of its head.
+    repository_id: int | None  # The repository of its head branch.
     base: str
     created_at: datetime
     closed_at: datetime | None
@@ -38,7 +38,7 @@ class Life(Value, frozen=True, kw_only=True):
 
 
 class HeadBranch(Value, frozen=True, kw_only=True):
-    """GitHub does not say which pull request started a run: only its head repository and branch."""
+    """Matches runs to a pull request by head repository and branch, which is all that GitHub tells."""
 
     branch: str
     pull: Life
@@ -62,7 +62,7 @@ class WorkflowJob(Value, frozen=True, kw_only=True):
     conclusion: str | None
     started_at: datetime
     check: int
-    began: bool  # It came past setting up, so GitHub lists its steps.
+    began: bool  # It got past "Set up job", so GitHub lists its steps.
     our_steps: tuple[str | None, ...]  # The conclusion of each step that is named after Closeout.
 
 
@@ -95,7 +95,7 @@ def of_branch(remote: Remote, origin: HeadBranch) -> list[RunInfo]:
 
 
 def jobs(remote: Remote, run: RunInfo) -> list[WorkflowJob]:
-    """Of every attempt, the earliest first."""
+    """The jobs of all the run's attempts, earliest attempt first."""
     listed = remote.client.pages(remote.path(f"actions/runs/{run.id}/jobs"), "jobs", filter="all")
     return sorted((_job(found, run) for found in listed), key=lambda job: job.attempt)
 

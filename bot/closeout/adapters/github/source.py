@@ -38,8 +38,8 @@ class PullSource:
     remote: Remote
     number: int
     deployment: Deployment
-    fresh: bool = False  # Believe no remembered permission or team.
-    senders: tuple[Account, ...] = ()  # Of commands that are not comments.
+    fresh: bool = False  # Ignore cached permissions and teams.
+    senders: tuple[Account, ...] = ()  # Who sent commands by other means than a comment.
     seen: pulls.PullSnapshot = field(init=False)  # What the last `gather` read.
     _access: Access = field(init=False)
 
@@ -51,7 +51,7 @@ class PullSource:
         raise pulls.PullMoved
 
     def confirmed(self, facts: Facts, ledger: Ledger) -> Facts:
-        """The gathered facts, with each permission and team that came from memory read again."""
+        """The gathered facts, with each cached permission and team read again."""
         return self._with_people(facts, ledger, fresh=True)
 
     def _read(self) -> Facts:
@@ -83,7 +83,7 @@ class PullSource:
         )
 
     def _has_review_workflow(self) -> bool:
-        """It is looked for only where the policy has a reviewer to start."""
+        """Whether the base has the review workflow. Checked only if the policy has a reviewer to start."""
         tip, standing, commits = self.seen.base_tip, self.seen.standing, RemoteCommits(self.remote)
         if tip is None or standing.position.base != standing.default_branch:
             return False
@@ -95,7 +95,7 @@ class PullSource:
         commands = comments.unanswered(ledger, pull)
         fresh = fresh or any(command.name == "recheck" for command in commands)
         senders = {by.id: by for by in (*self.senders, *(each.by for each in commands)) if not by.bot}
-        # The ledger has the login that someone had at the time.
+        # Prefer current logins: the ledger's may have been renamed since.
         present = {comment.author.id: comment.author for comment in pull.comments if comment.author}
         asked = [*roles.to_look_up(ledger, pull), *hosting.to_look_up(facts, ledger)]
         accounts: dict[int, Account] = {a.id: present.get(a.id, a) for a in asked}
@@ -108,7 +108,7 @@ class PullSource:
         teams = {team: self._access.members(team, fresh or bool(senders)) for team in named}
         unread = [f"the team {code(team)} cannot be read" for team in teams if teams[team] is None]
         if set(facts.changed_paths) & set(POLICY_PATHS):
-            unread = []  # It counts as empty, so that a mistyped team cannot block its own fix.
+            unread = []  # Treat it as empty, so that a mistyped team cannot block its own fix.
         members = {team: ids or () for team, ids in teams.items()}
         return replace(
             facts,
@@ -121,7 +121,7 @@ class PullSource:
         live, pin = commits.policy(facts.base_tip), ledger.last(Pin)
         loaded = [live]
         if pin and pin.digest != live.digest:
-            with suppress(Unreadable):  # The pin then renews.
+            with suppress(Unreadable):  # A pin whose commit is gone gets renewed.
                 loaded.append(commits.policy(pin.commit))
         for policy in filter(None, (each.policy for each in loaded)):
             yield from policy.maintainers.teams

@@ -52,7 +52,7 @@ def post(remote: Remote, head: str, posting: Posting, shown: PublishedCheck | No
 
 
 def add_comment(remote: Remote, number: int, body: str) -> str:
-    """Returns its address."""
+    """Returns the new comment's URL."""
     return str(
         remote.client.send("POST", remote.path(f"issues/{number}/comments"), {"body": body})["html_url"]
     )
@@ -78,7 +78,7 @@ def react(remote: Remote, comment: int, content: Literal["+1", "confused"]) -> N
 
 
 def _digest(posting: Posting) -> str:
-    """Kept on the check run, so that comparing takes no download of every check's summary."""
+    """A digest stored in the check run's `external_id`, so that comparing needs no download of summaries."""
     return digest(posting).removeprefix("sha256:")[:32]
 
 
@@ -93,7 +93,7 @@ def _check_run(posting: Posting) -> dict[str, Json]:
     }
     if posting.conclusion is None:
         return body | {"status": "in_progress"}
-    # Annotations add up, so they go with the one write that completes a run.
+    # GitHub appends annotations on each write, so send them only with the write that completes the run.
     output["annotations"] = [
         {
             "path": path,

@@ -68,7 +68,7 @@ class Codex:
         home, schema = launch.folder("home/.codex"), launch.scratch / "schema.json"
         (home / "config.toml").write_text(self._settings(launch.workspace), encoding="utf-8")
         schema.write_text(json.dumps(ANSWER_SCHEMA))
-        # It starts above the copy, so it takes no settings from there.
+        # Codex starts in the folder above the head's copy, so it reads no settings from the head.
         folder, variables = launch.workspace, {"CODEX_HOME": str(home)}
 
         # Codex goes on when its sandbox does not start, and the model would answer without the files.

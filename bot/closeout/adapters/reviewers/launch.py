@@ -52,7 +52,7 @@ class Operator:
         return self.variables.get(f"CLOSEOUT_{name}") or None
 
     def passed_on(self, names: Iterable[str]) -> dict[str, str]:
-        """Each may also be set as `CLOSEOUT_<name>`, which recorded commands never see."""
+        """Those variables, for a reviewer. `CLOSEOUT_<name>` also sets one, hidden from recorded commands."""
         named = {name: value for name in names if (value := self.setting(name) or self.variables.get(name))}
         ours = {name: value for name, value in self.variables.items() if not name.startswith("CLOSEOUT_")}
         allowed = command_environment({**ours, **named}, reporting=True).variables

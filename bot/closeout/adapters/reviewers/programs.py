@@ -27,7 +27,7 @@ class CommandReviewer:
     argv: Sequence[str]
 
     def ask(self, brief: Brief, launch: Launch, base: Files) -> ReviewerReply:
-        # It holds the model's key, so whatever it finds by a relative path must be the base's.
+        # Run in a copy of the base: the command holds the model's key, so it must not load the head's code.
         folder = launch.scratch / "base"
         workspace.copy(folder, base, base.tracked, runnable=True)
         operator = launch.operator

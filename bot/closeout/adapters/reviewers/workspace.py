@@ -89,12 +89,12 @@ def changed_paths(old: Files, new: Files) -> list[str]:
 
 
 def diff(old: Files, new: Files, paths: Iterable[str]) -> str:
-    """From the files themselves: git's and GitHub's diffs obey `.gitattributes`, which the head can edit."""
+    """A diff of the files' bytes. Git's and GitHub's diffs obey `.gitattributes`, which the head can edit."""
     return "".join(f"{line}\n" for path in paths for line in _file_diff(old, new, path))
 
 
 def snapshot(folder: Path) -> FolderState:
-    """The change time shows a file that was edited and put back."""
+    """Each file's metadata. Its change time reveals even an edit that was undone."""
     found: FolderState = {}
     for parent, folders, files in os.walk(folder):
         found |= {os.path.relpath(Path(parent, name), folder): () for name in folders}

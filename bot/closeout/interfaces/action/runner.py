@@ -29,7 +29,7 @@ class Runner:
         return value
 
     def input(self, name: str) -> str | None:
-        """The prefix keeps inputs out of a command's environment."""
+        """An input of the action. Its `CLOSEOUT_` prefix keeps it out of recorded commands' environments."""
         return self.variables.get(f"CLOSEOUT_INPUT_{name.upper().replace('-', '_')}", "").strip() or None
 
     def flag(self, name: str) -> bool:
@@ -77,7 +77,7 @@ class Runner:
 
     @contextmanager
     def commands_stopped(self) -> Iterator[None]:
-        """A runner reads stdout and stderr in no fixed order, so all of it goes to one."""
+        """Disables workflow commands in test output. Stderr joins stdout, to stay between the markers."""
         key = secrets.token_hex(16)
         self.command(f"::stop-commands::{key}")
         try:

@@ -16,7 +16,7 @@ def main(step: str, variables: Mapping[str, str]) -> int:
             from closeout.interfaces.action.record import record
 
             return record(runner)
-        # It would not know its own comments, and each new one would start it again.
+        # With another token, Closeout would not recognise its own comments, and each would trigger it again.
         if mode in ("gate", "review") and runner.flag("other-token"):
             raise WrongUsage(f"`mode: {mode}` works only with the job's own token; leave `token` out")
         if mode == "gate":

@@ -23,7 +23,7 @@ class BackgroundCommand:
     """One `start_command`: setup, then each part of an item, or else one ordinary command."""
 
     def __init__(self, selection: Selection) -> None:
-        self.id = new_id()  # Of the first run that was asked for, which setup may come long before.
+        self.id = new_id()  # The id of the first requested run, handed out before setup starts.
         first = (selection.items or selection.setup[-1:])[:1]
         named = [replace(task, id=self.id) if task in first else task for task in selection.tasks]
         self.selection = replace(selection, tasks=named)
@@ -48,12 +48,12 @@ class BackgroundCommand:
 
     @property
     def log_tail(self) -> str:
-        """Of the first run that did not pass, or else of the latest."""
+        """The end of the log of the first run that did not pass, or else of the latest run."""
         tail = self._tail if self._kept is None else self._kept
         return _ESCAPE_CODE.sub("", tail.decode(errors="replace"))
 
     def clashes_with(self, other: "BackgroundCommand") -> bool:
-        """Setup rewrites what the other's commands use, and two runs of an item write the same reports."""
+        """Whether they cannot overlap: setup changes shared files, and an item's runs share their reports."""
         mine, theirs = self.selection.tasks, other.selection.tasks
         shared = {task.item for task in mine} & {task.item for task in theirs}
         return bool(shared - {None}) or any(task.kind == "setup" for task in (*mine, *theirs))

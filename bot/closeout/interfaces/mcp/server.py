@@ -25,7 +25,7 @@ INSTRUCTIONS = (
 
 
 def serve(tools: Tools, closing: Event) -> None:
-    """Until the client goes or `closing` is set. No command outlives it."""
+    """Serves until the client leaves or `closing` is set, then cancels any running command."""
     server: MCPServer[None] = MCPServer(
         "closeout", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING"
     )
@@ -54,7 +54,7 @@ def serve(tools: Tools, closing: Event) -> None:
 
 
 def _explaining(tool: Callable[..., Any]) -> Callable[..., Awaitable[object]]:
-    """The SDK shows the client the text of a ToolError only."""
+    """Wraps a tool so that its errors become ToolError, the only kind whose text the SDK shows the client."""
 
     @wraps(tool)
     async def call(**arguments: object) -> object:

@@ -10,14 +10,14 @@ from closeout.core.model.errors import CloseoutError
 from closeout.core.model.values import digest
 from closeout.workflows.action.state import GateState
 
-# A survey cannot see everything, such as a permission that was taken away.
+# Unchanged subjects are judged again after this: a fingerprint misses a revoked permission, for one.
 REFRESH_AFTER = timedelta(hours=6)
 _REFRESHED_A_RUN = 10
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 def fingerprints(remote: Remote, survey: OpenPulls) -> dict[str, str]:
-    """By subject: itself, the policy on its base, its members, and those that share its head."""
+    """Each subject's digest of its own summary, its base's policy, its members and those with its head."""
     pulls = [glance for glance in survey.glances if not glance.is_group]
     policies = {tip: _policy_digest(remote, tip) for tip in {glance.base_tip for glance in survey.glances}}
 
@@ -35,9 +35,9 @@ def due(
     named: Collection[int],
     now: datetime,
 ) -> list[PullSummary]:
-    """A green that may be wrong comes first, then whatever has waited longest, then groups.
+    """The subjects to judge: those showing success first, then the longest waiting, then groups.
 
-    Whatever used up the requests before comes last, so that it cannot do so to the others again.
+    One that used up the requests last time goes last, so that it cannot starve the others again.
     """
     known = state.subjects
 
@@ -69,7 +69,7 @@ def _depends(glance: PullSummary, other: PullSummary) -> bool:
 
 
 def _policy_digest(remote: Remote, tip: str | None) -> str | None:
-    """If it cannot be read, judging each pull request tells why."""
+    """The digest of the base's policy, or None if it is unreadable. Judging reports the cause."""
     try:
         return tip and RemoteCommits(remote).policy(tip).digest
     except CloseoutError:

@@ -1,4 +1,4 @@
-"""A job's sink: it keeps every run in a bundle, and also tells the server for as long as that answers."""
+"""A recording job's sink: it writes every run to a bundle, and to the server while that answers."""
 
 import shutil
 from collections.abc import Callable, Mapping, Sequence
@@ -29,7 +29,7 @@ class BundleSink:
     job: str
     attempt: int
     outage: str | None = None  # Why the server was given up on.
-    records: dict[str, RunRecord] = field(default_factory=dict)  # As far as each has come.
+    records: dict[str, RunRecord] = field(default_factory=dict)  # By id, started or finished.
     _unreported: set[str] = field(default_factory=set)
 
     @property
@@ -62,7 +62,7 @@ class BundleSink:
     def submit(
         self, ids: Sequence[str], commit: str | None, revision: str | None, streams: Mapping[str, str]
     ) -> None:
-        """Whoever takes a bundle in submits its runs."""
+        """Submits to the server only. A bundle's runs are submitted by the gate or App that imports it."""
         self._unreported.update(ids)
         self._tell(lambda server: server.submit(ids, commit, revision, streams))
         self._unreported.difference_update(ids)
@@ -75,7 +75,7 @@ class BundleSink:
             return None
 
     def _keep(self, record: RunRecord) -> None:
-        """The folder is whole at every moment, since the job can be killed at any."""
+        """Rewrites the manifest atomically, since the job can be killed at any moment."""
         self.records[record.id] = record
         (self.folder / "files").mkdir(parents=True, exist_ok=True)
         manifest = bundle.Manifest(attempt=self.attempt, runs=tuple(self.records.values()))

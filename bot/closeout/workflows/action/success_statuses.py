@@ -1,4 +1,4 @@
-"""Keeping the gate's greens true across its upload, which takes time and can fail."""
+"""Keeping success statuses correct while the gate uploads its state, which takes time and can fail."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ _UNSAVED = "No longer accepted, and the gate could not upload its state. Comment
 
 
 def outdated(remote: Remote, round: GateRun) -> dict[str, str]:
-    """The subjects that must not get their new green, each with the reason."""
+    """The newly accepted subjects that may have changed during the upload, each with the reason."""
     new = [
         judged.glance.subject
         for judged in round.unpublished
@@ -31,7 +31,7 @@ def outdated(remote: Remote, round: GateRun) -> dict[str, str]:
 
 
 def unearned(round: GateRun) -> Iterator[tuple[PullSummary, str]]:
-    """The greens that stand, by name, and that this round's verdicts no longer support."""
+    """The success statuses on GitHub, by name, that this run's verdicts no longer support."""
     glances = [judged.glance for judged in round.judged.values()]
     earned = {(glance.head, _earned(round, glance.subject)) for glance in glances}
     for glance in glances:
@@ -41,7 +41,7 @@ def unearned(round: GateRun) -> Iterator[tuple[PullSummary, str]]:
 
 
 def withdraw(remote: Remote, glance: PullSummary, name: str, repository_url: str) -> None:
-    """Only the status: a comment would tell of ledger entries that the next run will not have."""
+    """Sets the status to pending. The comment stays: a new one would cite ledger entries that were lost."""
     posting = Posting(
         name=name,
         subject=glance.subject,

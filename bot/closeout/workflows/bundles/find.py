@@ -22,15 +22,16 @@ from closeout.workflows.github.repository import ImportBundles
 
 
 def bundles(remote: Remote, reserve: int = 0) -> ImportBundles:
-    """Makes no request unless there is a new head, a workflow attempt has ended, or a review has begun.
+    """The importer of bundles and reviews. It makes requests only for a new head, ended run or review.
 
-    With a `reserve` of requests it can stop within a workflow run, so no verdict may be made without it.
+    It raises Interrupted when fewer than `reserve` requests are left in the hour. No verdict may then be
+    made, since an unread bundle may hold a failure.
     """
     return partial(_collect, remote, reserve)
 
 
 def awaits_earlier_heads(case: Case) -> bool:
-    """A run on one of them may yet fail, and nothing on this head would show it."""
+    """Whether workflow runs on earlier heads may still fail. No check on this head would show that."""
     return bool(case.commands) and _sweep_key(case) not in case.ledger and _had_other_heads(case)
 
 
@@ -61,12 +62,12 @@ def _collect(remote: Remote, reserve: int, gate: Gate, case: Case) -> None:
                 case = _take(BundleReader(remote, gate, case, run, origin.base_of(run), reserve))
         if all(run.completed for run in earlier):
             case = _append(gate, case, [Collected(key=_sweep_key(case), at=case.now)])
-    # What is left belongs to another pull request with this head, or has been deleted.
+    # Mark the remaining runs as read: they were deleted, or belong to another pull request with this head.
     _append(gate, case, [Collected(key=_key(run), at=case.now) for run in ended])
 
 
 def _may_have_recorded(remote: Remote, case: Case, run: WorkflowRun) -> bool:
-    """Where no command applies, few runs have, and one request settles it."""
+    """Whether the run may have bundles. If no command applies, one request for its artifacts decides."""
     if (
         run.state != "success"
         or run.attempt > 1
@@ -84,7 +85,7 @@ def _had_other_heads(case: Case) -> bool:
 
 
 def _confirmed(remote: Remote, ended: list[WorkflowRun], listed: list[RunInfo]) -> Iterator[RunInfo]:
-    """GitHub's list of runs can lag behind a commit's checks."""
+    """The details of each ended run, fetched singly where GitHub's list lags behind the commit's checks."""
     known = {run.id: run for run in listed if run.completed}
     for seen in ended:
         with suppress(Missing):
@@ -97,7 +98,7 @@ def _confirmed(remote: Remote, ended: list[WorkflowRun], listed: list[RunInfo]) 
 
 
 def _take(intake: BundleReader) -> Case:
-    """Each run is stored as it is read, so that running out of requests loses nothing."""
+    """Stores one workflow run's entries at once, so that running out of requests later loses nothing."""
     gate, case = intake.gate, intake.case
     try:
         entries = intake.entries()

@@ -1,4 +1,4 @@
-"""One ended workflow run as ledger entries. GitHub says who recorded them and when; a bundle only claims."""
+"""Turning a workflow run's bundles into ledger entries. The recorder and the times come from GitHub."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ from closeout.workflows.proof import ingest
 
 
 class Interrupted(Unavailable):
-    """The requests ran out among a workflow run's bundles. `entries` are those of the ones read."""
+    """The hour's requests ran out partway through a workflow run. `entries` has what was read so far."""
 
     def __init__(self, run: RunInfo, entries: list[Entry]) -> None:
         super().__init__(f"the hour's requests ran out among the bundles of workflow run {run.id}")
@@ -48,7 +48,7 @@ class BundleReader:
     case: Case
     run: RunInfo
     base: str | None  # None where the run may have used another base branch's workflow files.
-    reserve: int = 0  # Requests of the hour that it must leave.
+    reserve: int = 0  # How many of the hour's API requests must stay unused.
 
     def entries(self) -> list[Entry]:
         listed = artifacts.of_run(self.remote, self.run.id)
@@ -60,7 +60,7 @@ class BundleReader:
             )
         else:
             arrivals = self._read(bundles)
-        # These come last, so that where the whole record is at hand its key is taken.
+        # Placeholders go last: the ledger keeps the first entry of a key, so a full record wins.
         if self.run.conclusion != "success" or self.run.attempt > 1:
             arrivals += list(self._of_failed_jobs(arrivals))
         return self._ledger_entries(arrivals)
@@ -130,7 +130,7 @@ class BundleReader:
         return replace(record, outcome=ingest.examine(record, self.gate.blobs, self.gate.commits))
 
     def _faults(self, problem: str, at: datetime) -> Iterator[_Arrival]:
-        """Nothing tells which items are affected, so each gets the attempt's first problem."""
+        """A fault for every command item, since the affected one is unknown. An attempt stores only one."""
         commands = self.case.commands if self.run.head_sha == self.case.facts.head else []
         wanted: list[tuple[str | None, str | None]]
         wanted = [(item.id, part) for item in commands for part in item.parts or (None,)]
@@ -186,7 +186,7 @@ class BundleReader:
             yield admission.finished(record.id, record.outcome, arrival.finished_at)
 
     def _submit(self, arrivals: Sequence[_Arrival]) -> Iterator[Entry]:
-        """As `closeout run` does: what passed, and an ordinary command that failed."""
+        """Submissions for the runs that `closeout run` would have submitted."""
         submitted = {run.id for run in self.case.runs if run.submitted}
         for record, _, _, at in _in_order(arrivals):
             wanted = record.state == "passed" or (record.state == "failed" and record.item is None)

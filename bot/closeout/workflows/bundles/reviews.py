@@ -18,12 +18,12 @@ from closeout.core.model.review_records import Identity, ReviewRecord
 from closeout.core.model.values import digest
 from closeout.formats import bundle
 
-# It names no workflow, since no pull request can change the one that reviews.
+# The recorder has no workflow attempt to vet: a pull request cannot change the review workflow.
 RECORDER = Recorder("actions")
 
 
 def entries(remote: Remote, case: Case) -> Iterator[Entry]:
-    """One for each claim on the head that is settled. It makes no request unless the head has a claim."""
+    """An entry for each finished review claim on the head. Makes no request if the head has no claim."""
     pull, ci = case.facts.pull, case.facts.ci
     if not (pull and ci and ci.reviews):
         return
@@ -38,7 +38,10 @@ def entries(remote: Remote, case: Case) -> Iterator[Entry]:
 
 
 def _settled(remote: Remote, case: Case, claim: Claim, url: str) -> Entry | None:
-    """The run is read before its artifacts, so that one which has just ended is not taken for lost."""
+    """The claim's entry, or None while its review is running.
+
+    The workflow run is read before its artifacts, so a run that ends in between is not taken for lost.
+    """
     left = None
     with suppress(Missing):
         run = lookups.workflow_run(remote.client, remote.name, claim.run)
@@ -81,7 +84,7 @@ def _lost(case: Case, claim: Claim, url: str) -> ReviewRecord:
 
 
 def _was_retried(case: Case, claim: Claim) -> bool:
-    """A ledger goes by its own order, in which this review would follow the `retry` that answered it."""
+    """Whether a `retry` came after the claim. Storing the review now would wrongly put it after that."""
     comments = case.facts.pull.comments if case.facts.pull else ()
     later = {f"command:{comment.id}" for comment in comments if comment.id > claim.comment}
     return any(retry.item == claim.item and retry.key in later for retry in case.ledger.all(Feedback))

@@ -1,4 +1,4 @@
-"""Recording jobs that ended badly and left no word. GitHub does not say which job uploaded a bundle."""
+"""Finding recording jobs that failed without a record. GitHub does not say which job uploaded a bundle."""
 
 from collections.abc import Collection, Sequence
 
@@ -11,7 +11,7 @@ RECORD_WORKFLOW = ".github/workflows/closeout-record.yml"
 def silent(
     run: RunInfo, jobs: Sequence[WorkflowJob], notes: Sequence[Note], heard: Collection[str]
 ) -> list[WorkflowJob]:
-    """`heard` names the jobs that have runs in the ledger as their records do, such as `test/0`."""
+    """The failed recording jobs with no note and no record. `heard` has the records' jobs, like `test/0`."""
     latest = [job for job in jobs if job.attempt == run.attempt and job.conclusion != "skipped"]
     ids = {name.rpartition("/")[0] for name in heard}
     steps_tell = any(job.our_steps for job in latest)

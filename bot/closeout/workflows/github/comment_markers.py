@@ -1,4 +1,4 @@
-"""What the comment tells workflows: the pin, and how far the ledger had come."""
+"""Hidden lines in the verdict comment that tell workflows the pin, and the ledger's newest entry."""
 
 from closeout.adapters.github.remote import Remote
 from closeout.core.model.facts import Pull
@@ -20,7 +20,7 @@ def trailer(repository: GatedRepository, pull: Pull, ledger: Ledger) -> str:
         )
         lines.append(comment_markers.hint_line(hint))
     if repository.serverless:
-        # The sign of a loss stays until the ledger has noted it.
+        # Keep the mark of a missing entry until the ledger has recorded the loss.
         marks = [missing_mark(repository.github, pull, ledger), *map(_mark, _marked(ledger)[-1:])]
         lines += map(comment_markers.mark_line, [mark for mark in marks if mark][:1])
     return "".join(f"\n\n{line}" for line in lines)
@@ -40,7 +40,7 @@ def lost_key(mark: str) -> str:
 
 
 def _marked(ledger: Ledger) -> list[Entry]:
-    """The others can be worked out again, and would have the comment edited for nothing."""
+    """The entries whose loss matters. The rest can be rebuilt, and would cause needless comment edits."""
     return [entry for entry in ledger.entries if not isinstance(entry, Collected | Decided)]
 
 

@@ -29,7 +29,10 @@ def names(bases: Iterable[str], default_branch: str) -> set[str]:
 
 
 def verdict_comments(remote: Remote, pull: Pull) -> list[Comment]:
-    """An App knows its comment even with the marker edited out. Workflows all share one account."""
+    """Closeout's verdict comments. An App also claims an edited one that has lost its marker.
+
+    The action cannot, because every workflow comments from the same account.
+    """
 
     def defaced(comment: Comment) -> bool:
         return bool(remote.identity.app_id) and comment.edited and "<!-- closeout:reply:" not in comment.body
@@ -50,7 +53,7 @@ class Publisher:
     _failure: Unavailable | None = None
 
     def is_expected(self, name: str, base: str) -> bool:
-        """Whether to speak up where there is no policy: silence would strand a check or leave an old one."""
+        """Whether a check is due even with no policy: the branch requires it, or an old one is showing."""
         return bool(self.shown) or name in checks.required(self.remote, base)
 
     def check(self, view: CheckView, link: str | None) -> None:
@@ -67,7 +70,7 @@ class Publisher:
         self._post(posting)
 
     def retire(self, old_names: Collection[str], successor: str, link: str | None) -> None:
-        """Ends what is green or still going under names that nothing is judged by any more."""
+        """Withdraws successful or pending checks whose names a retarget or change of mode made obsolete."""
         for name, shown in self.shown.items():
             if name in old_names and shown.state in ("success", "pending"):
                 title = fit(f"Withdrawn: the verdict is now under {successor}", 140)
@@ -84,7 +87,7 @@ class Publisher:
                 self._post(replace(posting, conclusion="neutral", status="success") if observing else posting)
 
     def comment(self, pull: Pull, body: str) -> str | None:
-        """Returns its address, unless it could not be made."""
+        """Creates or updates the verdict comment, and deletes duplicates. Returns its URL, if it exists."""
         ours = verdict_comments(self.remote, pull)
         url = ours[0].url if ours else None
 
@@ -100,7 +103,7 @@ class Publisher:
         return url
 
     def answers(self, pull: Pull, answers: Iterable[Answer]) -> None:
-        """The reaction comes last, since it is what marks a command as answered."""
+        """Replies to comment commands. The reaction comes last, since it marks a command as answered."""
         waiting = {comment.id for comment in pull.comments if not comment.reacted}
         said = [comment.body for comment in pull.comments if comment.ours]
         for answer in (answer for answer in answers if answer.comment in waiting):
@@ -112,7 +115,7 @@ class Publisher:
             self._converse("reaction", react)
 
     def finish(self) -> None:
-        """Raises what went wrong in the conversation, if trying again can help."""
+        """Raises the failure of a comment or reaction, if a retry can help."""
         if self._failure:
             raise self._failure
 
@@ -123,7 +126,7 @@ class Publisher:
             self.written.append("check")
 
     def _converse(self, what: str, write: Callable[[], object]) -> bool:
-        """Trouble with a comment, such as a locked conversation, never holds up the check."""
+        """Tries a write to the conversation. A failure is only noted, so the check is still written."""
         if self._failure:
             return False
         try:

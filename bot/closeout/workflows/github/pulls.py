@@ -39,7 +39,7 @@ class Evaluated:
     ledger: Ledger
     seen: PullSnapshot
     changed: bool = False  # The decision, head or base is not what it last was.
-    silent: bool = False  # Nothing here asks for proof, so it is published only where a check is expected.
+    silent: bool = False  # No policy or submission applies: publish only if a check is expected.
     case: Case | None = None  # None if the facts or the ledger could not be read.
 
 
@@ -50,7 +50,7 @@ def gate_for(repository: GatedRepository, number: int) -> Gate:
 def evaluate_pull(
     repository: GatedRepository, number: int, *, fresh: bool = False, take_in: ImportBundles | None = None
 ) -> Evaluated:
-    """Writes nothing to GitHub. `fresh` believes no remembered permission, as a recheck should not.
+    """Decides and stores the verdict, with no write to GitHub. `fresh` bypasses cached permissions.
 
     Raises Missing if there is no such pull request. For Unavailable and Unreadable, see `undecided`.
     """
@@ -86,7 +86,7 @@ def publish_pull(repository: GatedRepository, evaluated: Evaluated) -> PublishRe
     with repository.lock(head):
         checked = _publish(repository, evaluated, checked, others)
     if evaluated.changed or checked.written:
-        # Those at the head that it left may have been waiting for it.
+        # Pull requests that share its previous head may have been held back by this one.
         left = [entry.sha for entry in evaluated.ledger.all(Head) if entry.sha != head][-1:]
         others |= {other for sha in left for other in repository.pulls_at(sha) if other != number}
         checked = replace(checked, other_pulls=tuple(sorted({*others, *checked.other_pulls})))
@@ -125,7 +125,7 @@ def _publish(
         former = names({verdict.base, *(h.base for h in evaluated.ledger.all(Head))}, standing.default_branch)
         supported = names(set(siblings.values()) - {verdict.base}, standing.default_branch)
         publisher.retire(former - supported - {name}, name, pull.url)
-        # Peers share the check's name. Of those that are not accepted, the oldest has the say.
+        # Pull requests with the same head and base share one check. The oldest unaccepted one writes it.
         peers = {number for number, base in siblings.items() if base == verdict.base}
         senior = {number for number in held_by if accepted or number < pull.number}
         leave = _speaks_for_both(standing.shown.get(name), view, peers, senior)
@@ -144,7 +144,7 @@ def _show(publisher: Publisher, pull: Pull, view: CheckView | None, body: str, p
         return
     is_status = publisher.remote.identity.app_id is None
     existing = next((comment.url for comment in verdict_comments(publisher.remote, pull)), None)
-    # A status links to the comment, so a first comment goes ahead of it, unless there is a green to withdraw.
+    # A status links to the comment, so create that first, unless a success must be withdrawn at once.
     if is_status and not existing and not is_green(publisher.shown.get(view.name)):
         publisher.check(view, publisher.comment(pull, body) or pull.url)
     else:
@@ -174,7 +174,7 @@ def _is_accepted(repository: GatedRepository, number: int, head: str, base: str)
 def _speaks_for_both(
     shown: PublishedCheck | None, view: CheckView, peers: set[int], senior: set[int]
 ) -> bool:
-    """Whether a check written for a peer can stay, so that the two do not overwrite each other for ever."""
+    """Whether to keep a check written for a peer. Otherwise the two would overwrite each other for ever."""
     if shown is None or shown.pull not in peers:
         return False
     return view.conclusion == "success" if is_green(shown) else shown.pull in senior

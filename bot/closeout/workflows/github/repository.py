@@ -1,4 +1,4 @@
-"""What gating one repository needs, and what a look at one of its pull requests or merge groups gives."""
+"""A repository as the gate works on it, and the result of publishing a verdict there."""
 
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
@@ -18,13 +18,13 @@ from closeout.core.model.values import Value
 from closeout.core.model.verdict import Verdict
 from closeout.workflows.gate.evaluate import Gate, load_case, save
 
-# Adds runs to the ledger between observing and deciding. Its gate asks GitHub for no facts.
+# Adds runs to the ledger between observing and deciding. The gate that it gets reuses the gathered facts.
 ImportBundles = Callable[[Gate, Case], None]
 
 
 @dataclass(frozen=True, kw_only=True)
 class GatedRepository:
-    """For one job, since it holds that job's client. A subject is `pull/12` or `group/<sha>`."""
+    """A repository's client, ledgers and blobs, for one job. A subject is `pull/12` or `group/<sha>`."""
 
     github: Remote
     ledger: Callable[[str], LedgerStore]  # By subject.
@@ -47,25 +47,25 @@ class GatedRepository:
 
 
 class PublishResult(Value, frozen=True, kw_only=True):
-    """Enough to route and filter later events with no request."""
+    """What was published, with enough detail to route and filter later events without a request."""
 
     verdict: Verdict
     head: str
     base: str
     open: bool
-    check: str | None = None  # The name that the verdict stands under. None where Closeout stays silent.
-    green: bool = False  # Not so for an accepted pull request that another with its head holds back.
+    check: str | None = None  # The published check's name. None if no check was published.
+    green: bool = False  # False even when accepted, if another pull request with this head blocks.
     written: tuple[str, ...] = ()  # Each of `check`, `comment`, `duplicate`, `reply` and `reaction`.
     refusals: tuple[str, ...] = ()  # Writes to the conversation that GitHub turned down.
     issues: tuple[Link, ...] = ()
     ci_unfinished: bool = False  # A check or a workflow run of the head has yet to end.
     recheck_at: datetime | None = None  # When time alone may change the verdict.
-    other_pulls: tuple[int, ...] = ()  # To look at again. Its own number, if it moved meanwhile.
-    other_groups: tuple[str, ...] = ()  # Likewise, by head. They have the same base.
+    other_pulls: tuple[int, ...] = ()  # To evaluate again. Includes this one, if it changed meanwhile.
+    other_groups: tuple[str, ...] = ()  # The heads of merge groups to evaluate again, on the same base.
 
 
 def outcome(verdict: Verdict, is_open: bool, ci: Ci | None) -> PublishResult:
-    """As far as it is known before publishing."""
+    """The part of the result that is known before publishing."""
     ci = ci or Ci()
     newest = {(c.app, c.run, c.name): c.state for c in sorted(ci.checks, key=lambda check: check.id)}
     states = [*newest.values(), *(run.state for run in ci.runs)]
@@ -80,7 +80,7 @@ def outcome(verdict: Verdict, is_open: bool, ci: Ci | None) -> PublishResult:
 
 
 def with_runs(gate: Gate, read: Ledger, case: Case, take_in: ImportBundles | None) -> tuple[Ledger, Case]:
-    """The stored ledger and the case, once `take_in` has had its turn."""
+    """The stored ledger and the case, after importing any new bundles."""
     if take_in is None or case.facts.unavailable:
         return read, case
     gate = replace(gate, source=_Gathered(case.facts))

@@ -33,12 +33,12 @@ from closeout.views.pages.model import (
 from closeout.views.pages.text import as_shown
 from closeout.views.pages.timeline import timeline
 
-# Where a stored file can be had, given its size in bytes. None leaves it out.
+# Gives the URL of a stored file from its size in bytes, or None to leave the file out.
 Address = Callable[[ProofFile, int], str | None]
 
 MOST_RUNS, MOST_SCENARIOS, MOST_REVIEWS, MOST_EXHIBITS = 100, 200, 10, 60
 _LOG_BYTES, _NOTE_BYTES, _TEXT_BYTES = 16 * 2**10, 32 * 2**10, 2**20  # The last is for the whole page.
-_STREAM_BYTES = 32 * 2**20  # Of Cucumber reports, read for their steps.
+_STREAM_BYTES = 32 * 2**20  # The most bytes of Cucumber reports to read for their steps.
 
 
 def gather(
@@ -52,7 +52,7 @@ def gather(
     runs = _runs(verdict, ledger, now)
     current = _current(verdict, runs)
     files = _Files(blobs, address)
-    # Pictures come before logs, in case addresses run out.
+    # Pictures are placed before logs, since a one-file page has limited room for embedding.
     exhibits = list(_exhibits(verdict, ledger, runs, current))
     gallery = tuple(files.exhibit(*each) for each in exhibits[:MOST_EXHIBITS])
     shown_runs = _shown_runs(runs, current, _attempts(runs, ledger), files)
@@ -120,7 +120,7 @@ class _Files:
         return replace(exhibit, file=self.shown(file, most)) if file else exhibit
 
     def shown(self, file: ProofFile, most: int, tail: bool = False) -> ShownFile:
-        """With its first or last `most` bytes as text."""
+        """The file for display, with its first or last `most` bytes as text."""
         try:
             with self.blobs.open(file.digest) as content:
                 size = content.seek(0, os.SEEK_END)
@@ -159,7 +159,7 @@ def _current(verdict: Verdict, runs: Sequence[Run]) -> list[Run]:
 
 
 def _attempts(runs: Sequence[Run], ledger: Ledger) -> dict[str, int]:
-    """Each run's number. Feedback starts an item's count again."""
+    """The attempt number of each run, by id. Feedback restarts an item's count."""
     events: list[Run | Feedback] = [*runs, *ledger.all(Feedback)]
     seen: dict[str, dict[object, int]] = {}
     numbers = {}
@@ -175,7 +175,7 @@ def _attempts(runs: Sequence[Run], ledger: Ledger) -> dict[str, int]:
 def _shown_runs(
     runs: Sequence[Run], current: Sequence[Run], attempts: dict[str, int], files: _Files
 ) -> tuple[ShownRun, ...]:
-    """Newest first. Those that the verdict rests on have first call on the page's room."""
+    """The runs to show, newest first. Those that the verdict rests on get the page's room first."""
     first = {run.id for run in current}
     shown = {}
     for run in sorted(runs, key=lambda run: (run.id in first, run.at), reverse=True)[:MOST_RUNS]:
@@ -195,7 +195,7 @@ def _red_green(current: Sequence[Run]) -> Iterator[RedGreenPair]:
 def _scenarios(
     verdict: Verdict, current: Sequence[Run], blobs: Blobs
 ) -> tuple[tuple[ShownScenario, ...], int]:
-    """Worst first, then those that the issue asks for. Also how many there are."""
+    """The scenarios to show, worst first and then those that the issue asks for, and their total."""
     found = [
         (run, report, report.cucumber.features[pickle.feature], pickle)
         for run in current
@@ -264,7 +264,7 @@ def _github_reviews(ledger: Ledger) -> Iterator[GitHubReview]:
 def _exhibits(
     verdict: Verdict, ledger: Ledger, runs: Sequence[Run], current: Sequence[Run]
 ) -> Iterator[tuple[Exhibit, ProofFile | None]]:
-    """The head's, then those of earlier heads. Captures of a run that was superseded are not shown."""
+    """The gallery: the head's files and links, then earlier heads'. It omits superseded runs' captures."""
     latest = {(run.record.commit, run.record.item, run.record.part): run for run in runs if run.record.counts}
     earlier = [run for run in reversed(latest.values()) if run.record.commit != verdict.head]
     found: list[tuple[Exhibit, ProofFile | None]] = []

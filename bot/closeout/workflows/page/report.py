@@ -15,7 +15,7 @@ FILE_BYTES, TOTAL_BYTES = 10 * 2**20, 25 * 2**20
 
 
 def report_of(gate: Gate, name: str) -> str:
-    """Of the verdict as it is now."""
+    """Evaluates the gate, and renders its proof page."""
     case, verdict = evaluate(gate)
     return report(
         verdict, case.ledger, gate.blobs, PageSubject(name=name), pinned_text(gate.commits, verdict)

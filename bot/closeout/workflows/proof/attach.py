@@ -32,23 +32,23 @@ _LONGEST_URL, _LONGEST_NAME = 2000, 255
 
 
 def add(gate: Gate, commit: str, files: Sequence[Path], links: Sequence[Attachment]) -> list[Attachment]:
-    """To a branch's own ledger."""
+    """Attaches files and links to a local branch's ledger."""
     return attach(gate, commit, [*_stored(files, links, gate.blobs), *links])
 
 
 def send(
     server: "Server", commit: str, files: Sequence[Path], links: Sequence[Attachment]
 ) -> list[Attachment]:
-    """To a pull request's ledger in the App."""
+    """Attaches files and links to a pull request's ledger in the App."""
     with TemporaryDirectory(prefix="closeout-") as scratch:
         blobs = BlobFolder(Path(scratch))
         attachments = [*_stored(files, links, blobs), *links]
-        _check_head(commit, server.pin().head)  # Before a long upload. The App has the last word.
+        _check_head(commit, server.pin().head)  # Fail before a long upload. The App checks again.
         return server.attach(commit, attachments, blobs)
 
 
 def attach(gate: Gate, commit: str, attachments: Sequence[Attachment]) -> list[Attachment]:
-    """All or none. The files are in the gate's blobs. Returns them with their real content types."""
+    """Stores all the attachments or none, their files being in the gate's blobs. Fills in content types."""
     checked = [_checked(attachment, gate.blobs) for attachment in attachments]
 
     def entries(case: Case) -> Iterator[Proof]:
@@ -116,7 +116,7 @@ def _is_loopback(host: str) -> bool:
 
 
 def _stored(files: Sequence[Path], links: Sequence[Attachment], blobs: Blobs) -> list[Attachment]:
-    """Everything is looked over before anything is stored."""
+    """Puts the files in `blobs`, but only once every file and link has been validated."""
     for link in links:
         _check_link(link)
     with ExitStack() as stack:

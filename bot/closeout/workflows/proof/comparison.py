@@ -1,4 +1,4 @@
-"""Which tests of a red run were red, and whether they passed on the head. Only the reports' bytes tell."""
+"""Comparing the reports of a red run with the head's: which tests failed there, and pass here."""
 
 import posixpath
 import re
@@ -21,7 +21,7 @@ _REPEAT = re.compile(r" #\d+$")
 
 
 def compared(run: RunRecord, outcome: Outcome, blobs: Blobs, commits: Commits) -> Outcome:
-    """The outcome with its comparison, whatever the recorder claimed. A red run keeps only its counts."""
+    """The outcome with a comparison made here, never the recorder's. A red run's reports keep only counts."""
     if run.red is None:
         return replace(outcome, comparison=None)
     try:
@@ -35,7 +35,7 @@ def compared(run: RunRecord, outcome: Outcome, blobs: Blobs, commits: Commits) -
 
 
 def located_failures(report: Report, run: RunRecord, commits: Commits) -> Report:
-    """A JUnit report names a file from where its runner was. An annotation needs the commit's path."""
+    """Maps the failures' paths, which are relative to the test runner, to the commit's for annotations."""
     if not any(test.path for test in report.failures):
         return report
     locate = _locator(run, commits)
@@ -52,7 +52,7 @@ def _results(reports: Iterable[Report], blobs: Blobs) -> list[TestResult]:
 
 
 def _locator(run: RunRecord, commits: Commits) -> Callable[[str], str | None]:
-    """From a report's name for a file to the commit's. Where several could be meant, all must be changed."""
+    """Maps a report's file name to the commit's path. If it is ambiguous, an unchanged file is preferred."""
     files, changed = commits.list_files(run.commit), set(run.red.files if run.red else ())
 
     @cache

@@ -65,7 +65,7 @@ def examine(run: RunRecord, blobs: Blobs, commits: Commits) -> Outcome:
 
 
 def identified(file: ProofFile, blobs: Blobs) -> ProofFile:
-    """With the content type of its bytes. One that is empty or too large has none, and counts for nothing."""
+    """The file with the content type of its bytes. An empty or oversized file gets none, and is no proof."""
     with blobs.open(file.digest) as content:
         too_large = content.seek(0, os.SEEK_END) > media.MAX_BYTES
         content.seek(0)

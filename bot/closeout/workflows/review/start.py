@@ -70,7 +70,7 @@ def review(
     providers = review_plan.candidates(chosen, case, provider)
     result = _run(bench, case, chosen, providers, new_record(case, chosen, implementer))
     if not dry_run:
-        # It asks nothing of the pull request's state, so a failure counts even after a push.
+        # Append without reading the pull request again, so that a failure counts even after a push.
         entry = ReviewerRan(
             key=result.id, at=now(), review=result, recorder=bench.recorder, base=case.facts.base
         )
@@ -79,7 +79,7 @@ def review(
 
 
 def current(gate: Gate, implementer: str | None = None, save: bool = True) -> Case:
-    """The case, with that provider declared as an implementer."""
+    """The current case, with `implementer` declared as a provider that worked on the change."""
     if save:
         return update_ledger(gate, lambda case: review_plan.declared(case, implementer))
     case = load_case(gate, gate.store.read())
@@ -176,7 +176,7 @@ def _prepare(folder: Path, gate: Gate, case: Case, item: ReviewItem, files: Call
     diff = workspace.diff(start, head, (p for p in changed if not workspace.is_instruction(p, skill)))
     unseen = sorted(set(facts.changed_paths) - start.tracked.keys() - head.tracked.keys())
     diff += "".join(f"The submodule {path} was changed; its files are not shown.\n" for path in unseen)
-    # Kept apart, to be read as a change and not taken for instructions.
+    # Changes to agents' instruction files get their own diff, so the reviewer does not obey them.
     apart = workspace.diff(start, head, (p for p in changed if workspace.is_instruction(p, skill)))
     apart_file = workspace.write(folder / "instructions.diff", apart.encode()) if apart else None
     return Brief(

@@ -1,4 +1,4 @@
-"""Recording from a checkout."""
+"""Running and recording tasks from a git checkout, and checking that it stays clean."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -41,7 +41,7 @@ class RunEnvironment:
     blobs: Blobs
     running: Running
     leftovers: Leftovers
-    tolerated: frozenset[str] = frozenset()  # Dirt that was there before a trial.
+    tolerated: frozenset[str] = frozenset()  # Paths that were already uncommitted before a trial.
     trial: bool = False
 
 
@@ -90,7 +90,7 @@ class CheckoutRunner:
         tracked = {*tree, *self._source.tree(self._session.plan.head)}
         variables = self._bench.environment.variables
         words = [word for run in self._session.runs for word in run.argv]
-        # Setup may install into a place that both checkouts share, so the head needs it again.
+        # Setup on the merge base may overwrite a shared environment, so the head must be set up again.
         self._is_set_up = False
         with scratch_checkout(self._bench.repository, commit, tree) as folder:
 
@@ -119,11 +119,11 @@ class CheckoutRunner:
     def _containers(self, task: Task) -> Containers:
         bench, plan = self._bench, self._session.plan
         found, head = self._checked(task), plan.head
-        if task.partial or bench.trial:  # These prove nothing, and are for trying what is not committed.
+        if task.partial or bench.trial:  # Neither is proof, so uncommitted changes are included.
             untracked = dirt(found, excused_patterns(plan.pinned.policy), bench.leftovers.paths()).untracked
             head = snapshot(bench.repository, [*found.changed, *untracked])
         engine = Engine(bench.repository.common_dir / "closeout" / "containers")
-        with suppress(RunnerFault):  # The run itself tells if there is no engine.
+        with suppress(RunnerFault):  # A missing engine is reported by the run itself.
             remove_leftovers(engine)
         return Containers(self._session, engine, self._source, head, head if bench.trial else plan.pin)
 

@@ -1,4 +1,4 @@
-"""Which differences from the commit are dirt."""
+"""Which differences between the work tree and its commit stop a run from being proof."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -22,7 +22,7 @@ class Dirt:
 
     @property
     def paths(self) -> tuple[str, ...]:
-        """The first few, for a record."""
+        """The first few paths, as a run record stores them."""
         return tuple(map(readable, [*self.changed, *self.untracked][:LISTED]))
 
     def refusal(self, tracked: Collection[str]) -> Refused:
@@ -39,22 +39,22 @@ class Dirt:
 
 
 def excused_patterns(policy: Policy | None) -> list[str]:
-    """Every item's reports count, since one item's stay in the tree while the next runs."""
+    """Untracked paths that are allowed. They include all items' reports, which stay while later items run."""
     items = [item for item in (policy.items if policy else ()) if isinstance(item, CommandItem)]
     written = [path for i in items for path in (*i.reports.cucumber, *i.reports.junit, *i.captures)]
     return [*CACHES, *(policy.ignore if policy else ()), *written]
 
 
 def dirt(found: Differences, patterns: Sequence[str], leftovers: Collection[str]) -> Dirt:
-    """Only untracked files can be excused."""
+    """Every changed tracked file, and the untracked files that no pattern or earlier setup explains."""
     untracked = found.untracked.difference(leftovers)
-    # Git names a repository inside ours as a folder, where a pattern expects a file.
+    # Git lists a nested repository as `folder/`, and patterns match files, so match its `.git`.
     unexcused = [p for p in untracked if not globs.matches(f"{p}.git" if p.endswith("/") else p, patterns)]
     return Dirt(sorted(found.changed), sorted(unexcused))
 
 
 def _ignore_line(path: str, tracked_folders: Collection[str]) -> str:
-    """Its outermost folder with nothing tracked in it, or else the file."""
+    """A .gitignore line for the path's outermost folder with no tracked file, or else for the file."""
     folders = (path[: slash.end()] for slash in re.finditer("/", path))
     name = next((folder for folder in folders if folder not in tracked_folders), path)
     return "/" + re.sub(r"[\\*?\[]| $", r"\\\g<0>", name)

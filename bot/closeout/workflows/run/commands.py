@@ -32,7 +32,7 @@ def checkout_environment(
 def trial_environment(
     repository: Repository, environment: Environment, progress: Progress, cancelled: Event
 ) -> Iterator[RunEnvironment]:
-    """For a draft policy, which is seldom committed: the tree may start dirty, and nothing is kept."""
+    """An environment for trying a draft policy: uncommitted changes are allowed, and nothing is stored."""
     found = differences(repository)
     with TemporaryDirectory(prefix="closeout-") as scratch:
         kept = BlobFolder(Path(scratch)), Running(Path(scratch)), Leftovers(repository.root, None)

@@ -25,7 +25,7 @@ from closeout.workflows.run.tasks import Selection, Task
 def run_in_containers(
     session: RunSession, engine: Engine, source: CommitFiles, selection: Selection
 ) -> Recorded:
-    """Nothing runs on the host, and no `requires` URL is asked: a task with no container is refused."""
+    """Runs the selection in containers only: tasks without one are refused, and `requires` is not probed."""
     containers = Containers(session, engine, source, session.plan.head, session.plan.pin)
     return session.work_through(selection, partial(containers.record, selection.setup))
 
@@ -35,11 +35,11 @@ class Containers:
     session: RunSession
     engine: Engine
     source: CommitFiles
-    head: str  # Whose files are tested.
-    pin: str | None  # Whose Dockerfile is built.
+    head: str  # The commit whose files are tested.
+    pin: str | None  # The commit whose Dockerfile is built.
 
     def record(self, setup: Sequence[Task], task: Task) -> None:
-        """Its setup steps, the item, then its red run."""
+        """Records the setup steps and the task in one sandbox, then the task's red run in another."""
         if task.container is None:
             raise TurnedDown(f"{code(task.item or task.argv[0])} has no `container`, so it cannot run here")
         place = partial(self._place, task.container)
@@ -64,7 +64,7 @@ class Containers:
             finally:
                 try:
                     stack.close()
-                except RunnerFault as error:  # The result stands: this must not wipe out a failure.
+                except RunnerFault as error:  # A failed cleanup must not replace the run's own result.
                     self.session.refusals.append(f"the runner failed: {error}")
 
     def _dockerfile(self, container: Container) -> str | None:

@@ -1,4 +1,4 @@
-"""Running part of an item, for a quick look. Such a run proves nothing and spends nothing."""
+"""Partial runs: some of an item's files or scenarios. They are not proof, and spend no attempt."""
 
 import posixpath
 import re
@@ -22,14 +22,14 @@ from closeout.workflows.run.tasks import Selection, select
 _PLACEHOLDER = re.compile(r"""(["']?)\{files\}\1""")
 _TAKES_TAGS = re.compile(r"[^;&|<>#\n]*\b(behave|cucumber(-js)?)(?![^ ])[^;&|<>#\n]*")
 
-# An item's command for the selection, and what to call the selection. Raises Refused if it has none.
+# Gives an item's narrowed command and a label for it. Raises Refused if the item cannot be narrowed.
 Narrow = Callable[[CommandItem], tuple[tuple[str, ...], str]]
 
 
 def select_partly(
     plan: Plan, narrow: Narrow, names: Sequence[str], part: str | None, profile: str | None
 ) -> Selection:
-    """The named items, or else each that the selection touches, whether or not it is proven."""
+    """Narrowed tasks for the named items, or else for every item that `narrow` fits, proven or not."""
     exhausted = [result for result in plan.results if result.state == "exhausted"]
     whole = select(replace(plan, results=exhausted), names, part, profile)
     items = plan.pinned.policy.items if plan.pinned.policy else ()
@@ -65,7 +65,7 @@ def to_changed(repository: Repository, merge_base: str) -> Narrow:
 
 
 def to_files(repository: Repository, wanted: Sequence[str]) -> Narrow:
-    """Each is a file, a folder or a pattern, from the repository's root."""
+    """Selects files by name, folder or pattern, each relative to the repository's root."""
     present, found = present_files(repository), []
     for name in wanted:
         patterns = ["**"] if name == "." else [name, f"{name}/"]
@@ -77,7 +77,7 @@ def to_files(repository: Repository, wanted: Sequence[str]) -> Narrow:
 
 
 def to_scenarios(repository: Repository, ids: Sequence[str]) -> Narrow:
-    """As FILE:LINE through `fileCommand`, or else as `--tags` after a plain behave or Cucumber command."""
+    """Selects scenarios as FILE:LINE for `fileCommand`, or else by `--tags` for behave or Cucumber."""
     tags = [ID_TAG + id.removeprefix("@").removeprefix(ID_TAG[1:]) for id in dict.fromkeys(ids)]
     features = [path for path in present_files(repository) if path.endswith(".feature")]
     texts = {path: decode((repository.root / native(path)).read_bytes(), path) for path in features}
@@ -109,7 +109,7 @@ def _inside(item: CommandItem, paths: Sequence[str]) -> list[str]:
 
 
 def _file_command(item: CommandItem, paths: Sequence[str]) -> tuple[str, ...]:
-    """The names are the shell's arguments, never its script, and none can pass for an option."""
+    """The item's `fileCommand`. Paths are passed as arguments, so none can become shell code or an option."""
     if item.file_command is None:
         raise Refused(f"{code(item.id)} has no `fileCommand` in the pinned policy, so it can only run whole")
     relative = (posixpath.relpath(f"/{path}", f"/{item.cwd}") for path in paths)

@@ -1,4 +1,4 @@
-"""An item's red run: its changed tests, laid over the merge base."""
+"""An item's red run: the head's tests on the merge base's code, where the changed ones must fail."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
@@ -16,7 +16,7 @@ from closeout.workflows.run.session import Output, Perform, Ran, RunSession, Tur
 from closeout.workflows.run.sources import CommitFiles
 from closeout.workflows.run.tasks import Task
 
-# Gives a fresh place to run in. It holds a tree, most of which is that of a commit.
+# Opens a fresh place to run in, given its tree and the commit that most of that tree comes from.
 OpenWorkspace = Callable[[Tree, str], AbstractContextManager[Perform]]
 
 
@@ -28,12 +28,12 @@ def record_red(
     task: Task,
     green: RunRecord,
 ) -> None:
-    """It follows a pass on the head. Its setup is part of it, so that no step spends an attempt."""
+    """Records the red run once the head has passed. Setup runs inside it, so setup spends no attempt."""
     merge_base = session.plan.merge_base
     if not task.red_tests or green.state != "passed" or session.cancelled.is_set():
         return
     if session.plan.repository and session.plan.pull is None:
-        return  # A merge group: each of its pull requests has shown red.
+        return  # A merge group needs no red run: each of its pull requests had one.
     if merge_base is None:
         raise TurnedDown(f"the merge base is unknown here, so {code(task.item or '')} gets no red run")
     unread = None
@@ -61,7 +61,7 @@ def record_red(
 
 
 def _laid_over(base: Tree, head: Tree, patterns: Sequence[str]) -> tuple[dict[str, TreeFile], list[str]]:
-    """The base with the head's test files, and which of those differ. What the head deleted goes."""
+    """The base's tree with its test files replaced by the head's, and the test files that differ."""
     base, head = _without_folders(base), _without_folders(head)
     tests = globs.matching(head, patterns)
     laid = sorted(path for path in tests if base.get(path, ())[:2] != head[path][:2])
@@ -89,5 +89,5 @@ def _after_setup(perform: Perform, setup: Sequence[Task], task: Task, output: Ou
         why = ran.exit.problem or "it is a fresh checkout, so `setup` must install what the tests need"
         problem = f"exit {ran.exit.code} with no report, which shows no failed assertion; {why}"
         return Ran(replace(ran.exit, problem=problem))
-    # A runner that fails may stop before the next one has written its report.
+    # Missing reports are no problem here: a failing test runner may stop before it writes them all.
     return Ran(ran.exit, reports=ran.reports)

@@ -31,7 +31,7 @@ class Progress(Protocol):
     def started(self, record: RunRecord) -> None: ...
 
     def output(self, piece: bytes) -> None:
-        """Masked already. Empty, now and then, while the command is silent."""
+        """Receives output with secrets masked, and empty pieces as a heartbeat during silence."""
 
     def finished(self, record: RunRecord) -> None: ...
 
@@ -60,12 +60,12 @@ class Recorded:
 
 
 class TurnedDown(Refused):
-    """This task may not run. The next one may."""
+    """A refusal of one task, which lets the selection's other tasks go on."""
 
 
 @dataclass(frozen=True)
 class RunSession:
-    """One selection's runs. It serves once."""
+    """Records the runs of one selection. It collects their results, so it cannot be reused."""
 
     sink: RunSink
     plan: Plan
@@ -79,7 +79,7 @@ class RunSession:
     refusals: list[str] = field(default_factory=list, init=False)
 
     def work_through(self, selection: Selection, record: Callable[[Task], object]) -> Recorded:
-        """A failed item does not stop the next. A failed setup step, dirt or a cancellation does."""
+        """Records each task. A failed item lets the rest run; failed setup, a dirty tree or Ctrl-C do not."""
         failed_profile = None
         for task in selection.items or selection.setup:
             if self.cancelled.is_set() or (selection.staged and failed_profile not in (None, task.profile)):
@@ -97,7 +97,7 @@ class RunSession:
         return Recorded(self.runs, list(refusals), self.cancelled.is_set())
 
     def set_up(self, steps: Sequence[Task], perform: Perform) -> None:
-        """Raises Refused unless each passes. A failed step's record is reason enough."""
+        """Records the setup steps. If one fails, raises Refused with no reason, since its record has that."""
         for step in steps:
             try:
                 passed = self.record(step, perform).state == "passed"

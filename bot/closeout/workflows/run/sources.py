@@ -11,12 +11,12 @@ from closeout.adapters.git.tree import Tree, commit_tree
 
 
 class CommitFiles(Protocol):
-    """Git on disk, or GitHub. A CloseoutError from any of these is recorded as a runner fault."""
+    """Reads commits from git on disk, or from GitHub. A CloseoutError is recorded as a runner fault."""
 
     def tree(self, commit: str) -> Tree: ...
 
     def files(self, tree: Tree, commit: str) -> AbstractContextManager[Files]:
-        """The files of `tree`, which is that commit's but for the tests that a red run lays over it."""
+        """The contents of `tree`: that commit's tree, with the head's tests swapped in for a red run."""
 
     def read(self, commit: str, path: str) -> bytes | None: ...
 
@@ -38,6 +38,6 @@ class GitFiles:
         return self.git.blobs([entry.id])[0] if entry and entry.kind == "blob" else None
 
     def _fetch(self, commit: str) -> None:
-        """It may also be a bare tree: a snapshot of the work tree."""
+        """Fetches a missing commit. It looks for any object, since a work tree's snapshot is only a tree."""
         if self.git.optional("cat-file", "-e", commit) is None:
             GitCommits(self.git).fetch(commit)

@@ -89,7 +89,7 @@ def play(folder: Path, cancelled: Event) -> Iterator[Scene]:
 
 
 def proof_page(folder: Path) -> str:
-    """Of the repository that `play` has left there."""
+    """The proof page of the repository that `play` left in the folder."""
     from closeout.workflows.page.report import report_of
 
     return report_of(_branch(find_repository(folder)).gate, _BRANCH)

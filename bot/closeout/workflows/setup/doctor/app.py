@@ -18,7 +18,7 @@ CREDENTIALS = "set the server's CLOSEOUT_DATA_DIR, or its CLOSEOUT_APP_ID and CL
 
 
 def with_stored(variables: Mapping[str, str]) -> Mapping[str, str]:
-    """With what the App's set-up page stored, where that is of the same App."""
+    """The variables, filled in from the set-up page's stored credentials if those are for the same App."""
     stored = credentials.read(Path(variables.get("CLOSEOUT_DATA_DIR") or "closeout-data"))
     if stored is None or app_id(variables) not in (None, stored.app_id):
         return variables
@@ -36,7 +36,7 @@ def app_id(variables: Mapping[str, str]) -> int | None:
 
 
 def open_app(variables: Mapping[str, str]) -> App:
-    """Without the server's own settings, which need its extra and a webhook secret."""
+    """The App from the environment. The server's settings class would need its extra and a webhook secret."""
     key, file = variables.get("CLOSEOUT_PRIVATE_KEY", ""), variables.get("CLOSEOUT_PRIVATE_KEY_FILE")
     if not (id := app_id(variables)) or not (key or file):
         raise WrongUsage("the App's id and key are not in the environment")

@@ -14,7 +14,7 @@ class Diagnosis(Value, frozen=True):
 
 
 def or_else(findings: Iterable[Diagnosis], check: str, message: str) -> list[Diagnosis]:
-    """Those findings, or if there are none, that all is well."""
+    """The findings, or one `ok` with that message if there are none."""
     return list(findings) or [Diagnosis(check, "ok", message)]
 
 

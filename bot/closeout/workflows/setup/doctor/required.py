@@ -15,7 +15,7 @@ _RULES = "Settings > Rules"
 def required(
     rules: BranchRules, base: str, name: str, uses_app: bool, app_id: int | None
 ) -> Iterator[Diagnosis]:
-    """`name` is the check's, on this branch."""
+    """Checks that `base` requires the check `name`, from the right App, and no other name of ours."""
     for other in dict.fromkeys(one.name for one in rules.required):
         if other != name and OUR_NAMES.fullmatch(other):
             message = f"{code(base)} requires {code(other)}, but only {code(name)} gates it"

@@ -16,7 +16,7 @@ _MOST_LEGS = 256  # GitHub's limit for a matrix.
 
 @dataclass(frozen=True)
 class Use:
-    """One step. In a reusable workflow, `workflow` is the caller, since that is what runs."""
+    """A step that uses the action. For a reusable workflow, `workflow` is its caller, which is what runs."""
 
     workflow: Workflow
     job: Mapping[str, Any]
@@ -45,7 +45,7 @@ class Use:
         return (granted or table(self.permissions).get(permission)) in (level, "write")
 
     def records(self, item: CommandItem, part: str) -> bool | None:
-        """None if only a run can tell. `part` is empty for an item that has none."""
+        """Whether the step records that item and part (empty for none). None if an expression decides."""
         answer: bool | None = False
         for leg in _legs(table(self.job, "strategy").get("matrix")):
             items, profile, given = (_filled(self.input(name), leg) for name in ("items", "profile", "part"))
@@ -88,7 +88,7 @@ def _uses(
 
 
 def _is_closeout(action: str, workflow: Workflow) -> bool:
-    """Each team has its own copy, so it is known by its name, or else by the shipped file that it is in."""
+    """Whether the action is a team's copy of Closeout: by its name, or as the last step of a shipped file."""
     name = action.partition("@")[0].lower()
     if "closeout" in name.partition("/")[2]:
         return True
@@ -98,7 +98,7 @@ def _is_closeout(action: str, workflow: Workflow) -> bool:
 
 
 def _legs(matrix: object) -> list[dict[str, str]]:
-    """Near enough to tell which values occur: `include` adds legs, and never extends one."""
+    """The matrix's combinations, roughly: `include` adds new ones here, and never extends one."""
     lists = {key: values for key, values in table(matrix).items() if isinstance(values, list)}
     included, excluded = ([table(one) for one in lists.pop(key, [])] for key in ("include", "exclude"))
     combinations = itertools.product(*map(texts, lists.values())) if lists else iter(())

@@ -28,7 +28,7 @@ _GATE_NEEDS = _RECORD_NEEDS | {
     "statuses": "write",
 }
 _REVIEW_NEEDS = _GATE_NEEDS | {"pull-requests": "read"}
-# What an event with no `types` runs on, where that is not all of them.
+# The types that an event runs on by default, for events where that is not all of them.
 _DEFAULT_TYPES = {"pull_request": ["opened", "synchronize", "reopened"]}
 _REVIEW_TYPES = ["submitted", "edited", "dismissed"]
 _INIT = "run `closeout init`, which writes the files that are absent, and merge them"

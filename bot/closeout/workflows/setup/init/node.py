@@ -132,7 +132,7 @@ def suites(folder: Folder) -> Iterator[Suite]:
 
 
 def _script(folder: Folder, runner: _Runner) -> tuple[str | None, str]:
-    """The project's own way to run all its tests, or else a note. Options reach only its last command."""
+    """The package.json script that runs all the tests, or else a note. It must end with the runner."""
     program = re.escape(runner.program)
     ends_with_it = re.compile(rf"(^|&&|;)\s*{_LAUNCHERS}(\S*/)?{program}(\.js)?(\s[^&|;>]*)?$")
     scripts = {name: text(script) for name, script in table(folder.json("package.json"), "scripts").items()}

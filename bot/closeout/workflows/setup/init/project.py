@@ -21,7 +21,7 @@ class Folder:
     path: str = "."
 
     def at(self, name: str) -> str:
-        """Its path from the repository's root."""
+        """The path of this folder's file `name`, from the repository's root."""
         return name if self.path == "." else f"{self.path}/{name}"
 
     def has(self, name: str) -> bool:
@@ -31,7 +31,7 @@ class Folder:
         return next(filter(self.has, names), None)
 
     def find(self, *patterns: str) -> list[str]:
-        """Names from this folder. A `*` crosses folders."""
+        """The matching files, relative to this folder. A `*` crosses folders."""
         prefix = self.at("")
         names = (path.removeprefix(prefix) for path in self.files if path.startswith(prefix))
         return sorted(name for name in names if any(fnmatchcase(name, pattern) for pattern in patterns))

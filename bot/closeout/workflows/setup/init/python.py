@@ -12,9 +12,9 @@ from closeout.workflows.setup.init.project import Folder, Install, Suite, Tool
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "Pipfile", "pytest.ini")
 _SETUP_PYTHON = "actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0"
 _SETUP_UV = "astral-sh/setup-uv@08807647e7069bb48b6ef5acd8ec9567f424441b # v8.1.0"
-_VENV = ".closeout-venv"  # Of its own, so that a local run installs nothing into the user's Python.
+_VENV = ".closeout-venv"  # Separate, so that a local run installs nothing into the user's Python.
 
-# Also those that are absent, since a pull request could add one that deselects a test.
+# Protected even if absent, since a pull request could add one that deselects a test.
 _PYTEST_SETTINGS = (
     *("**/conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
     *("pyproject.toml", "setup.cfg", "tox.ini"),
@@ -48,7 +48,7 @@ def suites(folder: Folder) -> Iterator[Suite]:
     if not runners:
         return
     wanted = [name for name in (*runners, "closeout-bot") if name in declared]
-    # Of the lists that hold a package, one that is meant for tests is the least to install.
+    # Prefer the main dependencies, then a test list, then a dev list, to install as little as possible.
     lists.sort(key=lambda one: (one.kind != "main", "test" not in one.name, "dev" not in one.name))
     needed = list(dict.fromkeys(next(one for one in lists if name in one.packages) for name in wanted))
     manager = _manager(folder, needed, [name for name in runners if name not in declared])

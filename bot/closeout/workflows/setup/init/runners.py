@@ -40,7 +40,7 @@ def _folders(root: Folder, manifests: Sequence[str]) -> list[Folder]:
         replace(root, path=str(place))
         for place in sorted(places)
         if 0 < len(place.parts) <= _DEPTH
-        # Other characters would mean something in a pattern or a workflow.
+        # Skip names with characters that are special in a glob or a workflow.
         and re.fullmatch(r"[\w./ @+-]+", str(place))
         and not any(part in _NOT_PROJECTS or part.startswith(".") for part in place.parts)
     ]

@@ -56,7 +56,7 @@ def start(
     checks = ci_checks(others, base)
     notes = [f"A workflow was passed over: {error}" for error in unreadable]
 
-    # The first of the two places hides the second.
+    # Only the first policy path that exists is ever read.
     kept = [path for path in POLICY_PATHS if _exists(root / path)][:1]
     wanted = {}
     if not kept:
@@ -102,7 +102,7 @@ def _check(action: str | None, server: str | None, run: str | None) -> None:
 
 
 def _own_command(run: str, found: Sequence[Suite]) -> Suite:
-    """It most likely starts the runners that were found, so it needs what they need."""
+    """A suite for `--run`. The command probably starts the detected runners, so it inherits their setup."""
     return Suite(
         runner="tests",
         run=run,
@@ -115,7 +115,7 @@ def _own_command(run: str, found: Sequence[Suite]) -> Suite:
 
 
 def _makefiles(run: str) -> list[str]:
-    """Make takes the first of three names that exists, and options or `cd` can send it to any folder."""
+    """Patterns that protect every makefile if the command uses make, which has three names and any folder."""
     if not re.search(r"(^|[\s;&|(/])g?make($|[\s;&|)])", run):
         return []
     named = re.findall(r"\s(?:-f\s*|--(?:make)?file[=\s])(?:\./)?(\w[\w.-]*(?:/\w[\w.-]*)*)", run)
@@ -148,7 +148,7 @@ def _exists(path: Path) -> bool:
 
 
 def _write(root: Path, contents: Mapping[str, str]) -> None:
-    """All or none, since a half-written file would be kept by the next try."""
+    """Writes all the files or none, since a later `init` would keep a half-written one."""
     for name in contents:
         if (root / name).resolve() != root / name:
             raise Refused(f"a folder of {name} is a link, and in a commit a link has no files; replace it")

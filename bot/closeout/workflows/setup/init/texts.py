@@ -39,7 +39,7 @@ def policy(suites: Sequence[Suite], checks: CiChecks, solo: bool) -> str:
 def workflows(
     suites: Sequence[Suite], others: Sequence[Workflow], action: str, server: str | None
 ) -> dict[str, str]:
-    """By path. With a `server`, the App is the gate."""
+    """The workflows' texts, by path. With a `server`, the App is the gate, so only recording is needed."""
 
     def shipped(path: str) -> str:
         template = _template(f"workflows/{path.rpartition('/')[2]}")
@@ -127,7 +127,7 @@ def _comment(text: str, indent: int) -> list[str]:
 
 
 def _scalar(text: str) -> str:
-    """On one line, and quoted only where YAML needs it."""
+    """The text as a one-line YAML scalar, quoted only where needed."""
     style = None if text.isprintable() else '"'
     return yaml.safe_dump([text], default_style=style, width=math.inf, allow_unicode=True)[2:-1]
 
