@@ -42,7 +42,7 @@ class _Blob:
 
 
 class Files:
-    """Kept in a temporary file. Any number of sandboxes can use them, also at once."""
+    """The contents of a tree, kept in a temporary file. Several sandboxes can read them at once."""
 
     def __init__(self, tree: Tree, blobs: Iterable[tuple[str, bytes]], store: IO[bytes]) -> None:
         self._tree = {path: file for path, file in tree.items() if file.mode not in _FOLDERS}
@@ -91,7 +91,7 @@ def files_from_git(tree: Tree, git: Git) -> Iterator[Files]:
 def files_from_tar(
     tree: Tree, archive: Iterable[bytes], read_blob: Callable[[str], bytes]
 ) -> Iterator[Files]:
-    """For GitHub's tarball. What it lacks, or holds with other content, is asked for by its blob id."""
+    """The tree's files from GitHub's tarball. Any that it lacks or alters is fetched by blob id."""
 
     def blobs() -> Iterator[tuple[str, bytes]]:
         missing = _sizes(tree)

@@ -45,7 +45,7 @@ class GitCommits:
         return {readable(path): entry.id for path, entry in tree.items() if entry.kind == "blob"}
 
     def _already_loaded(self, commit: str) -> LoadedPolicy | None:
-        """Most commits have the same policy files, and looking costs less than parsing."""
+        """A policy parsed earlier from identical files. Most commits share them, and parsing is slow."""
         for files, policy in self._loaded:
             tree = self._git.tree(commit, files)
             if all(tree.get(path) == entry for path, entry in files.items()):

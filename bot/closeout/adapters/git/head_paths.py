@@ -1,4 +1,4 @@
-"""The ways in which a command in a second checkout would still load the first one's code."""
+"""Redirecting paths and editable installs, so that a red run loads the merge base's code, not the head's."""
 
 import os
 import re
@@ -32,7 +32,7 @@ def editable_installs(root: Path, variables: Mapping[str, str], words: Iterable[
 def redirected(
     variables: Mapping[str, str], installs: Iterable[Path], root: Path, other: Path, tracked: Collection[str]
 ) -> dict[str, str]:
-    """Each path to tracked files in `root` leads to `other` instead. A virtualenv in `root` stays in use."""
+    """The variables, with paths to tracked files in `root` moved to `other`. A virtualenv there stays."""
     places = {".", *tracked, *(path[: slash.start()] for path in tracked for slash in re.finditer("/", path))}
 
     def moved(entry: str) -> str:

@@ -35,7 +35,7 @@ class JobCheckout(GitCommits):
             raise Unreadable(f"the commit {short(commit)} is not in the checkout, and {error}") from None
 
     def switch_to(self, head: str) -> bool:
-        """Whether another commit was checked out."""
+        """Checks out the head. Returns False if it was already checked out."""
         if self._git.head() == head:
             return False
         self.fetch(head)

@@ -12,7 +12,10 @@ from closeout.adapters.git.tree import Tree
 
 @contextmanager
 def scratch_checkout(repository: Repository, commit: str, tree: Tree) -> Iterator[Path]:
-    """Its HEAD is `commit` and its files are `tree`'s. It is outside, since tools search parent folders."""
+    """A checkout of `tree` with `commit` as HEAD.
+
+    It is outside the repository, since tools search upwards.
+    """
     with TemporaryDirectory(prefix="closeout-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch).resolve() / repository.root.name
         folder.mkdir(exist_ok=True)

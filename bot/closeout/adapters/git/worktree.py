@@ -27,7 +27,7 @@ class Differences:
 
 
 def differences(repository: Repository) -> Differences:
-    """Compares content, through an index of its own: the real one can be told to overlook a file."""
+    """Compares content through a temporary index, since the real one can be told to overlook a file."""
     with tempfile.TemporaryDirectory(dir=repository.git_dir, prefix="closeout-") as scratch:
         settings = (*_WHOLE_TREE, f"core.fileMode={_keeps_file_modes(Path(scratch))}")
         return _compare(repository.root, settings, Path(scratch, "index"))
@@ -73,7 +73,7 @@ def present_files(repository: Repository) -> list[str]:
 
 
 def changed_since(repository: Repository, commit: str) -> set[str]:
-    """Uncommitted changes count too."""
+    """The paths that differ from that commit, including uncommitted changes."""
     found = differences(repository)
     committed = repository.git.fields("diff-tree", "-r", "-z", "--name-only", commit, found.commit)
     return {*committed, *found.changed, *found.untracked}
@@ -90,7 +90,7 @@ def snapshot(repository: Repository, paths: Collection[str]) -> str:
 
 
 def _keeps_file_modes(folder: Path) -> bool:
-    """Asks the file system. Some call every file executable."""
+    """Whether the file system keeps the executable bit. Some call every file executable."""
     probe = folder / "probe"
     probe.touch(0o600)
     return not probe.stat().st_mode & 0o100

@@ -48,7 +48,7 @@ def linked(remote: Remote, number: int, pull: Json, into_default_branch: bool) -
     found = {Link(node["repository"]["nameWithOwner"], node["number"]): node for node in nodes if node}
     links = sorted(found)
     issues = [_issue(_ref(remote, link), found[link], pull["repository"]["isPrivate"]) for link in links]
-    # Elsewhere, closing keywords link nothing.
+    # Closing keywords link issues only in pull requests into the default branch.
     unread = list(_left_out(remote, pull["body"], links)) if into_default_branch else []
     refs = [_ref(remote, link) for link in unread] or (["a linked issue"] if None in nodes else [])
     issues += [_unread(ref, "it is absent, or Closeout has no access") for ref in refs]
@@ -62,7 +62,7 @@ def _issue(ref: str, node: Json, in_private: bool) -> Issue:
 
 
 def _unread(ref: str, why: str) -> Issue:
-    """It may declare scenarios, so it blocks as an issue with a problem does."""
+    """A placeholder for an unreadable issue. It blocks, since the real one may declare scenarios."""
     return Issue(ref, digest(ref), problems=(f"{code(ref)} cannot be read: {why}",))
 
 

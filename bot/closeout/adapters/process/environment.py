@@ -25,7 +25,10 @@ class Environment:
 
 
 def command_environment(ours: Mapping[str, str], reporting: bool = False) -> Environment:
-    """With `reporting`, and in any workflow, the command gets nothing that it could report a run with."""
+    """A command's environment.
+
+    With `reporting`, or in a workflow, tokens that could forge a run are removed.
+    """
     reporting = reporting or ours.get("GITHUB_ACTIONS") == "true"
     withheld = {
         name: value

@@ -51,7 +51,7 @@ class Masker:
 
 
 class BoundedLog:
-    """Keeps the head and the tail."""
+    """A log of at most MAX_BYTES: the start and the end of the output."""
 
     _HALF = MAX_BYTES // 2 - 50  # Leaves room for the line that marks the gap.
 

@@ -52,7 +52,7 @@ class ReportFiles:
         return list(reports.values()), [readable(problem) for problem in problems]
 
     def collect_captures(self, blobs: Blobs) -> tuple[list[ProofFile], list[str]]:
-        """Likewise, but none need exist: some runners take a screenshot only on a failure."""
+        """Stores the captures. None need exist: some runners take a screenshot only on a failure."""
         found = {path for pattern in self._captures for path in self._matching(pattern)}
         fresh = sorted(filter(self._is_fresh, found))
         if len(fresh) > MAX_CAPTURES:

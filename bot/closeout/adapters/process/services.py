@@ -7,7 +7,7 @@ _SECONDS = 5
 
 
 def why_down(url: str) -> str | None:
-    """Any answer below 500 will do. Only that address is asked: no proxy, and no redirect."""
+    """Why the URL is down, or None for any status below 500. It uses no proxy and follows no redirect."""
     from http.client import HTTPConnection, HTTPException, HTTPSConnection
 
     try:

@@ -37,7 +37,7 @@ def execute(
     output: Callable[[bytes], None],
     cancelled: Event,
 ) -> Exit:
-    """`output` is called from another thread, with nothing while the command is silent."""
+    """Runs a command to its end. `output` is called from another thread, with empty pieces during silence."""
     if not folder.is_dir():
         return Exit("exited", 127, f"the folder {code(str(folder), 300)} does not exist")
     try:
@@ -76,7 +76,7 @@ def cancelled_by_signals() -> Iterator[Event]:
     """While it lasts, Ctrl-C, SIGTERM and SIGHUP only set the event, so that the run is still recorded."""
     cancelled = Event()
     signals = [signal.SIGINT, signal.SIGTERM]
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup ignores it, which is respected.
         signals.append(signal.SIGHUP)
     before = {number: signal.signal(number, lambda *_: cancelled.set()) for number in signals}
     try:
@@ -110,7 +110,10 @@ def _end_group(process: subprocess.Popen[bytes]) -> None:
 
 
 def _relay(pipe: int, output: Callable[[bytes], None], ended: Event) -> None:
-    """A daemon that left the group can keep the pipe open, so the pipe's end is not waited for."""
+    """Copies output until the command has ended.
+
+    A stray daemon may hold the pipe open, so EOF is optional.
+    """
     last_reads = _FULL_PIPE
     while last_reads:
         over = ended.is_set()

@@ -26,13 +26,13 @@ class Blobs(Protocol):
     def has(self, digest: str) -> bool: ...
 
     def open(self, digest: str) -> BinaryIO:
-        """It can seek. Raises Refused if there is none."""
+        """The blob as a seekable file. Raises Refused if there is none."""
 
     def listed(self) -> Iterator[tuple[str, float]]:
         """Each digest, with the Unix time at which it was last put."""
 
     def remove(self, digest: str) -> None:
-        """It need not be there."""
+        """Removes the blob, if it exists."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What set-up learnt, kept in the data folder for its owner alone."""
+"""The App's credentials from the set-up page, in a file that only its owner can read."""
 
 import os
 import tempfile

@@ -124,7 +124,7 @@ class _Ranges(io.RawIOBase):
 
 @contextmanager
 def _failures() -> Iterator[None]:
-    """Never an OSError, which a reader would take for a fault of the file."""
+    """Turns storage errors into Unavailable. A report reader would blame an OSError on the file."""
     try:
         yield
     except (BaseError, OSError, ValueError) as error:

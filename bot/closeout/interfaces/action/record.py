@@ -62,7 +62,7 @@ def _record(runner: Runner) -> tuple[str, JobReport]:
         int(runner["GITHUB_RUN_ATTEMPT"]),
     )
     folder = runner.new_folder()
-    # Said first, so that the upload also follows a step that is killed.
+    # Set these outputs first, so that the upload happens even if this step is killed.
     runner.output(artifact=bundle.artifact_name(name, attempt, secrets.token_hex(4)), folder=str(folder))
     server = _server(runner, number or MergeGroup(head))
     environment = command_environment(runner.variables, reporting=True)

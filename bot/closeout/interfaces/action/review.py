@@ -25,7 +25,7 @@ def review(runner: Runner) -> int:
     if runner.workflow != REVIEW_WORKFLOW:
         raise WrongUsage(f"a review counts only from {code(REVIEW_WORKFLOW)}; rename this workflow's file")
     folder = runner.new_folder()
-    # Said first, so that the upload also follows a step that fails.
+    # Set these outputs first, so that the upload happens even if this step fails.
     runner.output(artifact=bundle.reviews_name(attempt), folder=str(folder))
     with runner.remote(Client) as remote, cancelled_by_signals() as cancelled:
         job = reviewing.ReviewJob(
@@ -46,7 +46,7 @@ def review(runner: Runner) -> int:
                 runner.summarise(inline(f"{pull.subject}: {remark}"))
     states = {left.review.state for left in job.left}
     runner.output(result="failed" if states - {"passed"} else "passed" if states else "skipped")
-    # This run is shown on the default branch, which a failed review says nothing about.
+    # Fail only on a fault: this job shows on the default branch, and a failed review is not about that.
     return int("fault" in states)
 
 

@@ -57,12 +57,12 @@ class GateRun:
     """One run of the gate, up to the upload."""
 
     survey: OpenPulls
-    prints: dict[str, str]  # The survey's fingerprints.
+    prints: dict[str, str]  # By subject.
     judged: dict[str, Judged] = field(default_factory=dict)  # By subject.
-    verdicts: dict[str, Verdict] = field(default_factory=dict)  # Of those, as their commits show them.
-    revised: set[str] = field(default_factory=set)  # Those whose verdict is not what it was.
+    verdicts: dict[str, Verdict] = field(default_factory=dict)  # By subject, after holding back.
+    revised: set[str] = field(default_factory=set)  # The subjects whose verdict changed.
     unpublished: list[Judged] = field(default_factory=list)
-    deferred: list[str] = field(default_factory=list)  # For lack of requests.
+    deferred: list[str] = field(default_factory=list)  # Subjects left for a later run, for lack of requests.
     paused: bool = False  # GitHub has asked for no more requests.
     changed: bool = False  # The state needs uploading.
 
@@ -79,7 +79,7 @@ def open_repository(remote: Remote, state: GateState, survey: OpenPulls, blobs: 
 def judge(
     repository: GatedRepository, state: GateState, survey: OpenPulls, named: Collection[int]
 ) -> GateRun:
-    """The repository's client must be read-only. `named` are looked at even if they seem unchanged."""
+    """Judges the changed subjects and the `named` pull requests. The client must be read-only."""
     round, before = GateRun(survey, due.fingerprints(repository.github, survey)), state.substance()
     _prune(state, survey)
     for glance in due.due(survey, round.prints, state, named, now()):
@@ -112,8 +112,8 @@ def publish(repository: GatedRepository, judged: Judged, default_branch: str) ->
 
 
 def _judge(repository: GatedRepository, state: GateState, round: GateRun, glance: PullSummary) -> bool:
-    """False if the requests have run out."""
-    # A green that may be wrong is worth the reserve.
+    """Judges one subject into `gate_run`. Returns False if too few requests are left for that."""
+    # A success status that may be wrong is urgent, so checking it may use the reserved requests.
     needed = _TO_PUBLISH * (len(round.judged) + 1) + (0 if glance.greens else RESERVE)
     if round.paused or min(repository.github.client.remaining.values(), default=needed) < needed:
         return False
@@ -146,17 +146,19 @@ def _remember(state: GateState, round: GateRun, judged: Judged, *, settled: bool
     subject = judged.glance.subject
     last = state.subjects.get(subject)
     if last is None and judged.glance.published and isinstance(judged.outcome, GateFailure):
-        return  # Being unknown is the sign that its ledger was lost.
+        # Do not store this failure. Our status with no stored state is how the next run detects a lost
+        # ledger.
+        return
     if last is None or last.verdict != judged.verdict:
         round.revised.add(subject)
-    # Unless this time is kept, every run would refresh it.
+    # Upload the new `judged_at`, or every later run would refresh this subject again.
     round.changed |= last is not None and now() - last.judged_at > due.REFRESH_AFTER
     fingerprint = round.prints[subject] if settled else None
     state.subjects[subject] = JudgedSubject(verdict=judged.verdict, judged_at=now(), fingerprint=fingerprint)
 
 
 def _is_final(judged: Judged) -> bool:
-    """Whether a survey would show whatever can change the verdict."""
+    """Whether everything that can change this verdict would also change the subject's fingerprint."""
     if isinstance(judged.outcome, Evaluated):
         return judged.outcome.case is None or not awaits_earlier_heads(judged.outcome.case)
     return not isinstance(judged.outcome, GateFailure)
@@ -179,14 +181,14 @@ def _take_in(remote: Remote, state: GateState, survey: OpenPulls, reserve: int) 
 
 
 def _only_the_status_remains(state: GateState, survey: OpenPulls, number: int) -> bool:
-    """The comment can be deleted along with the artifact, but a status cannot."""
+    """Whether the ledger is gone though our status is there. Unlike a comment, a status cannot be deleted."""
     return f"pull/{number}" not in state.subjects and any(
         glance.published for glance in survey.glances if glance.subject == f"pull/{number}"
     )
 
 
 def _drop_if_damaged(state: GateState, subject: str) -> None:
-    """It is then lost, which a maintainer can answer."""
+    """Forgets an unreadable ledger. It then counts as lost, a block that a maintainer can clear."""
     try:
         state.ledger(subject).read()
     except Unreadable:
@@ -194,7 +196,7 @@ def _drop_if_damaged(state: GateState, subject: str) -> None:
 
 
 def _wait_out_first_minute(repository: GatedRepository, state: GateState, round: GateRun) -> None:
-    """No event tells that a head is a minute old, and the next schedule may be an hour away."""
+    """Sleeps through a new head's settling time, then judges again. No event would wake the gate for it."""
     waiting = [judged for judged in round.judged.values() if _only_waits(judged)]
     if not waiting:
         return
@@ -215,7 +217,7 @@ def _only_waits(judged: Judged) -> bool:
 
 
 def _is_shown(repository: GatedRepository, judged: Judged, default_branch: str) -> bool:
-    """Rehearses publishing, so that a write which later fails is tried again by the next run."""
+    """Whether GitHub already shows the verdict, found by publishing with a client that raises on a write."""
     with suppress(WouldWrite, CloseoutError):
         checked = publish(repository, judged, default_branch)
         return judged.glance.is_group or judged.glance.pulls[0] not in checked.other_pulls

@@ -18,7 +18,7 @@ from closeout.workflows.run.sinks import Plan
 
 
 def plan_from_github(source: JobSource, commits: Commits) -> Plan:
-    """The hinted pin goes through the gate's own rule, so it is renewed here when it will be there."""
+    """The plan from GitHub's facts and the pin in the gate's comment, renewed by the gate's own rule."""
     facts = source.gather(Ledger())
     ledger = Ledger(_hinted(source, commits))
     pin, live = ledger.last(Pin), commits.policy(facts.base_tip)
@@ -47,7 +47,7 @@ def hinted_pin(source: JobSource, commits: Commits) -> list[Pin]:
 
 
 def _hinted(source: JobSource, commits: Commits) -> Iterator[Entry]:
-    """A hint can pick only among policies that the base branch has had, and the gate checks the pick."""
+    """Entries made from the comment's pin marker. It can name only a policy that the base has had."""
     hints = (comment_markers.read_hint(body) for body in source.bot_comments() if body.startswith(MARKER))
     hint = next(filter(None, hints), None)
     if hint is None or hint.base != comment_markers.tag(source.base):

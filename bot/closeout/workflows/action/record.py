@@ -112,7 +112,7 @@ def _ask_server(job: RecordingJob) -> tuple[RunSink | None, Plan | None]:
     plan = sink.plan()
     if plan.head != job.source.head:
         raise Refused(f"it has {short(plan.head)} as the head")
-    # A job runs what it was told to, also where another job or attempt has proven it.
+    # Forget passes: a job runs its items even if another job or attempt has already proven them.
     results = [result for result in plan.results if result.state in ("skipped", "exhausted")]
     return sink, replace(plan, results=results, pull=number)
 

@@ -87,7 +87,7 @@ def review(job: ReviewJob, pull: PullSummary) -> Iterator[str]:
 
 
 def announce(remote: Remote, left: LeftReview) -> None:
-    """Once the record is uploaded. This status is what tells the App to look."""
+    """Posts the review's final status, which makes the App fetch the record. Call it after the upload."""
     review = left.review
     green = review.state == "passed" or left.observing
     about = f"{review.state}; Closeout's comment has the details"
@@ -110,7 +110,7 @@ def _now(gate: Gate) -> Case:
 
 
 def _why_not(case: Case) -> str | None:
-    """Asked before any bundle is fetched."""
+    """Why no review can start, if that is clear before any bundle is downloaded."""
     if not case.facts.review_workflow:
         return "the base is not the default branch, or its policy has no reviewer to start"
     if "actions" not in case.policy.trust:
@@ -126,7 +126,7 @@ def _why_not(case: Case) -> str | None:
 
 
 def _claim_and_review(job: ReviewJob, gate: Gate, case: Case, item: ReviewItem, number: int) -> LeftReview:
-    """No claim, no review: otherwise its failure could be thrown away unseen."""
+    """Posts a claim status, then reviews. Without the claim, a failed review could be discarded unseen."""
     comments = case.facts.pull.comments if case.facts.pull else ()
     url = Claim(
         run=job.run,

@@ -64,7 +64,7 @@ class GateState:
     subjects: dict[str, JudgedSubject] = field(default_factory=dict)
     cache: KeptCache = field(default_factory=KeptCache)
     source: Artifact | None = None
-    costly: set[str] = field(default_factory=set)  # Subjects on which the requests ran out.
+    costly: set[str] = field(default_factory=set)  # Subjects that used up the hour's requests.
 
     def ledger(self, subject: str) -> LedgerFile:
         return LedgerFile(self.folder / f"{subject}.jsonl")
@@ -78,7 +78,7 @@ class GateState:
         return source is not None and now - source.created_at > (source.expires_at - source.created_at) / 10
 
     def substance(self) -> object:
-        """What is worth an upload when it changes. Ledgers only grow, so their sizes tell."""
+        """The parts whose change calls for a new upload. Ledgers only grow, so their sizes stand for them."""
         subjects = {name: (k.verdict, k.fingerprint, k.closed_at) for name, k in self.subjects.items()}
         return (
             subjects,
@@ -93,7 +93,7 @@ class GateState:
 
 
 def restore(remote: Remote, default_branch: str, folder: Path, workflows: Collection[str]) -> GateState:
-    """An empty state if there is none to read. Each pull request then finds out what it has lost."""
+    """Downloads the newest state, or starts an empty one. Each pull request detects its own lost ledger."""
     if source := _newest(remote, default_branch, workflows):
         try:
             with artifacts.opened(remote, source) as archive:
@@ -110,7 +110,7 @@ def restore(remote: Remote, default_branch: str, folder: Path, workflows: Collec
 
 
 def verdict_of(subjects: dict[str, JudgedSubject], subject: str) -> Verdict:
-    """As the commit shows it, which other pull requests with that head have a say in."""
+    """The subject's verdict, held back by any unaccepted open pull request with the same head."""
     verdict = subjects[subject].verdict
     others = [
         int(name.removeprefix("pull/"))
@@ -146,14 +146,14 @@ def verdict_from_artifact(api_url: str, token: str | None, repository: str, numb
 
 def _index(archive: Archive) -> _Index:
     data = archive.read(_INDEX, _MAX_INDEX_BYTES)
-    # Starting afresh would block every pull request, and an upgrade mends this.
+    # Refuse a newer state. Starting empty would block every pull request, and upgrading fixes this.
     if bodies.decode(data, _Versioned, _INDEX).version > VERSION:
         raise Refused("the gate's artifact was written by a newer Closeout; upgrade this one")
     return bodies.decode(data, _Index, _INDEX)
 
 
 def _newest(remote: Remote, default_branch: str, workflows: Collection[str]) -> Artifact | None:
-    """Any run can upload an artifact of this name, and a fork's branch can have the default branch's."""
+    """The gate's newest state. Any run, even a fork's `main`, can upload that name, so check its origin."""
     for page in _pages(remote):
         for artifact in sorted(page, key=lambda artifact: (artifact.created_at, artifact.id), reverse=True):
             if artifact.run and (artifact.head_repository_id, artifact.head_branch) == (
@@ -186,7 +186,7 @@ def _is_the_default_branchs(remote: Remote, run: RunInfo, default_branch: str) -
         return False
     if run.event != "workflow_dispatch":
         return True
-    # It can be started from a tag that has the default branch's name.
+    # A manual run can start from a tag named like the default branch, so check the commit.
     tip = remote.client.get(remote.path(f"git/ref/heads/{quote(default_branch)}"))["object"]["sha"]
     with suppress(Unreadable):
         return tip == run.head_sha or diffs.merge_base(remote, tip, run.head_sha) == run.head_sha

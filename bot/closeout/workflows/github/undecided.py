@@ -1,4 +1,4 @@
-"""Saying why there is no verdict, so that no check waits without a reason and no old green stands."""
+"""Publishing why there is no verdict, so that no check waits unexplained and no old success remains."""
 
 from contextlib import suppress
 
@@ -63,7 +63,7 @@ def _step(cause: CloseoutError) -> NextStep:
 
 
 def _note(repository: GatedRepository, subject: str, verdict: Verdict) -> Ledger:
-    """An old acceptance left in the ledger would let a pull request with the same head turn it green."""
+    """Replaces a stored acceptance with a block. A pull request with the same head would rely on it."""
     store, ledger = repository.ledger(subject), Ledger()
     with suppress(CloseoutError):
         ledger = store.read()

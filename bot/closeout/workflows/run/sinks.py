@@ -27,7 +27,7 @@ LOCAL = Recorder("local")
 
 @dataclass(frozen=True)
 class Plan:
-    """What runs are bound to, and how the items stand."""
+    """The policy, head and issue revision that new runs belong to, and each item's current result."""
 
     pinned: LoadedPolicy
     head: str
@@ -46,7 +46,7 @@ class RunSink(Protocol):
         """Reserves an attempt, or raises Refused."""
 
     def finish(self, record: RunRecord, blobs: Blobs) -> RunRecord:
-        """The record as it was received, with its reports summarised. `blobs` has its log and reports."""
+        """Stores the outcome, whose files are in `blobs`. Returns the record with its reports summarised."""
 
     def submit(
         self, ids: Sequence[str], commit: str | None, revision: str | None, streams: Mapping[str, str]

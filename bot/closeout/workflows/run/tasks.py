@@ -42,11 +42,11 @@ class Task:
 class Selection:
     tasks: Sequence[Task] = ()
     refusals: Sequence[str] = ()
-    staged: bool = False  # It stops after the first profile that does not pass.
+    staged: bool = False  # Whether to stop after the first profile that does not pass.
 
     @property
     def setup(self) -> list[Task]:
-        """These run on the host once, and in each container, before the first item that needs them."""
+        """The setup steps, which run once on the host, and once in each item's container."""
         return [task for task in self.tasks if task.kind == "setup"]
 
     @property
@@ -93,7 +93,7 @@ def select(
 
 
 def ordinary(argv: Sequence[str], cwd: str = ".", cucumber: Sequence[str] = ()) -> Selection:
-    """A command that is no item. It has no setup."""
+    """The selection for an ordinary command: one that the policy does not list, and that has no setup."""
     if not argv or not argv[0]:
         raise WrongUsage("there is no command after `--`")
     timeout = Runnable.model_fields["timeout_seconds"].default
@@ -141,7 +141,7 @@ def _by_hand(item: ManualItem) -> str:
 
 
 def _refusal(plan: Plan, runnable: CommandItem | SetupStep) -> str | None:
-    """What is known to stop it, before any time goes into setup. Admission has the last word."""
+    """Why the item has no attempt left, checked before a slow setup. Admission checks it again."""
     name = code(runnable.id)
     result = next((result for result in plan.results if result.id == runnable.id), None)
     if result is None or result.attempts is None or result.attempts.limit is None:
