@@ -1,5 +1,6 @@
 """Starting, stopping and being killed."""
 
+import re
 import threading
 
 import pytest
@@ -53,10 +54,28 @@ def test_health_metrics_and_docs(app):
     assert len(description.json()["paths"]) == 22
     assert "authorDone" in description.json()["components"]["schemas"]["Verdict"]["properties"]
     assert "\\\\Z" not in description.text
+    named = set(re.findall(r'"#/components/schemas/([^"]+)"', description.text))
+    assert named == set(description.json()["components"]["schemas"])
+    assert '"422"' not in description.text
     page = requests.get(f"{app.url}/api/v1/docs").text
     assert "POST /submissions" in page
     assert "//" not in page
     assert requests.get(f"{app.url}/absent").json() == {"reasons": ["Not Found"]}
+
+
+def test_a_bad_path_value_is_missing_whoever_asks(app):
+    for path, reason in {
+        "pulls/01/runs/x": "`01` is not a valid number",
+        "merge-groups/main/runs/x": "`main` is not a valid head",
+        "pulls/1/runs/x": "`x` is not a valid id",
+        "pulls/1/proof/files/x": "`x` is not a valid digest",
+    }.items():
+        answer = requests.put(f"{app.url}/api/v1/repos/acme/shop/{path}")
+        assert (answer.status_code, answer.json()) == (404, {"reasons": [reason]})
+
+
+def test_pages_answer_head(app):
+    assert requests.head(app.url).status_code == 200
 
 
 @pytest.mark.slow

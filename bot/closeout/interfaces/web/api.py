@@ -1,63 +1,43 @@
-"""`/api/v1`. One table of operations gives both the routes and their OpenAPI description."""
+"""`/api/v1`: the operations on a pull request or a merge group."""
 
 import re
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
-from typing import TypeVar
+from typing import Annotated
 
 import anyio
 from anyio.to_thread import run_sync
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 
-from closeout.adapters.github.client import Missing
 from closeout.adapters.storage.blobs import MAX_BYTES
-from closeout.core.model.errors import Unreadable, WrongUsage
+from closeout.core.model.errors import WrongUsage
+from closeout.core.model.facts import Account
 from closeout.core.model.records import RunRecord
 from closeout.core.model.review_records import ReviewRecord
 from closeout.core.model.verdict import Verdict
-from closeout.core.model.wording import code
 from closeout.formats import media
-from closeout.formats.api.bodies import CurrentPin, NewSubmission, ProofSet, decode
+from closeout.formats.api.bodies import CurrentPin, NewSubmission, ProofSet
+from closeout.formats.api.hosted import HostedProgress, HostedRuns, NewHostedRuns
 from closeout.formats.review import Receipt
-from closeout.interfaces.web import messages
-from closeout.workflows.app import api, authentication
-from closeout.workflows.app.authentication import Caller, Unidentified
-from closeout.workflows.app.context import Context
+from closeout.interfaces.web import dependencies, messages
+from closeout.interfaces.web.dependencies import (
+    AnyCaller,
+    AppContext,
+    Asked,
+    PathDigest,
+    PathRunId,
+    RecordingCaller,
+    TokenHolder,
+    json_body,
+)
+from closeout.interfaces.web.openapi import FAILURES, bodies
+from closeout.workflows.app import api
+from closeout.workflows.app.hosted import api as hosted
 
-T = TypeVar("T")
+READER_WAITS = (0.05, 0.1, 0.1, 0.25, 0.5, 1, 1, 2, 5)  # Seconds between looks at a verdict that is due.
 
-MAX_JSON = 4 * 1024**2
-READER_WAITS = (0.05, 0.1, 0.1, 0.25, 0.5, 1, 1, 2, 5)
-SUBJECTS = {
-    "Pull requests": "/api/v1/repos/{owner}/{name}/pulls/{number}",
-    "Merge groups": "/api/v1/repos/{owner}/{name}/merge-groups/{head}",
-}
-PARAMETERS = {
-    "owner": r"[A-Za-z0-9_-]{1,100}",
-    "name": r"[A-Za-z0-9_.-]{1,100}",
-    "number": r"[1-9][0-9]{0,8}",
-    "head": r"[0-9a-f]{40}([0-9a-f]{24})?",
-    "id": r"cmd_[a-z0-9]{16,64}",
-    "digest": r"sha256:[0-9a-f]{64}",
-}
+operations = APIRouter(default_response_class=Response, responses=FAILURES)
 
 
-@dataclass(frozen=True)
-class Operation:
-    method: str
-    path: str
-    handle: Callable[[Context, Caller, Request], Awaitable[object]]
-    summary: str
-    takes: type | None = None
-    gives: type | None = None
-    records: bool = True  # A body is for recorders only.
-
-
-async def pin(context: Context, caller: Caller, request: Request) -> CurrentPin:
-    return api.pin_of(await verdict(context, caller, request))
-
-
-async def verdict(context: Context, caller: Caller, _: Request) -> Verdict:
+async def _verdict(context: AppContext, caller: AnyCaller) -> Verdict:
     for wait in READER_WAITS:
         try:
             return await run_sync(api.verdict, context, caller)
@@ -66,94 +46,113 @@ async def verdict(context: Context, caller: Caller, _: Request) -> Verdict:
     return await run_sync(api.verdict, context, caller)
 
 
-async def admit(context: Context, caller: Caller, request: Request) -> None:
-    await run_sync(api.admit, context, caller, await read_json(request, RunRecord))
+def _person(context: AppContext, asked: Asked) -> Account:
+    return hosted.person(context, asked)
 
 
-async def upload(context: Context, caller: Caller, request: Request) -> None:
-    id, digest = request.path_params["id"], request.path_params["digest"]
-    await run_sync(api.upload, context, caller, id, digest, messages.Upload(request, MAX_BYTES))
+@operations.get("/pin", openapi_extra=bodies(gives=CurrentPin))
+async def pin(current: Annotated[Verdict, Depends(_verdict)]) -> Response:
+    """The head, the issue revision and the pinned policy."""
+    return messages.json(api.pin_of(current))
 
 
-async def finish(context: Context, caller: Caller, request: Request) -> RunRecord:
-    record = await read_json(request, RunRecord)
-    if record.id != request.path_params["id"]:
-        raise WrongUsage(f"the record is of {record.id}, not {request.path_params['id']}")
-    return await run_sync(api.finish, context, caller, record)
+@operations.get("/verdict", openapi_extra=bodies(gives=Verdict))
+async def verdict(current: Annotated[Verdict, Depends(_verdict)]) -> Response:
+    """The verdict."""
+    return messages.json(current)
 
 
-async def submit(context: Context, caller: Caller, request: Request) -> None:
-    await run_sync(api.submit, context, caller, await read_json(request, NewSubmission))
+@operations.post("/runs", status_code=204, openapi_extra=bodies(takes=RunRecord))
+def admit(
+    context: AppContext, caller: RecordingCaller, record: Annotated[RunRecord, json_body(RunRecord)]
+) -> None:
+    """Admit a run that is about to start, and reserve its attempt."""
+    api.admit(context, caller, record)
 
 
-async def upload_proof(context: Context, caller: Caller, request: Request) -> None:
-    content = messages.Upload(request, media.MAX_BYTES)
-    await run_sync(api.upload_proof, context, caller, request.path_params["digest"], content)
+@operations.put("/runs/{id}/files/{digest}", status_code=204, openapi_extra=bodies(takes=bytes))
+def upload(
+    id: PathRunId, digest: PathDigest, context: AppContext, caller: RecordingCaller, request: Request
+) -> None:
+    """Upload a log, report or capture of your run."""
+    api.upload(context, caller, id, digest, messages.Upload(request, MAX_BYTES))
 
 
-async def attach(context: Context, caller: Caller, request: Request) -> ProofSet:
-    return await run_sync(api.attach, context, caller, await read_json(request, ProofSet))
+@operations.put("/runs/{id}", openapi_extra=bodies(takes=RunRecord, gives=RunRecord))
+def finish(
+    id: PathRunId,
+    context: AppContext,
+    caller: RecordingCaller,
+    record: Annotated[RunRecord, json_body(RunRecord)],
+) -> Response:
+    """Finish your run, once its files are up."""
+    if record.id != id:
+        raise WrongUsage(f"the record is of {record.id}, not {id}")
+    return messages.json(api.finish(context, caller, record))
 
 
-async def file_receipt(context: Context, caller: Caller, request: Request) -> ReviewRecord:
-    return await run_sync(api.file_receipt, context, caller, await read_json(request, Receipt))
+@operations.post("/submissions", status_code=204, openapi_extra=bodies(takes=NewSubmission))
+def submit(
+    context: AppContext, caller: RecordingCaller, sent: Annotated[NewSubmission, json_body(NewSubmission)]
+) -> None:
+    """Submit finished runs as proof: all or none."""
+    api.submit(context, caller, sent)
 
 
-OPERATIONS = (
-    Operation("GET", "/pin", pin, "The head, the issue revision and the pinned policy.", gives=CurrentPin),
-    Operation("GET", "/verdict", verdict, "The verdict.", gives=Verdict),
-    Operation(
-        "POST", "/runs", admit, "Admit a run that is about to start, and reserve its attempt.", RunRecord
-    ),
-    Operation(
-        "PUT", "/runs/{id}/files/{digest}", upload, "Upload a log, report or capture of your run.", bytes
-    ),
-    Operation("PUT", "/runs/{id}", finish, "Finish your run, once its files are up.", RunRecord, RunRecord),
-    Operation("POST", "/submissions", submit, "Submit finished runs as proof: all or none.", NewSubmission),
-    Operation("PUT", "/proof/files/{digest}", upload_proof, "Upload a proof file of up to 100 MB.", bytes),
-    Operation("POST", "/proof", attach, "Attach links and uploaded files: all or none.", ProofSet, ProofSet),
-    Operation("POST", "/receipts", file_receipt, "File a review made elsewhere.", Receipt, ReviewRecord),
+@operations.put("/proof/files/{digest}", status_code=204, openapi_extra=bodies(takes=bytes))
+def upload_proof(digest: PathDigest, context: AppContext, caller: RecordingCaller, request: Request) -> None:
+    """Upload a proof file of up to 100 MB."""
+    api.upload_proof(context, caller, digest, messages.Upload(request, media.MAX_BYTES))
+
+
+@operations.post("/proof", openapi_extra=bodies(takes=ProofSet, gives=ProofSet))
+def attach(
+    context: AppContext, caller: RecordingCaller, sent: Annotated[ProofSet, json_body(ProofSet)]
+) -> Response:
+    """Attach links and uploaded files: all or none."""
+    return messages.json(api.attach(context, caller, sent))
+
+
+@operations.post("/receipts", openapi_extra=bodies(takes=Receipt, gives=ReviewRecord))
+def file_receipt(
+    context: AppContext, caller: RecordingCaller, receipt: Annotated[Receipt, json_body(Receipt)]
+) -> Response:
+    """File a review made elsewhere."""
+    return messages.json(api.file_receipt(context, caller, receipt))
+
+
+@operations.post("/hosted-runs", openapi_extra=bodies(takes=NewHostedRuns, gives=HostedRuns))
+def start_hosted(
+    context: AppContext,
+    caller: TokenHolder,
+    by: Annotated[Account, Depends(_person)],
+    sent: Annotated[NewHostedRuns, json_body(NewHostedRuns)],
+) -> Response:
+    """Queue hosted runs of a pull request, as its author or a writer."""
+    return messages.json(hosted.start(context, caller, by, sent.items))
+
+
+@operations.get("/hosted-runs/{id}", openapi_extra=bodies(gives=HostedProgress))
+def follow_hosted(id: PathRunId, context: AppContext, caller: AnyCaller, offset: str = "0") -> Response:
+    """A hosted run's state, and its log from the byte that the query's `offset` gives."""
+    if not re.fullmatch(r"[0-9]{1,10}", offset):
+        raise WrongUsage("`offset` is a number of bytes")
+    return messages.json(hosted.progress(context, caller, id, int(offset)))
+
+
+# Generated clients name their methods after these ids, so a route's function keeps its name.
+router = APIRouter(prefix="/api/v1/repos/{owner}/{name}")
+router.include_router(
+    operations,
+    prefix="/pulls/{number}",
+    tags=["Pull requests"],
+    dependencies=[Depends(dependencies.pull_request)],
+    generate_unique_id_function=lambda route: f"pull_requests_{route.name}",
 )
-
-
-def router(context: Context, operations: Sequence[Operation] = OPERATIONS) -> APIRouter:
-    routes = APIRouter()
-    for prefix in SUBJECTS.values():
-        for operation in operations:
-            routes.add_api_route(
-                prefix + operation.path, _endpoint(context, operation), methods=[operation.method]
-            )
-    return routes
-
-
-def _endpoint(context: Context, operation: Operation) -> Callable[[Request], Awaitable[Response]]:
-    async def endpoint(request: Request) -> Response:
-        asked = read_request(request)
-        if operation.takes and asked.token is None:
-            raise Unidentified("this needs a GitHub token, or the OIDC token of a GitHub Actions job")
-        caller = await run_sync(authentication.identify, context, asked)
-        if operation.takes and operation.records:
-            caller.recorder_of()  # Before any of the body is read.
-        answer = await operation.handle(context, caller, request)
-        return messages.json(answer) if operation.gives else Response(status_code=204)
-
-    return endpoint
-
-
-def read_request(request: Request) -> authentication.Request:
-    path, header = request.path_params, request.headers.get("authorization")
-    for name, value in path.items():
-        if not re.fullmatch(PARAMETERS[name], value):
-            raise Missing(f"{code(value)} is not a valid {name}")
-    bearer = re.fullmatch(r"(?:bearer|token) +([!-~]+)", header or "", re.I)
-    if header is not None and bearer is None:
-        raise Unidentified("the Authorization header must be `Bearer TOKEN`")
-    target = int(path["number"]) if "number" in path else path["head"]
-    return authentication.Request(bearer[1] if bearer else None, f"{path['owner']}/{path['name']}", target)
-
-
-async def read_json(request: Request, kind: type[T]) -> T:
-    try:
-        return decode(await messages.body(request, MAX_JSON), kind, "the request's body")
-    except Unreadable as error:
-        raise WrongUsage(str(error)) from None
+router.include_router(
+    operations,
+    prefix="/merge-groups/{head}",
+    tags=["Merge groups"],
+    dependencies=[Depends(dependencies.merge_group)],
+    generate_unique_id_function=lambda route: f"merge_groups_{route.name}",
+)

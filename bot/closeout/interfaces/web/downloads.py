@@ -10,7 +10,7 @@ from fastapi.responses import StreamingResponse
 
 
 def send(content: BinaryIO, wanted: str | None, kind: str, headers: Mapping[str, str]) -> Response:
-    """`wanted` is the Range header. Anything but one range gets the whole. It closes the content."""
+    """Sends and closes `content`. Unless the Range header, `wanted`, names one range, all of it is sent."""
     size = content.seek(0, io.SEEK_END)
     start, end, status, headers = 0, size, 200, {**headers, "Accept-Ranges": "bytes"}
     if asked := re.fullmatch(r"bytes=(?:([0-9]{1,18})-([0-9]{0,18})|-([0-9]{1,18}))", wanted or ""):

@@ -24,6 +24,13 @@ class TooLarge(Refused):
         super().__init__(f"the request is over the limit of {limit // 1024**2:,} MB")
 
 
+class ErrorPage(Exception):
+    """An error that is answered with this page, not with JSON."""
+
+    def __init__(self, page: Response) -> None:
+        self.page = page
+
+
 _STATUSES = {
     WrongUsage: 400,
     Unidentified: 401,
@@ -41,12 +48,12 @@ def json(content: object, status: int = 200, headers: Mapping[str, str] | None =
 
 class _Body:
     def __init__(self, request: Request, limit: int) -> None:
-        if int(dict(request.scope["headers"]).get(b"content-length", 0)) > limit:
+        if int(request.headers.get("content-length", 0)) > limit:
             raise TooLarge(limit)
         self._receive, self._limit, self._size, self._more = request.receive, limit, 0, True
 
     async def next_chunk(self) -> bytes:
-        """Empty only at the end."""
+        """The next bytes of the body, or none once it has ended."""
         chunk = b""
         while self._more and not chunk:
             try:
@@ -85,11 +92,13 @@ def status_of(error: CloseoutError) -> int:
 
 
 def handle_errors(app: FastAPI) -> None:
-    for kind in (CloseoutError, HTTPException, OSError, Exception):
+    for kind in (CloseoutError, ErrorPage, HTTPException, OSError, Exception):
         app.add_exception_handler(kind, failure)
 
 
 async def failure(_: Request, error: Exception) -> Response:
+    if isinstance(error, ErrorPage):
+        return error.page
     if isinstance(error, HTTPException):
         return json(Failure((error.detail,)), error.status_code, error.headers)
     if isinstance(error, OSError):

@@ -1,6 +1,5 @@
 """Starting and stopping the App."""
 
-import gc
 import signal
 import socket
 import sys
@@ -12,6 +11,7 @@ import uvicorn
 from fastapi import FastAPI
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from closeout import __version__
 from closeout.adapters.containers import Engine, Limits
 from closeout.adapters.database.connection import Database, open_database
 from closeout.adapters.github.app import App
@@ -19,7 +19,7 @@ from closeout.adapters.github.oauth import OAuth
 from closeout.adapters.github.oidc import Issuer
 from closeout.adapters.reviewers.launch import Operator
 from closeout.core.model.errors import Refused
-from closeout.interfaces.web import api, health, hosted, logs, messages, openapi, pages, storage, webhook
+from closeout.interfaces.web import api, health, logs, messages, openapi, pages, storage, webhook
 from closeout.interfaces.web.settings import Options, Settings, once_set_up, read_settings
 from closeout.workflows.app.context import Context, HostedResources
 from closeout.workflows.app.hosted.pool import hosting
@@ -34,10 +34,10 @@ class Listening:
     url: str
     server: uvicorn.Server
     listener: socket.socket
-    setup_url: str | None  # While there is no App.
+    setup_url: str | None  # The link that registers a GitHub App, while the server has none.
 
     def run(self) -> None:
-        """Until `stop`. Requests in flight are answered first."""
+        """Serves until `stop` is called. Requests in flight are answered first."""
         self.server.run([self.listener])
 
     def stop(self, *_: object) -> None:
@@ -48,7 +48,8 @@ def serve(host: str = "127.0.0.1", port: int = 8000) -> None:
     settings = read_settings()
     logs.log_as_json(settings.secrets)
     with listening(settings, host, port) as app:
-        # uvicorn raises the signal again when it has stopped, which would end the running jobs.
+        # Handle the signals here. uvicorn raises them again once it has stopped, and the default
+        # handler would then kill the jobs that are still running.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, app.stop)
         sys.stderr.write(f"Closeout is listening on {app.url}\n")  # One write, which no log line can split.
@@ -58,7 +59,6 @@ def serve(host: str = "127.0.0.1", port: int = 8000) -> None:
                 file=sys.stderr,
                 flush=True,
             )
-        gc.freeze()  # Or each full collection would stop everything to walk the imported modules.
         app.run()
 
 
@@ -89,7 +89,7 @@ def listening(settings: Options, host: str, port: int) -> Iterator[Listening]:
             setup = Setup(
                 settings.data_dir, settings.public_url, api_url, lambda new: start(once_set_up(settings, new))
             )
-            bare.include_router(pages.setup.router(setup))
+            bare.include_router(pages.setup.until_set_up(setup))
             here = _url({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
             setup_url = f"{settings.public_url or here}/setup?key={setup.key}"
         config = uvicorn.Config(
@@ -98,7 +98,7 @@ def listening(settings: Options, host: str, port: int) -> Iterator[Listening]:
             log_config=None,
             access_log=False,
             server_header=False,
-            proxy_headers=bool(setup_url),  # Only the set-up page asks how it was reached.
+            proxy_headers=bool(setup_url),  # Only set-up reads the scheme and host of a request.
             timeout_graceful_shutdown=DRAIN_SECONDS,
         )
         yield Listening(url, uvicorn.Server(config), listener, setup_url)
@@ -135,7 +135,7 @@ def _site(context: Context, settings: Settings) -> pages.Site:
     if settings.client_id and settings.client_secret:
         secret, callback = settings.client_secret.get_secret_value(), f"{context.public_url}/sign-in/callback"
         oauth = OAuth(settings.github_api_url, settings.client_id, secret, callback)
-    # Every machine of the App has its key, and a new key signs everyone out.
+    # Cookies are sealed with the private key, which every machine has. A new key signs everyone out.
     return pages.Site(context, oauth, settings.private_key.get_secret_value().strip().encode())
 
 
@@ -164,7 +164,10 @@ def _bind(host: str, port: int) -> socket.socket:
 
 def _bare() -> FastAPI:
     app = FastAPI(
-        openapi_url=None,
+        title="Closeout",
+        version=__version__,
+        description=openapi.ABOUT,
+        openapi_url=None,  # `openapi.router` serves it.
         redirect_slashes=False,
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
@@ -174,8 +177,8 @@ def _bare() -> FastAPI:
 
 def _application(context: Context, settings: Settings) -> ASGIApp:
     app = _bare()
-    app.include_router(api.router(context, (*api.OPERATIONS, *hosted.OPERATIONS)))
-    app.include_router(openapi.router())
-    app.include_router(health.router(context, settings.data_dir))
-    app.include_router(pages.router(_site(context, settings)))
+    app.state.context, app.state.site = context, _site(context, settings)
+    app.state.data_dir = settings.data_dir
+    for router in (api.router, openapi.router, health.router, pages.router):
+        app.include_router(router)
     return webhook.WebhookReceiver(app, context, settings)

@@ -11,7 +11,7 @@ from closeout.interfaces.web.settings import Options
 
 
 def blobs(options: Options) -> Callable[[int], Blobs]:
-    """Gives a repository's, by its id."""
+    """A function from a repository's id to its blob store."""
     if options.s3_url is None:
         return lambda repository: BlobFolder(options.data_dir / "blobs" / str(repository))
     with needing("s3", "CLOSEOUT_S3_URL"):

@@ -19,7 +19,7 @@ from closeout.workflows.app.events import routing
 
 log = logging.getLogger("closeout")
 
-LARGEST_BATCH = 300  # Each takes three of the 999 parameters that an older SQLite allows.
+LARGEST_BATCH = 300  # Events in one write. Each takes three of an older SQLite's 999 parameters.
 _DELIVERY = re.compile(r"[!-~]{1,100}")
 _ACCEPTED = Response(status_code=202)
 
@@ -43,11 +43,10 @@ class WebhookReceiver:
         await answer(scope, receive, send)
 
     async def _answer(self, request: Request) -> Response:
-        headers = dict(request.scope["headers"])
-        name = headers.get(b"x-github-event", b"").decode("latin-1")
-        delivery = headers.get(b"x-github-delivery", b"").decode("latin-1")
+        name = request.headers.get("x-github-event", "")
+        delivery = request.headers.get("x-github-delivery", "")
         try:
-            body = await self._signed_body(request, headers.get(b"x-hub-signature-256"))
+            body = await self._signed_body(request)
             if not name or not _DELIVERY.fullmatch(delivery):
                 raise WrongUsage("a webhook needs the headers X-GitHub-Event and X-GitHub-Delivery")
             if event := self._read(name, body):
@@ -63,7 +62,8 @@ class WebhookReceiver:
             return await messages.failure(request, error)
         return _ACCEPTED
 
-    async def _signed_body(self, request: Request, signature: bytes | None) -> bytes:
+    async def _signed_body(self, request: Request) -> bytes:
+        signature = request.headers.get("x-hub-signature-256", "").encode("latin-1")
         if not signature:
             raise Unidentified("the webhook is not signed; give the GitHub App a webhook secret")
         body = await messages.body(request, webhook.MAX_BYTES)

@@ -43,7 +43,7 @@ def failure(
     link: tuple[str, str] | None = None,
     typed: str = "",
 ) -> Response:
-    """`link` is a label and an address. `typed` is shown so that a refusal loses nobody's words."""
+    """`link` is a label and an address. `typed` is a refused form's text, shown so it can be copied."""
     status = messages.status_of(error)
     title = title or _TITLES.get(status, "That did not work")
     page = render("error.html", frame, title=title, reason=str(error), advice=advice, link=link, typed=typed)

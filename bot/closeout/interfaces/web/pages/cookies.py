@@ -30,7 +30,7 @@ class Cookie(Generic[T]):
 
     def set(self, response: Response, value: T, seconds: int) -> None:
         sealed = self._cipher.encrypt(msgspec.json.encode((time.time() + seconds, value))).decode()
-        # Lax, since people arrive by links on GitHub.
+        # SameSite is Lax, not Strict, so people who follow a link from GitHub stay signed in.
         response.set_cookie(self._name, sealed, seconds, secure=self.secure, httponly=True, samesite="lax")
 
     def clear(self, response: Response) -> None:
@@ -38,7 +38,7 @@ class Cookie(Generic[T]):
 
     @property
     def _name(self) -> str:
-        """The prefix keeps a neighbouring subdomain from planting one."""
+        """The `__Host-` prefix stops another subdomain from setting this cookie."""
         return f"__Host-{self.name}" if self.secure else self.name
 
     @property

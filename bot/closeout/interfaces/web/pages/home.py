@@ -1,19 +1,22 @@
 """The home page: what needs the person who is signed in."""
 
-from fastapi import Response
+from fastapi import APIRouter, Response
 
 from closeout.adapters.github.oauth import web_url
 from closeout.core.model.verdict import ItemResult
 from closeout.interfaces.web.pages import answers, commands
-from closeout.interfaces.web.pages.site import NO_CLIENT, Visit
+from closeout.interfaces.web.pages.site import GET, NO_CLIENT, CurrentVisit
 from closeout.views.next_steps import next_step
 from closeout.views.pages import Form, render
 from closeout.workflows.app.site.inbox import Waiting, inbox
 
-MOST_LISTED = 50  # For each role.
+MOST_LISTED = 50  # Pull requests under each role.
+
+router = APIRouter()
 
 
-def home(visit: Visit) -> Response:
+@router.api_route("/", methods=GET)
+def home(visit: CurrentVisit) -> Response:
     if visit.visitor is None:
         return answers.html(render("home_signed_out.html", visit.frame, no_client=NO_CLIENT))
 

@@ -2,13 +2,13 @@
 
 import re
 
-from fastapi import Response
+from fastapi import APIRouter, Response
 
 from closeout.adapters.github.oauth import web_url
 from closeout.core.model.wording import short
 from closeout.interfaces.web import downloads, messages
 from closeout.interfaces.web.pages import answers, commands
-from closeout.interfaces.web.pages.site import Visit
+from closeout.interfaces.web.pages.site import GET, CurrentVisit
 from closeout.views.pages import proof as view
 from closeout.workflows.app.site import inbox, proof_page
 
@@ -18,8 +18,11 @@ FILE_POLICY = (
     "frame-ancestors 'none'"
 )
 
+pages = APIRouter()
 
-def page(visit: Visit) -> Response:
+
+@pages.api_route("", methods=GET)
+def page(visit: CurrentVisit) -> Response:
     (known, writes), subject = visit.subject()
     found = proof_page.stored(visit.context, known, subject)
     about, head, path = found.watch.about, found.verdict.head, f"/{known.name}/{subject.name}"
@@ -43,21 +46,26 @@ def page(visit: Visit) -> Response:
     return answers.html(shown)
 
 
-def live(visit: Visit) -> Response:
+@pages.api_route("/live", methods=GET)
+def live(visit: CurrentVisit) -> Response:
     access, subject = visit.subject()
     found = proof_page.stored(visit.context, access.known, subject)
     return messages.json(view.live_update(found.verdict, found.logs), headers=answers.HEADERS)
 
 
-def file(visit: Visit) -> Response:
+@pages.api_route("/files/{digest}", methods=GET)
+def file(visit: CurrentVisit, digest: str) -> Response:
     access, subject = visit.subject()
-    named, content = proof_page.file(
-        visit.context, access.known, subject, visit.request.path_params["digest"]
-    )
+    named, content = proof_page.file(visit.context, access.known, subject, digest)
     kind = named.content_type.replace("text/markdown", "text/plain") or "application/octet-stream"
     kept = {"Cache-Control": "private, max-age=60", "Vary": "Cookie", "Content-Security-Policy": FILE_POLICY}
     name = re.sub(r"[^\w.-]", "_", named.name.rpartition("/")[2], flags=re.ASCII)[-100:] or "file"
-    # A browser's viewer of PDF does not work in a sandbox.
+    # PDFs and other application files are downloaded: a browser's PDF viewer does not work in a sandbox.
     shown = "attachment" if kind.startswith("application/") else "inline"
     headers = answers.HEADERS | kept | {"Content-Disposition": f'{shown}; filename="{name}"'}
     return downloads.send(content, visit.request.headers.get("range"), kind, headers)
+
+
+router = APIRouter(prefix="/{owner}/{name}")
+router.include_router(pages, prefix="/pull/{number}")
+router.include_router(pages, prefix="/group/{head}")

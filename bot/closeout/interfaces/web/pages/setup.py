@@ -9,15 +9,19 @@ from closeout.adapters.github.manifest import NEEDS
 from closeout.core.model.errors import CloseoutError, Unavailable
 from closeout.interfaces.web import messages
 from closeout.interfaces.web.pages import answers
-from closeout.interfaces.web.pages.site import Visit
+from closeout.interfaces.web.pages.site import GET, CurrentVisit
 from closeout.views.pages import Frame, render
 from closeout.workflows.app.authentication import Forbidden
 from closeout.workflows.app.site.setup import AppChoices, BadChoices, Setup
 
 _USE_THE_LINK = "Closeout is not set up yet; open the link that `closeout serve` printed when it started"
 
+router = APIRouter()
 
-def router(setup: Setup) -> APIRouter:
+
+def until_set_up(setup: Setup) -> APIRouter:
+    """Every route of a server that has no App yet."""
+
     async def page(request: Request) -> Response:
         try:
             if request.url.path == "/setup/callback":
@@ -38,13 +42,15 @@ def router(setup: Setup) -> APIRouter:
     routes = APIRouter()
     routes.add_route("/setup", page, ["GET", "POST"])
     routes.add_route("/setup/callback", page, ["GET"])
-    # Healthy, or an orchestrator would restart it, and its link would change.
+    # Report healthy: an orchestrator would otherwise restart the server, which changes the set-up link.
     routes.add_route("/healthz", lambda _: messages.json({"status": "awaiting set-up"}), ["GET"])
     routes.add_route("/{path:path}", elsewhere, ["GET", "POST", "PUT"])
     return routes
 
 
-def closed(visit: Visit) -> Response:
+@router.api_route("/setup", methods=[*GET, "POST"])
+@router.api_route("/setup/callback", methods=GET)
+def closed(visit: CurrentVisit) -> Response:
     error = Missing(
         "Closeout is set up, so this page is closed; the App is installed from its settings on GitHub"
     )

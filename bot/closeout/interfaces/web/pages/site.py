@@ -2,18 +2,20 @@
 
 import re
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, field, replace
+from typing import Annotated
 from urllib.parse import urlencode, urlsplit
 
-from anyio.to_thread import run_sync
-from fastapi import Request, Response
+import msgspec
+from fastapi import Depends, Request, Response
 
 from closeout.adapters.database.subjects import Subject
 from closeout.adapters.github.oauth import OAuth
 from closeout.core.model.errors import CloseoutError
 from closeout.core.model.values import Value
-from closeout.interfaces.web.api import PARAMETERS
+from closeout.interfaces.web import messages
+from closeout.interfaces.web.dependencies import PATTERNS
 from closeout.interfaces.web.pages import answers
 from closeout.interfaces.web.pages.cookies import Cookie
 from closeout.views.pages import Form, Frame
@@ -22,6 +24,7 @@ from closeout.workflows.app.context import Context
 from closeout.workflows.app.site import sign_in
 from closeout.workflows.app.site.sign_in import Hidden, RepositoryAccess, Visitor
 
+GET = ["GET", "HEAD"]  # FastAPI's `get` would leave out HEAD.
 NO_CLIENT = (
     "Nobody can sign in here yet, so only public repositories have pages. "
     "Whoever runs this server can set `CLOSEOUT_CLIENT_ID` and `CLOSEOUT_CLIENT_SECRET`."
@@ -30,7 +33,7 @@ NO_CLIENT = (
 
 class BrowserSession(Value, frozen=True):
     visitor: Visitor
-    proof: str  # Each form repeats it. Another site cannot know it.
+    csrf_token: str = msgspec.field(name="proof")  # Every form posts it back; another site cannot read it.
 
 
 class PendingSignIn(Value, frozen=True):
@@ -49,25 +52,13 @@ class Site:
         self.sessions = Cookie("closeout-session", BrowserSession, secret, address.scheme == "https")
         self.attempts = Cookie("closeout-sign-in", PendingSignIn, secret, address.scheme == "https")
 
-    def endpoint(self, handle: Callable[["Visit"], Response]) -> Callable[[Request], Awaitable[Response]]:
-        async def answer(request: Request) -> Response:
-            visit = Visit(self, request, self.sessions.read(request) if self.oauth else None)
-            try:
-                if request.method == "POST":
-                    visit = replace(visit, fields=await answers.read_form(request))
-                return await run_sync(handle, visit)
-            except CloseoutError as error:
-                return visit.failure(error)
-
-        return answer
-
 
 @dataclass(frozen=True)
 class Visit:
     site: Site
     request: Request
     session: BrowserSession | None
-    fields: dict[str, str] = field(default_factory=dict)  # Of the form that was posted.
+    fields: dict[str, str] = field(default_factory=dict)  # The fields of the posted form.
 
     @property
     def context(self) -> Context:
@@ -92,27 +83,27 @@ class Visit:
         home = f"{self.site.root}/"
         if self.visitor:
             return Frame(home=home, login=self.visitor.account.login, sign_out=self.form("/sign-out"))
-        # At the public address, since the cookie must be there when GitHub sends the browser back.
+        # Sign-in starts at the public address: GitHub returns the browser there, and it needs its cookie.
         url = f"{self.context.public_url}/sign-in?{urlencode({'back': self.back})}"
         return Frame(home=home, sign_in=url if self.site.oauth else None)
 
     def form(self, path: str, **fields: str) -> Form:
         assert self.session
-        return Form(self.site.root + path, {"proof": self.session.proof, "back": self.back, **fields})
+        return Form(self.site.root + path, {"proof": self.session.csrf_token, "back": self.back, **fields})
 
     def poster(self) -> Visitor:
-        """Who posted the form, if it was one of this site's own."""
+        """The signed-in person who posted the form. Refuses a form that another site made."""
         if self.session is None:
             raise Unidentified("you are not signed in, or your sign-in has ended")
         own = self.request.headers.get("sec-fetch-site", "same-origin") == "same-origin"
-        if not own or not same(self.fields.get("proof", ""), self.session.proof):
+        if not own or not same(self.fields.get("proof", ""), self.session.csrf_token):
             raise Forbidden("the form is from another site or an earlier sign-in; load the page again")
         return self.session.visitor
 
     def subject(self) -> tuple[RepositoryAccess, Subject]:
-        """The one that the path names, if the visitor may read it."""
+        """The pull request or merge group in the path. Raises Hidden unless the visitor may read it."""
         path = self.request.path_params
-        if not all(re.fullmatch(PARAMETERS[name], value) for name, value in path.items()):
+        if not all(re.fullmatch(PATTERNS[name], value) for name, value in path.items()):
             raise Hidden
         access = sign_in.access(self.context, self.visitor, f"{path['owner']}/{path['name']}")
         if "number" in path:
@@ -128,13 +119,28 @@ class Visit:
             advice = None if self.site.oauth else NO_CLIENT
             if frame.sign_in:
                 title, link = "Sign in to go on", ("Sign in with GitHub", frame.sign_in)
-        # Not what another site posted, which would appear as this site's words.
+        # Show the typed feedback only for our own forms, or another site could put its text on this page.
         own = self.request.headers.get("sec-fetch-site") == "same-origin"
         typed = self.fields.get("feedback", "") if own else ""
         response = answers.failure(error, frame, title=title, advice=advice, link=link, typed=typed)
         if ended and self.session:
             self.site.sessions.clear(response)
         return response
+
+
+async def _visit(request: Request) -> AsyncIterator[Visit]:
+    """Reads the session and any form, and turns the route's errors into pages."""
+    site: Site = request.app.state.site
+    visit = Visit(site, request, site.sessions.read(request) if site.oauth else None)
+    try:
+        if request.method == "POST":
+            visit = replace(visit, fields=await answers.read_form(request))
+        yield visit
+    except CloseoutError as error:
+        raise messages.ErrorPage(visit.failure(error)) from error
+
+
+CurrentVisit = Annotated[Visit, Depends(_visit)]
 
 
 def same(given: str, expected: str) -> bool:

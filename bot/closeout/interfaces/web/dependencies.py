@@ -1,0 +1,120 @@
+"""What routes ask FastAPI for: the App's context, path values, the caller and the body.
+
+FastAPI resolves dependencies in the order of a route's parameters. Routes list the path, then the
+caller, then the body, so a bad path costs no request to GitHub, and a stranger's body is never read.
+"""
+
+import re
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
+from fastapi.security import HTTPBearer
+from pydantic import Field, PlainValidator
+
+from closeout.adapters.github.client import Missing
+from closeout.core.model.errors import Unreadable, WrongUsage
+from closeout.core.model.wording import code
+from closeout.formats.api.bodies import decode
+from closeout.interfaces.web import messages
+from closeout.workflows.app import authentication
+from closeout.workflows.app.authentication import Caller, Unidentified
+from closeout.workflows.app.context import Context
+
+MAX_JSON = 4 * 1024**2
+PATTERNS = {
+    "owner": r"[A-Za-z0-9_-]{1,100}",
+    "name": r"[A-Za-z0-9_.-]{1,100}",
+    "number": r"[1-9][0-9]{0,8}",
+    "head": r"[0-9a-f]{40}([0-9a-f]{24})?",
+    "id": r"cmd_[a-z0-9]{16,64}",
+    "digest": r"sha256:[0-9a-f]{64}",
+}
+_BEARER = HTTPBearer(scheme_name="token", auto_error=False)
+
+
+def _valid(name: str) -> PlainValidator:
+    """Answers a bad path value with 404 at once; FastAPI's own check lets later dependencies run."""
+
+    def check(value: str) -> str:
+        if not re.fullmatch(PATTERNS[name], value):
+            raise Missing(f"{code(value)} is not a valid {name}")
+        return value
+
+    return PlainValidator(check, Annotated[str, Field(pattern=f"^{PATTERNS[name]}$")])
+
+
+Owner = Annotated[str, _valid("owner")]
+RepositoryName = Annotated[str, _valid("name")]
+
+
+async def pull_request(
+    request: Request, owner: Owner, name: RepositoryName, number: Annotated[str, _valid("number")]
+) -> None:
+    request.state.subject = f"{owner}/{name}", int(number)
+
+
+async def merge_group(
+    request: Request, owner: Owner, name: RepositoryName, head: Annotated[str, _valid("head")]
+) -> None:
+    request.state.subject = f"{owner}/{name}", head
+
+
+async def _run_id(id: Annotated[str, _valid("id")]) -> str:
+    return id
+
+
+async def _digest(digest: Annotated[str, _valid("digest")]) -> str:
+    return digest
+
+
+async def _context(request: Request) -> Any:
+    return request.app.state.context
+
+
+async def _credentials(request: Request, _: Annotated[object, Depends(_BEARER)]) -> authentication.Request:
+    """`_BEARER` only describes the scheme: it rejects GitHub's `token TOKEN`, and ignores a bad header."""
+    header = request.headers.get("authorization")
+    bearer = re.fullmatch(r"(?:bearer|token) +([!-~]+)", header or "", re.I)
+    if header is not None and bearer is None:
+        raise Unidentified("the Authorization header must be `Bearer TOKEN`")
+    return authentication.Request(bearer[1] if bearer else None, *request.state.subject)
+
+
+PathRunId = Annotated[str, Depends(_run_id)]
+PathDigest = Annotated[str, Depends(_digest)]
+AppContext = Annotated[Context, Depends(_context)]
+Asked = Annotated[authentication.Request, Depends(_credentials)]
+
+
+def _reader(context: AppContext, asked: Asked) -> Caller:
+    return authentication.identify(context, asked)
+
+
+def _token_holder(context: AppContext, asked: Asked) -> Caller:
+    if asked.token is None:
+        raise Unidentified("this needs a GitHub token, or the OIDC token of a GitHub Actions job")
+    return authentication.identify(context, asked)
+
+
+AnyCaller = Annotated[Caller, Depends(_reader)]
+TokenHolder = Annotated[Caller, Depends(_token_holder)]
+
+
+async def _recorder(caller: TokenHolder) -> Caller:
+    caller.recorder_of()
+    return caller
+
+
+RecordingCaller = Annotated[Caller, Depends(_recorder)]
+
+
+def json_body(kind: type) -> Any:
+    """A dependency on the body, decoded by msgspec: FastAPI's own bodies need pydantic models."""
+
+    async def read(request: Request) -> object:
+        try:
+            return decode(await messages.body(request, MAX_JSON), kind, "the request's body")
+        except Unreadable as error:
+            raise WrongUsage(str(error)) from None
+
+    return Depends(read)
