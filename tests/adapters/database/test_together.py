@@ -1,12 +1,16 @@
 """Several processes on one PostgreSQL database, each with a data folder of its own."""
 
+import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import procrastinate
 import pytest
 
 from closeout.adapters.containers import Engine
+from closeout.adapters.database import handover
 from closeout.adapters.database.connection import LockLost, open_database
+from closeout.adapters.database.subjects import Subject
 from tests.adapters.database.support import worker
 from tests.support import engine, postgres, s3
 from tests.support.app import App, wait_for
@@ -50,6 +54,28 @@ def test_two_servers_and_a_worker_gate_together_and_outlive_a_kill(github, tmp_p
     with App(github, tmp_path / "three", database=one.database_url) as three:
         three.settle()
     assert pr.check().conclusion == "success"
+
+
+def test_a_starting_worker_deletes_a_dead_workers_job_and_takes_a_waiting_one(stack):
+    database = stack.enter_context(open_database(postgres.new()))
+    app = stack.enter_context(database.procrastinate())
+    stranded, waiting, ran = Subject.pull(1, 1), Subject.pull(1, 2), []
+    for subject in (stranded, waiting, waiting):
+        handover.send(app, subject)
+    assert handover.waiting(app) == {stranded.key, waiting.key}
+
+    async def take_one_and_vanish():
+        connector = procrastinate.PsycopgConnector(conninfo=database.conninfo)
+        async with procrastinate.App(connector=connector).open_async() as dead:
+            id = await dead.job_manager.register_worker()
+            await dead.job_manager.fetch_job(None, id)
+            await dead.job_manager.unregister_worker(id)
+
+    asyncio.run(take_one_and_vanish())
+    assert handover.waiting(app) == {waiting.key}
+    with handover.working(database, 1, ran.append):
+        wait_for(lambda: not app.job_manager.list_jobs(), "every job to be deleted")
+    assert ran == [waiting]
 
 
 def test_a_database_restart_drops_locks_and_work_goes_on(github, tmp_path, stack):

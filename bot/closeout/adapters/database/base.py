@@ -95,5 +95,9 @@ def failures() -> Iterator[None]:
     try:
         yield
     except DBAPIError as error:
-        cause = str(error.orig).partition("\n")[0]
-        raise Unavailable(f"the database failed: {cause}") from error
+        raise unavailable(error.orig) from error
+
+
+def unavailable(error: BaseException | None) -> Unavailable:
+    cause = str(error).partition("\n")[0]
+    return Unavailable(f"the database failed: {cause}")

@@ -7,54 +7,39 @@ or stranded by a dead worker does no harm, and none is ever retried.
 import asyncio
 import logging
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
-from procrastinate import App, PsycopgConnector, SyncPsycopgConnector
-from procrastinate.exceptions import AlreadyEnqueued
-from sqlalchemy import text
+from procrastinate import App, PsycopgConnector
+from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
+from procrastinate.jobs import Status
 
-from closeout.adapters.database.base import failures
-from closeout.adapters.database.postgres import Postgres
+from closeout.adapters.database.postgres import Postgres, procrastinate_failures
 from closeout.adapters.database.subjects import Subject
 
 log = logging.getLogger("closeout")
 logging.getLogger("procrastinate").setLevel(logging.ERROR)  # Or it would log each job twice.
 
 _TASK, _QUEUE = "look", "checks"
-_POLL = 0.25  # For a notification that comes while a worker is asking for a job, which it drops.
-_SENDER = App(connector=SyncPsycopgConnector())  # It is lent a connection for each job.
+_POLL = 0.25  # Seconds. A worker drops a notification that arrives while it is fetching a job.
 
 
-def waiting(database: Postgres) -> set[str]:
+def waiting(app: App) -> set[str | None]:
     """The keys of the subjects that have been handed over, and that no worker has taken yet."""
-    with database.reading() as connection:
-        return set(
-            connection.scalars(text("SELECT queueing_lock FROM procrastinate_jobs WHERE status = 'todo'"))
-        )
+    with procrastinate_failures():
+        return {job.queueing_lock for job in app.job_manager.list_jobs(status=Status.TODO.value)}
 
 
-def send(database: Postgres, subjects: Iterable[Subject]) -> None:
-    with failures(), database.engine.connect() as connection:
-        lent = connection.connection.driver_connection
-        for subject in subjects:
-            job = _SENDER.configure_task(_TASK, queue=_QUEUE, queueing_lock=subject.key, connection=lent)
-            with suppress(AlreadyEnqueued):
-                job.defer(repository=subject.repository, name=subject.name)
-
-
-def forget_stranded(database: Postgres) -> None:
-    """Procrastinate clears a job's worker when it finds that worker dead."""
-    with database.writing() as connection:
-        connection.execute(
-            text("DELETE FROM procrastinate_jobs WHERE status = 'doing' AND worker_id IS NULL")
-        )
+def send(app: App, subject: Subject) -> None:
+    job = app.configure_task(_TASK, queue=_QUEUE, queueing_lock=subject.key)
+    with procrastinate_failures(), suppress(AlreadyEnqueued):
+        job.defer(repository=subject.repository, name=subject.name)
 
 
 @contextmanager
 def working(database: Postgres, threads: int, run: Callable[[Subject], None]) -> Iterator[None]:
-    """On the way out, running jobs finish."""
+    """Runs a worker in the background, and restarts it if it fails. On exit, running jobs finish."""
     loop, stopping = asyncio.new_event_loop(), asyncio.Event()
     with ThreadPoolExecutor(threads, "job") as pool:
 
@@ -86,7 +71,10 @@ def working(database: Postgres, threads: int, run: Callable[[Subject], None]) ->
 async def _until_it_fails(app: App, threads: int) -> None:
     """A worker ends when it loses the database."""
     try:
-        await asyncio.wait_for(app.connector.open_async(), 3)  # Its own waits between tries grow long.
+        await asyncio.wait_for(app.connector.open_async(), 3)  # The pool's own retries back off for too long.
+        for job in await app.job_manager.get_stalled_jobs():  # Dead workers left these behind.
+            with suppress(ConnectorException):  # Another worker that is starting has deleted it first.
+                await app.job_manager.finish_job(job, Status.ABORTED, delete_job=True)
         await app.run_worker_async(
             queues=[_QUEUE],
             concurrency=threads,

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 import psycopg
-from procrastinate.schema import SchemaManager
+from procrastinate import App, SyncPsycopgConnector
+from procrastinate.exceptions import ConnectorException
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
-from sqlalchemy import Connection, create_engine, event, inspect
+from sqlalchemy import Connection, create_engine, event
 
-from closeout.adapters.database.base import Database, LockLost, failures
+from closeout.adapters.database.base import Database, LockLost, failures, unavailable
 from closeout.core.model.errors import Unavailable, WrongUsage
 
 # Each end gives up on a machine that vanishes in about half a minute. The server then frees its locks.
@@ -64,9 +65,18 @@ class Postgres(Database):
 
     def migrate(self) -> None:
         super().migrate()
-        with self.writing() as connection:
-            if not inspect(connection).has_table("procrastinate_jobs"):
-                connection.exec_driver_sql(SchemaManager.get_schema().replace("%", "%%"))
+        # The write lock keeps a process that starts at the same time from applying the schema too.
+        with self.writing(), self.procrastinate() as app:
+            if not app.check_connection():
+                app.schema_manager.apply_schema()
+
+    @contextmanager
+    def procrastinate(self) -> Iterator[App]:
+        """Procrastinate's synchronous API, on one connection of its own."""
+        # The pool's waits between attempts to reconnect double, so it gives up early and starts over.
+        connector = SyncPsycopgConnector(conninfo=self.conninfo, min_size=1, timeout=5, reconnect_timeout=3)
+        with procrastinate_failures(), App(connector=connector).open() as app:
+            yield app
 
     @contextmanager
     def lock(self, key: str, *, wait: bool = True) -> Iterator[bool]:
@@ -155,6 +165,14 @@ def open_postgres(url: str) -> Iterator[Postgres]:
         yield database
     finally:
         database.engine.dispose()
+
+
+@contextmanager
+def procrastinate_failures() -> Iterator[None]:
+    try:
+        yield
+    except (ConnectorException, psycopg.Error) as error:
+        raise unavailable(error.__cause__ or error) from error
 
 
 def _call(connection: Connection, function: str, key: str) -> object:

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
+from procrastinate import App
+
 from closeout.adapters.database import handover, queue
 from closeout.adapters.database.postgres import Postgres
 from closeout.adapters.database.subjects import Subject
 from closeout.workflows.app.context import Context
 from closeout.workflows.app.jobs import work
-from closeout.workflows.app.jobs.timers import Chore, doing
 
 log = logging.getLogger("closeout")
 
@@ -28,19 +29,18 @@ def sharing(context: Context, workers: int) -> Iterator[Callable[[float], float]
     with ExitStack() as stack:
         if workers:
             stack.enter_context(handover.working(database, workers, partial(_run, context, database)))
-        tidy = Chore("stranded jobs", lambda _: handover.forget_stranded(database), 3600)
-        stack.enter_context(doing(context, [tidy]))
-        yield partial(_hand_over, database, workers or AHEAD)
+        app = stack.enter_context(database.procrastinate())
+        yield partial(_hand_over, database, app, workers or AHEAD)
 
 
-def _hand_over(database: Postgres, ahead: int, horizon: float) -> float:
-    """A subject is being worked on while its lock is held, so a killed worker's is handed over again."""
-    waiting, locked, now = handover.waiting(database), database.locked(), time.time()
+def _hand_over(database: Postgres, app: App, ahead: int, horizon: float) -> float:
+    """A subject counts as running only while its lock is held, so a killed worker's is handed over again."""
+    waiting, locked, now = handover.waiting(app), database.locked(), time.time()
     with database.reading() as connection:
         upcoming = queue.upcoming(connection, now, now + horizon, len(locked) + ahead + 1)
     free = [due for due in upcoming if due.subject.key not in waiting and due.subject.key not in locked]
-    if ready := [due.subject for due in free if due.at <= now][: max(ahead - len(waiting), 0)]:
-        handover.send(database, ready)
+    for subject in [due.subject for due in free if due.at <= now][: max(ahead - len(waiting), 0)]:
+        handover.send(app, subject)
     return min((due.at - time.time() for due in free if due.at > now), default=horizon)
 
 
