@@ -1,4 +1,4 @@
-"""The database, whichever it is: its transactions, its locks and its format."""
+"""What SQLite and PostgreSQL share: transactions, locks and migrations."""
 
 import threading
 from abc import ABC, abstractmethod
@@ -14,7 +14,7 @@ from closeout.core.model.errors import Unavailable, Unreadable
 
 
 class LockLost(Unavailable):
-    """The database dropped a lock while it was held, so another process may have had it too."""
+    """The database dropped a lock while it was held, so another process may have held it too."""
 
 
 class Database(ABC):
@@ -28,49 +28,49 @@ class Database(ABC):
 
     def __init__(self, name: str, engine: Engine) -> None:
         self.name, self.engine = name, engine  # The name holds no password.
-        self._writer = threading.Lock()  # This process's writers wait here, where that costs nothing.
+        self._writer = threading.Lock()  # Writers of one process queue here, without holding a connection.
         self._locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
         self._guard = threading.Lock()
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """Every statement sees the same moment."""
+        """A read-only transaction on one snapshot."""
         with failures(), self._transaction(writes=False) as connection:
             yield connection
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """On disk when the block ends."""
+        """A write transaction, which is on disk when the block ends."""
         with self._writer, failures(), self._transaction(writes=True) as connection:
             yield connection
 
     @contextmanager
     def lock(self, key: str, *, wait: bool = True) -> Iterator[bool]:
-        """Gives whether it was had. It excludes every thread of every process, and dies with its own."""
+        """Yields whether the lock was acquired. It holds across processes, and ends if its holder dies."""
         with self._guard:
             lock = self._locks.setdefault(key, threading.Lock())
-        had = lock.acquire(wait)
+        acquired = lock.acquire(wait)
         try:
-            yield had
+            yield acquired
         finally:
-            if had:
+            if acquired:
                 lock.release()
 
     def listening(self, channel: str, heard: threading.Event) -> AbstractContextManager[None]:
-        """Sets the event when another process announces something. Here there is no other."""
+        """Sets `heard` when another process notifies the channel. An unshared database never does."""
         return nullcontext()
 
     def migrate(self) -> None:
-        known = sorted(script.name.partition("_")[0] for script in _SCRIPTS.glob("versions/[0-9]*.py"))
+        revisions = sorted(script.name.partition("_")[0] for script in _SCRIPTS.glob("versions/[0-9]*.py"))
         with _MIGRATING, self.writing() as connection:
             found = None
             if inspect(connection).has_table("alembic_version"):
                 found = connection.scalar(text("SELECT version_num FROM alembic_version"))
-            if found is not None and found not in known:
+            if found is not None and found not in revisions:
                 raise Unreadable(
                     f"{self.name} has format {found}, which is newer than this Closeout; upgrade it"
                 )
-            if found != known[-1]:
+            if found != revisions[-1]:
                 _upgrade(connection)
 
     @abstractmethod
@@ -82,7 +82,7 @@ _SCRIPTS = Path(__file__).with_name("migrations")  # A script's name starts with
 
 
 def _upgrade(connection: Connection) -> None:
-    from alembic import command  # It takes 10 MB, and most starts have no use for it.
+    from alembic import command  # Imported late: it takes 10 MB, and most starts migrate nothing.
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})

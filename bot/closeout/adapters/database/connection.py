@@ -11,7 +11,7 @@ __all__ = ["Database", "LockLost", "open_database"]
 
 
 def open_database(place: Path | str) -> AbstractContextManager[Database]:
-    """An SQLite file, or PostgreSQL's URL. It is brought up to date, unless its format is newer."""
+    """Opens an SQLite file or a PostgreSQL URL, and migrates it. A newer format is refused."""
     if isinstance(place, Path):
         return open_sqlite(place)
     with needing("postgres", "PostgreSQL"):

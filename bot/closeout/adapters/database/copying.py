@@ -14,7 +14,7 @@ _BATCH = 1000
 
 
 def subjects(database: Database) -> list[Subject]:
-    """Those that have a ledger."""
+    """The subjects that have a ledger."""
     query = select(tables.ledger_lines.c.repository, tables.ledger_lines.c.subject).distinct()
     with database.reading() as connection:
         return [Subject(*row) for row in connection.execute(query)]
@@ -31,7 +31,7 @@ def verify(database: Database) -> int:
 
 
 def prepare(target: Database) -> None:
-    """Gives it the tables, unless it holds anything."""
+    """Creates the tables. A database that already holds data is refused."""
     with target.reading() as connection:
         _check_empty(target, connection)
     target.migrate()

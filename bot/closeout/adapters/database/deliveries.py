@@ -1,4 +1,4 @@
-"""The webhooks that were accepted, in order, each as no more than what it says to look at."""
+"""The webhooks that were accepted, in order, each reduced to the subject or topic that it names."""
 
 from collections.abc import Mapping
 
@@ -12,7 +12,7 @@ from closeout.formats.github.webhook import WebhookEvent
 def add(connection: Connection, events: Mapping[str, WebhookEvent], now: float) -> dict[str, WebhookEvent]:
     """Takes events by delivery id, and returns those that had not come before.
 
-    These go straight to the driver, as compiling their many parameters takes longer than running them.
+    The SQL goes straight to the driver: SQLAlchemy compiles so many parameters slower than they run.
     """
     mark = "?" if connection.dialect.paramstyle == "qmark" else "%s"
     query = f"SELECT id FROM deliveries WHERE id IN ({', '.join([mark] * len(events))})"

@@ -6,10 +6,10 @@ or stranded by a dead worker does no harm, and none is ever retried.
 
 import asyncio
 import logging
-import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 
 from procrastinate import App, PsycopgConnector
 from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
@@ -17,6 +17,7 @@ from procrastinate.jobs import Status
 
 from closeout.adapters.database.postgres import Postgres, procrastinate_failures
 from closeout.adapters.database.subjects import Subject
+from closeout.adapters.threads import background
 
 log = logging.getLogger("closeout")
 logging.getLogger("procrastinate").setLevel(logging.ERROR)  # Or it would log each job twice.
@@ -41,7 +42,8 @@ def send(app: App, subject: Subject) -> None:
 def working(database: Postgres, threads: int, run: Callable[[Subject], None]) -> Iterator[None]:
     """Runs a worker in the background, and restarts it if it fails. On exit, running jobs finish."""
     loop, stopping = asyncio.new_event_loop(), asyncio.Event()
-    with ThreadPoolExecutor(threads, "job") as pool:
+    stop_soon = partial(loop.call_soon_threadsafe, stopping.set)
+    with closing(loop), ThreadPoolExecutor(threads, "job") as pool:
 
         async def look(repository: int, name: str) -> None:
             await loop.run_in_executor(pool, run, Subject(repository, name))
@@ -58,14 +60,8 @@ def working(database: Postgres, threads: int, run: Callable[[Subject], None]) ->
                 await asyncio.wait([worker])
                 await asyncio.wait([stop], timeout=1)
 
-        thread = threading.Thread(target=loop.run_until_complete, args=[work()], name="worker")
-        thread.start()
-        try:
+        with background("worker", lambda: loop.run_until_complete(work()), stop_soon):
             yield
-        finally:
-            loop.call_soon_threadsafe(stopping.set)
-            thread.join()
-            loop.close()
 
 
 async def _until_it_fails(app: App, threads: int) -> None:

@@ -24,7 +24,7 @@ class HostedRunRow(NamedTuple):
 
     @property
     def key(self) -> str:
-        """Of its lock."""
+        """The key of the run's lock."""
         return f"hosted:{self.id}"
 
 
@@ -47,7 +47,7 @@ def begun(connection: Connection) -> list[HostedRunRow]:
 
 
 def waiting(connection: Connection, now: float) -> list[HostedRunRow]:
-    """Oldest first, less those for which GitHub would not answer now."""
+    """Queued runs, oldest first, except in repositories that are uninstalled or rate-limited."""
     paused = select(pauses.c.installation).where(pauses.c.until > now)
     able = select(repositories.c.id).where(
         repositories.c.installed, repositories.c.installation.not_in(paused)

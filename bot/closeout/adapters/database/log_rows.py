@@ -9,6 +9,7 @@ from sqlalchemy import BigInteger, delete, func, insert, literal, select
 
 from closeout.adapters.database.base import Database
 from closeout.adapters.database.tables import live_logs
+from closeout.adapters.threads import background
 from closeout.core.model.errors import Unavailable
 
 _EVERY = 0.25  # However much a command prints, it costs one write in this many seconds.
@@ -27,17 +28,12 @@ class LogRows:
             while not last:
                 last = ended.wait(_EVERY)
                 if data := bytes(written[stored:]):
-                    with suppress(Unavailable):  # The run's own log does not depend on this one.
+                    with suppress(Unavailable):  # Tried again next time. The run's stored log is separate.
                         self._store(id, stored, data)
                         stored += len(data)
 
-        thread = threading.Thread(target=keep_storing, name="live log")
-        thread.start()
-        try:
+        with background("live log", keep_storing, ended.set):
             yield written.extend
-        finally:
-            ended.set()
-            thread.join()
 
     def since(self, id: str, offset: int) -> bytes:
         after = live_logs.c.start + func.length(live_logs.c.data) > literal(min(offset, 2**62), BigInteger)

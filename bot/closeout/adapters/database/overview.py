@@ -1,17 +1,14 @@
-"""Questions about everything at once, for the chores and the metrics."""
+"""Queries across subjects and repositories, for the periodic tasks and the metrics."""
 
 import re
 
-import msgspec
 from sqlalchemy import Connection, func, select
 
 from closeout.adapters.database.ledgers import as_bytes
-from closeout.adapters.database.subjects import Subject
-from closeout.adapters.database.subscriptions import FOLLOWED, Subscription
+from closeout.adapters.database.subscriptions import OPEN
 from closeout.adapters.database.tables import due, ledger_lines, repositories, watches
 
 _DIGEST = re.compile(rb"sha256:[0-9a-f]{64}")
-_OPEN = FOLLOWED | watches.c.verdict.is_(None)  # One that has had no verdict follows no topic yet.
 
 
 def installations(connection: Connection) -> set[int]:
@@ -22,15 +19,9 @@ def repository_ids(connection: Connection) -> list[int]:
     return list(connection.scalars(select(repositories.c.id)))
 
 
-def open_watches(connection: Connection, repository: int) -> dict[Subject, Subscription]:
-    query = select(watches.c.subject, watches.c.watch).where(watches.c.repository == repository, _OPEN)
-    rows = connection.execute(query)
-    return {Subject(repository, name): msgspec.json.decode(data, type=Subscription) for name, data in rows}
-
-
 def digests_in_use(connection: Connection, repository: int) -> set[str]:
     """Every digest in the ledgers of what is open, whatever kind of entry holds it."""
-    subjects = select(watches.c.subject).where(watches.c.repository == repository, _OPEN)
+    subjects = select(watches.c.subject).where(watches.c.repository == repository, OPEN)
     query = select(ledger_lines.c.line).where(
         ledger_lines.c.repository == repository, ledger_lines.c.subject.in_(subjects)
     )

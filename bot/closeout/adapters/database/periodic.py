@@ -1,4 +1,4 @@
-"""Where timed work has got to, so that a restart or another machine goes on from there."""
+"""The progress of periodic tasks, so that a restart or another machine resumes them."""
 
 from sqlalchemy import Connection, delete, insert, select, update
 
@@ -6,7 +6,7 @@ from closeout.adapters.database.tables import chores
 
 
 def ensure(connection: Connection, name: str, at: float) -> None:
-    """It will be due no later than `at`."""
+    """Creates the task, or brings it forward, so that it is due by `at`."""
     if connection.scalar(select(chores.c.name).where(chores.c.name == name)) is None:
         connection.execute(insert(chores), {"name": name, "at": at})
     connection.execute(update(chores).where(chores.c.name == name, chores.c.at > at).values(at=at))
@@ -27,7 +27,7 @@ def postpone(connection: Connection, name: str, until: float) -> None:
 
 
 def notes(connection: Connection, name: str) -> str | None:
-    """What it left for its next turn."""
+    """The state that the task saved for its next turn."""
     text: str | None = connection.scalar(select(chores.c.notes).where(chores.c.name == name))
     return text
 

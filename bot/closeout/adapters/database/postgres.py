@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 
 import psycopg
 from procrastinate import App, SyncPsycopgConnector
@@ -12,9 +12,10 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from sqlalchemy import Connection, create_engine, event
 
 from closeout.adapters.database.base import Database, LockLost, failures, unavailable
+from closeout.adapters.threads import background
 from closeout.core.model.errors import Unavailable, WrongUsage
 
-# Each end gives up on a machine that vanishes in about half a minute. The server then frees its locks.
+# Client and server each drop a silent peer after about 30 seconds, which frees a dead machine's locks.
 _CLIENT = {
     "application_name": "closeout",
     "connect_timeout": 5,
@@ -26,7 +27,8 @@ _CLIENT = {
 _SESSION = """SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
     SET tcp_user_timeout = 30000; SET idle_in_transaction_session_timeout = '30s'"""
 _READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-# Read committed, so that what a writer sees is from after its wait. The lock's two-part key is no other's.
+# Read committed, so that a writer sees what was committed while it waited for the write lock.
+# That lock has a two-part key, which cannot collide with the one-part keys of `Postgres.lock`.
 _WRITE = """BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '8s';
     SELECT pg_advisory_xact_lock(1668050803, 1)"""
 _HELD = """SELECT (classid::bigint << 32) | objid::bigint FROM pg_locks WHERE locktype = 'advisory'
@@ -38,7 +40,7 @@ class _Held(threading.local):
 
 
 class Postgres(Database):
-    """A thread that holds a lock does everything on the lock's connection, so it cannot write without it."""
+    """A thread that holds a lock runs every statement on the lock's connection, so both are lost together."""
 
     shared = True
 
@@ -47,7 +49,7 @@ class Postgres(Database):
             given = conninfo_to_dict(url)
         except psycopg.Error:  # Its message can quote the password.
             raise WrongUsage("the database's URL is not a valid postgresql:// URL") from None
-        # A password with `/` or `@` spills into these, which errors quote.
+        # An unescaped `/` or `@` puts part of the password in the host, port or name, which errors quote.
         ports = str(given.get("port", "")).replace(",", "")
         if "@" in f"{given.get('host')}{given.get('dbname')}" or (ports and not ports.isdigit()):
             raise WrongUsage("the database's URL cannot be read; percent-encode its password")
@@ -81,23 +83,22 @@ class Postgres(Database):
     @contextmanager
     def lock(self, key: str, *, wait: bool = True) -> Iterator[bool]:
         with ExitStack() as stack:
-            had = stack.enter_context(super().lock(key, wait=wait))
-            if had:
+            acquired = stack.enter_context(super().lock(key, wait=wait))
+            if acquired:
                 connection = stack.enter_context(self._holding())
                 if wait:
                     _call(connection, "pg_advisory_lock", key)
                 elif not _call(connection, "pg_try_advisory_lock", key):
-                    had = False
-            if had:
+                    acquired = False
+            if acquired:
                 stack.callback(_unlock, connection, key)
-            yield had
+            yield acquired
 
     def locked(self) -> "Locked":
         with self.reading() as connection:
             return Locked(frozenset(connection.exec_driver_sql(_HELD).scalars()))
 
-    @contextmanager
-    def listening(self, channel: str, heard: threading.Event) -> Iterator[None]:
+    def listening(self, channel: str, heard: threading.Event) -> AbstractContextManager[None]:
         """Sets the event at each notification, and whenever some may have been missed."""
         stopping = threading.Event()
 
@@ -111,13 +112,7 @@ class Postgres(Database):
                             heard.set()
                 stopping.wait(1)
 
-        thread = threading.Thread(target=listen, name="listener")
-        thread.start()
-        try:
-            yield
-        finally:
-            stopping.set()
-            thread.join()
+        return background("listener", listen, stopping.set)
 
     @contextmanager
     def _transaction(self, *, writes: bool) -> Iterator[Connection]:
@@ -145,7 +140,7 @@ class Postgres(Database):
 
 
 class Locked:
-    """The keys that some process held at one moment."""
+    """The keys of the locks that any process held at one moment."""
 
     def __init__(self, numbers: frozenset[int]) -> None:
         self._numbers = numbers

@@ -17,7 +17,7 @@ class Due(NamedTuple):
     failures: int
     cause: str | None  # Of the last failure.
     delivery: str | None  # The id of the last webhook that asked for it.
-    resting: bool | None  # It waits only because it was asked for so often.
+    resting: bool | None  # Postponed by `rest`, and for no other reason.
 
 
 _AT = case((pauses.c.until > due.c.at, pauses.c.until), else_=due.c.at)
@@ -59,7 +59,7 @@ def find(connection: Connection, subject: Subject) -> Due | None:
 def upcoming(connection: Connection, now: float, before: float, limit: int) -> list[Due]:
     """What is due, with installations taking turns, and then what will be, soonest first.
 
-    A running job keeps its row, so it counts as a turn. A paused installation's are due when the pause ends.
+    A running job keeps its row, so it counts as a turn. A paused installation's jobs wait out the pause.
     """
     rows = connection.execute(_upcoming(), {"now": now, "before": before, "limit": limit})
     return [Due(Subject(*row[:2]), *row[2:]) for row in rows]
@@ -69,14 +69,14 @@ def upcoming(connection: Connection, now: float, before: float, limit: int) -> l
 def _upcoming() -> Executable:
     before, later = bindparam("before", type_=due.c.at.type), bindparam("now", type_=due.c.at.type) < _AT
     turn = func.row_number().over(partition_by=repositories.c.installation, order_by=_AT)
-    busy = func.count().over(partition_by=repositories.c.installation)  # Of equals, the quiet one is first.
+    busy = func.count().over(partition_by=repositories.c.installation)  # On a tie, fewer jobs go first.
     fairly = (case((later, 0), else_=key) for key in (turn, busy))
     query = _JOBS.where(due.c.at <= before, before >= _AT).order_by(later, *fairly, _AT)
     return query.limit(bindparam("limit"))
 
 
 def done(connection: Connection, job: Due, again_at: float | None) -> None:
-    """It stays due if it was asked for while it ran."""
+    """Removes the job, unless it was requested again while it ran."""
     mine = job.subject.rows(due)
     connection.execute(delete(due).where(mine, due.c.asked == job.asked))
     connection.execute(update(due).where(mine).values(failures=0, cause=None))
@@ -85,13 +85,13 @@ def done(connection: Connection, job: Due, again_at: float | None) -> None:
 
 
 def rest(connection: Connection, job: Due, asked: int, until: float) -> None:
-    """Puts it off if it was asked for that many times while it ran. No webhook brings it forward again."""
+    """Postpones a job that was requested `asked` times while it ran. Webhooks cannot bring it forward."""
     often = due.c.asked >= job.asked + asked
     connection.execute(update(due).where(job.subject.rows(due), often).values(at=until, rests_until=until))
 
 
 def failed(connection: Connection, job: Due, cause: str, again_at: float) -> None:
-    """What was asked for while it ran does not wait out the pause."""
+    """Schedules the retry. A job that was requested again while it ran keeps that request's time."""
     at = case((due.c.asked == job.asked, again_at), else_=due.c.at)
     values = {"at": at, "failures": job.failures + 1, "cause": cause.replace("\0", "")}
     connection.execute(update(due).where(job.subject.rows(due)).values(values))

@@ -16,8 +16,8 @@ class InstalledRepository(NamedTuple):
     installed: bool = True
 
 
-_KNOWN = select(*(repositories.c[field] for field in InstalledRepository._fields))
-_FIND = _KNOWN.where(repositories.c.id == bindparam("id"))
+_ALL = select(*(repositories.c[field] for field in InstalledRepository._fields))
+_FIND = _ALL.where(repositories.c.id == bindparam("id"))
 
 
 def find(connection: Connection, id: int) -> InstalledRepository | None:
@@ -26,8 +26,8 @@ def find(connection: Connection, id: int) -> InstalledRepository | None:
 
 
 def named(connection: Connection, name: str) -> InstalledRepository | None:
-    """None also while two have the name, as when a rename has freed it and its event is late."""
-    if "\0" in name:  # PostgreSQL refuses even to compare it.
+    """None if two repositories have the name, which happens while the event of a rename is late."""
+    if "\0" in name:  # PostgreSQL refuses a NUL in any text parameter.
         return None
     found = _where(connection, (repositories.c.lower_name == name.lower()) & repositories.c.installed)
     return found[0] if len(found) == 1 else None
@@ -46,4 +46,4 @@ def save(connection: Connection, repository: InstalledRepository) -> None:
 
 
 def _where(connection: Connection, condition: ColumnElement[bool]) -> list[InstalledRepository]:
-    return [InstalledRepository(*row) for row in connection.execute(_KNOWN.where(condition))]
+    return [InstalledRepository(*row) for row in connection.execute(_ALL.where(condition))]

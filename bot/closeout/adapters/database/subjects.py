@@ -1,4 +1,4 @@
-"""What a ledger, a watch or a job belongs to."""
+"""What a ledger, a subscription or a job belongs to."""
 
 from typing import NamedTuple
 
@@ -29,7 +29,7 @@ class Subject(NamedTuple):
 
     @property
     def key(self) -> str:
-        """Of its lock."""
+        """The key of the subject's lock."""
         return f"subject:{self.repository}:{self.name}"
 
     @property
@@ -46,5 +46,5 @@ class Subject(NamedTuple):
 
 
 def bound_rows(table: Table) -> ColumnElement[bool]:
-    """For a statement that each webhook runs: building one takes several times as long as running it."""
+    """`Subject.rows` with parameters, for statements built once: building costs more than running."""
     return (table.c.repository == bindparam("its_repository")) & (table.c.subject == bindparam("its_name"))

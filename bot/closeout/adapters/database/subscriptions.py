@@ -1,9 +1,10 @@
 """What the last evaluation of a subject found, so that an event is routed without asking GitHub."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, bindparam, delete, exists, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, exists, insert, select, update
 
 from closeout.adapters.database.subjects import Subject, bound_rows
 from closeout.adapters.database.tables import topics, watches
@@ -11,14 +12,12 @@ from closeout.core.model.values import Value
 from closeout.core.model.verdict import Verdict
 
 _SAME = (topics.c.repository == watches.c.repository) & (topics.c.subject == watches.c.subject)
-FOLLOWED = exists().where(_SAME)  # Only what is open follows a topic.
+_FOLLOWED = exists().where(_SAME)  # Only an open subject follows topics.
+OPEN = _FOLLOWED | watches.c.verdict.is_(None)  # Before its first verdict, a subject follows none yet.
+_ALL = select(watches.c.repository, watches.c.subject, watches.c.watch)
 _FIND = select(watches.c.watch).where(bound_rows(watches))
 _AMEND = update(watches).where(bound_rows(watches))
-_FOLLOWING = (
-    select(watches.c.repository, watches.c.subject, watches.c.watch)
-    .join(topics, _SAME)
-    .where(topics.c.topic == bindparam("topic"))
-)
+_FOLLOWING = _ALL.join(topics, _SAME).where(topics.c.topic == bindparam("topic"))
 
 
 class About(Value, frozen=True, kw_only=True):
@@ -32,7 +31,7 @@ class About(Value, frozen=True, kw_only=True):
 
 
 class Subscription(Value, frozen=True, kw_only=True):
-    """The defaults heed every event."""
+    """The events that could change a subject's verdict. The defaults heed every event."""
 
     head: str
     base: str
@@ -42,10 +41,10 @@ class Subscription(Value, frozen=True, kw_only=True):
     heeds_workflows: bool = True
     awaits_runs: bool = True  # An item lacks a run, which the end of any workflow may bring.
     awaited: frozenset[str] = frozenset()  # Names of pending checks. CI cannot pass until all have ended.
-    settles_at: float = 0  # Nor can it before then.
+    settles_at: float = 0  # The earliest time at which CI can pass.
     policy_files: tuple[str, ...] = ("**",)
     about: About = About()
-    policy_blob: str | None = None  # The pinned policy's text, so that its page costs no request.
+    policy_blob: str | None = None  # The pinned policy's text, so the proof page needs no request.
 
 
 def head_topic(repository: int, head: str) -> str:
@@ -73,33 +72,38 @@ def verdict(connection: Connection, subject: Subject) -> Verdict | None:
 
 def unaccepted(connection: Connection) -> dict[Subject, Subscription]:
     """The open pull requests that something blocks."""
-    query = select(watches.c.repository, watches.c.subject, watches.c.watch)
-    rows = connection.execute(query.where(FOLLOWED, watches.c.subject.startswith("pull/")))
-    found = {Subject(*row[:2]): msgspec.json.decode(row.watch, type=Subscription) for row in rows}
-    return {subject: watch for subject, watch in found.items() if watch.open and not watch.accepted}
+    found = _decoded(connection.execute(_ALL.where(_FOLLOWED, watches.c.subject.startswith("pull/"))))
+    return {subject: each for subject, each in found.items() if each.open and not each.accepted}
+
+
+def open_in(connection: Connection, repository: int) -> dict[Subject, Subscription]:
+    return _decoded(connection.execute(_ALL.where(watches.c.repository == repository, OPEN)))
 
 
 def following(connection: Connection, topic: str) -> dict[Subject, Subscription]:
-    rows = connection.execute(_FOLLOWING, {"topic": topic})
+    return _decoded(connection.execute(_FOLLOWING, {"topic": topic}))
+
+
+def _decoded(rows: Iterable[Row[Any]]) -> dict[Subject, Subscription]:
     return {Subject(*row[:2]): msgspec.json.decode(row.watch, type=Subscription) for row in rows}
 
 
 def save(
     connection: Connection,
     subject: Subject,
-    watch: Subscription,
+    subscription: Subscription,
     followed: Iterable[str],
     verdict: Verdict | None,
 ) -> None:
     forget(connection, subject)
-    values = {"watch": msgspec.json.encode(watch), "verdict": verdict and msgspec.json.encode(verdict)}
+    values = {"watch": msgspec.json.encode(subscription), "verdict": verdict and msgspec.json.encode(verdict)}
     connection.execute(insert(watches), {**subject.columns, **values})
     if rows := [{**subject.columns, "topic": topic} for topic in set(followed)]:
         connection.execute(insert(topics), rows)
 
 
-def amend(connection: Connection, subject: Subject, watch: Subscription) -> None:
-    connection.execute(_AMEND, {**subject.bound, "watch": msgspec.json.encode(watch)})
+def amend(connection: Connection, subject: Subject, subscription: Subscription) -> None:
+    connection.execute(_AMEND, {**subject.bound, "watch": msgspec.json.encode(subscription)})
 
 
 def forget(connection: Connection, subject: Subject) -> None:

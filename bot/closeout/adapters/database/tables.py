@@ -46,6 +46,7 @@ deliveries = Table(
     sqlite_autoincrement=True,  # A number is never used again, also after pruning.
 )
 
+# Subscriptions.
 watches = Table(
     "watches",
     metadata,
@@ -93,6 +94,7 @@ live_logs = Table(
     Column("data", LargeBinary, nullable=False),
 )
 
+# Periodic tasks.
 chores = Table(
     "chores",
     metadata,

@@ -33,10 +33,10 @@ def back_up(database: Path, data: Path, folder: Path) -> Copied:
         draft.mkdir(0o700)
         snapshot(database, draft / DATABASE)
         with _copy_of(draft / DATABASE) as copy:
-            moved = Copied(len(copying.subjects(copy)), _copy_files(data, draft))
+            copied = Copied(len(copying.subjects(copy)), _copy_files(data, draft))
         os.sync()
         draft.replace(folder)
-    return moved
+    return copied
 
 
 def restore(folder: Path, database: Path, data: Path) -> Copied:
@@ -46,12 +46,12 @@ def restore(folder: Path, database: Path, data: Path) -> Copied:
             if path.exists():
                 raise Refused(f"{path} exists; move it away, or restore into a new data folder")
         data.mkdir(0o700, parents=True, exist_ok=True)
-        moved = Copied(len(copying.subjects(copy)), _copy_files(folder, data))
+        copied = Copied(len(copying.subjects(copy)), _copy_files(folder, data))
         with tempfile.TemporaryDirectory(dir=database.parent, prefix=".incomplete-") as scratch:
             snapshot(folder / DATABASE, Path(scratch, DATABASE))
             os.sync()
             Path(scratch, DATABASE).replace(database)
-    return moved
+    return copied
 
 
 def copy(source: Path, data: Path, target: Database, blobs: Callable[[int], Blobs] | None) -> Copied:
@@ -68,7 +68,7 @@ def copy(source: Path, data: Path, target: Database, blobs: Callable[[int], Blob
 
 @contextmanager
 def _copy_of(path: Path) -> Iterator[Database]:
-    """Opening a database migrates it, which the original must be spared."""
+    """Opens a temporary copy, because opening a database migrates it and the original must not change."""
     with tempfile.TemporaryDirectory(prefix="closeout-") as scratch:
         snapshot(path, copy := Path(scratch, DATABASE))
         try:
@@ -98,12 +98,12 @@ def _copy_blobs(data: Path, target: Callable[[int], Blobs]) -> int:
 
 
 def _copy_files(source: Path, target: Path) -> int:
-    """They keep their times, which is what retention goes by."""
+    """Copies blobs and credentials with their modification times, which retention relies on."""
     count = 0
     for _, blobs, digest in _stored(source):
         path = target / blobs.path(digest).relative_to(source)
         path.parent.mkdir(parents=True, exist_ok=True)
-        with suppress(FileNotFoundError):  # Its time was up just now.
+        with suppress(FileNotFoundError):  # Retention removed it meanwhile.
             shutil.copy2(blobs.path(digest), path)
             count += 1
     if (source / credentials.NAME).exists() and not (target / credentials.NAME).exists():

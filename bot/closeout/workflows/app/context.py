@@ -23,12 +23,14 @@ from closeout.adapters.reviewers.launch import Operator
 from closeout.adapters.storage.blobs import Blobs
 from closeout.workflows.github.repository import GatedRepository
 
+INTERNAL_ERROR = "Closeout met an error of its own, which is in the App's log"
+
 
 @dataclass(frozen=True, kw_only=True)
 class HostedResources:
     """What the operator lets hosted runs use."""
 
-    slots: int  # How many run at once. None do while they are off.
+    slots: int  # How many run at once; 0 when hosted runs are off.
     engine: Engine
     network: bool
     logs: LiveLogs
@@ -56,39 +58,41 @@ class Context:
             with self.database.lock(subject.key):
                 yield
         except LockLost:
-            # What this thread published may have landed after a newer verdict, so it is looked at again.
-            with self.database.writing() as connection:
-                queue.add(connection, subject, time.time())
+            self.make_due(subject)  # Without the lock, this thread may have overwritten a newer verdict.
             raise
+
+    def make_due(self, subject: Subject) -> None:
+        with self.database.writing() as connection:
+            queue.add(connection, subject, time.time())
 
     @contextmanager
     def repository(
-        self, known: InstalledRepository, on_append: Callable[[Connection], None] = lambda _: None
+        self, installed: InstalledRepository, on_append: Callable[[Connection], None] = lambda _: None
     ) -> Iterator[GatedRepository]:
         def pulls_at(head: str) -> list[int]:
             with self.database.reading() as connection:
-                found = subscriptions.following(connection, head_topic(known.id, head))
+                found = subscriptions.following(connection, head_topic(installed.id, head))
             return [subject.number for subject in found if subject.number]
 
-        with self.github.client(known.installation) as client:
+        with self.github.client(installed.installation) as client:
             yield GatedRepository(
-                github=self.github.remote(client, known.id, known.name),
-                ledger=lambda name: LedgerRows(self.database, Subject(known.id, name), on_append),
-                blobs=self.blobs_of(known),
-                lock=lambda head: self.database.lock(head_topic(known.id, head)),
+                github=self.github.remote(client, installed.id, installed.name),
+                ledger=lambda name: LedgerRows(self.database, Subject(installed.id, name), on_append),
+                blobs=self.blobs_of(installed),
+                lock=lambda head: self.database.lock(head_topic(installed.id, head)),
                 pulls_at=pulls_at,
-                proof_url=lambda subject: f"{self.public_url}/{known.name}/{subject}",
+                proof_url=lambda subject: f"{self.public_url}/{installed.name}/{subject}",
                 server=self.public_url,
                 hosting=self.host.slots > 0,
                 hosted_reviewers=self.host.reviewers,
             )
 
-    def blobs_of(self, known: InstalledRepository) -> Blobs:
-        """Apart, so that knowing a digest gives no use of another repository's file."""
-        return self.blobs(known.id)
+    def blobs_of(self, installed: InstalledRepository) -> Blobs:
+        """Each repository has its own store, so knowing a digest gives no access to another's file."""
+        return self.blobs(installed.id)
 
     def look_up(self, name: str) -> InstalledRepository:
-        """As GitHub has it now. Raises Missing if the App is not installed there."""
+        """Asks GitHub for the repository. Raises Missing if the App is not installed there."""
         installation = self.github.installation_of(name)
         with self.github.client(installation) as client:
             found = lookups.repository(client, name)

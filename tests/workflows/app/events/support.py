@@ -1,4 +1,4 @@
-"""Losing events, and running the App's chores without waiting for their time."""
+"""Losing events, and running the App's periodic tasks without waiting for their time."""
 
 import json
 import math
@@ -20,8 +20,8 @@ def unannounced(github):
         github.webhooks.url = url
 
 
-def start_chores(app):
-    """They are off in tests, and each runs at the start."""
+def start_periodic_tasks(app):
+    """Restarts the App with the sweep on, which tests leave off. Each task runs once at the start."""
     app.stop()
     app.sql("delete from chores")
     app.settings["CLOSEOUT_SWEEP_MINUTES"] = "600"
@@ -42,6 +42,6 @@ def hurry(app):
 
 def sweep(app):
     """One whole round, and all that follows from it."""
-    start_chores(app)
+    start_periodic_tasks(app)
     wait_for(lambda: hurry(app), lambda: f"these rounds: {app.sql(ROUNDS)}")
     app.settle()

@@ -9,7 +9,7 @@ from closeout.workflows.app.jobs import sweep as sweeping
 from tests.action import support as action
 from tests.support.app import App, wait_for
 from tests.support.shop import THREADS, opened, shop
-from tests.workflows.app.events.support import ROUNDS, start_chores, sweep, unannounced
+from tests.workflows.app.events.support import ROUNDS, start_periodic_tasks, sweep, unannounced
 
 
 def test_it_writes_nothing_where_nothing_differs(app, github):
@@ -78,7 +78,7 @@ def test_a_turn_ends_when_its_requests_are_spent_and_a_restart_grants_no_more(ap
     def spent():
         return sum(bool(request.token and request.token.installation) for request in github.requests)
 
-    start_chores(app)
+    start_periodic_tasks(app)
     [round] = wait_for(resting)
     assert 0 < len(round["rest"]) == sum(not pull.check() for pull in pulls)
     assert (before := spent()) == pytest.approx((round["paid_at"] - time.time()) / 400, abs=0.5)
@@ -113,7 +113,7 @@ def test_failed_deliveries_are_asked_for_again_but_only_once(app, github):
     github.faults.fail("/app/installations$", times=None)  # So that it is not the sweep's doing.
 
     for _ in range(2):
-        start_chores(app)
+        start_periodic_tasks(app)
         wait_for(lambda: app.sql("select * from chores where name = 'redelivery'"))
         app.settle()
     again = [d.event.guid for d in github.webhooks.deliveries if d.event.guid in lost and d.redelivery]

@@ -14,11 +14,11 @@ from closeout.workflows.app.context import Context
 log = logging.getLogger("closeout")
 
 NAME = "redelivery"
-WINDOW = 3 * 24 * 3600  # GitHub keeps them no longer.
+WINDOW = 3 * 24 * 3600  # How long GitHub keeps deliveries.
 OVERLAP = 60  # An attempt is listed only once it has ended.
 MOST_READ = 2000
 MOST_SENT = 200  # In one turn. The sweep makes up for whatever these two leave out.
-_HOPELESS = (400, 413)  # The App has read these, and would refuse them again.
+_HOPELESS = (400, 413)  # The App refused the body itself, and would refuse it again.
 
 
 def redeliver(context: Context) -> None:
@@ -32,7 +32,7 @@ def redeliver(context: Context) -> None:
         settled = {each.guid for each in attempts if 200 <= each.status < 300 or each.status in _HOPELESS}
         failed = list({each.guid: each for each in attempts if each.guid not in settled}.values())
         for attempt in failed[:MOST_SENT]:
-            with suppress(Denied, Missing):  # It has just become too old.
+            with suppress(Denied, Missing):  # The delivery has just left GitHub's window.
                 deliveries.send_again(client, attempt)
                 metrics.REDELIVERIES.inc()
                 log.info("asked for a failed delivery again", extra={"delivery": attempt.guid})

@@ -24,7 +24,9 @@ log = logging.getLogger("closeout")
 GATHERING = 0.1  # One act on GitHub sends several events. This long a wait makes them one job.
 
 
-class _Asking(NamedTuple):
+class _Trigger(NamedTuple):
+    """The delivery that makes subjects due, and when."""
+
     delivery: str
     at: float
 
@@ -37,7 +39,7 @@ def take(context: Context, events: Mapping[str, WebhookEvent]) -> None:
     now = time.time()
     with context.database.writing() as connection:
         for event, ids in _alike(deliveries.add(connection, events, now)).items():
-            _route(connection, event, _Asking(ids[-1], now + GATHERING))
+            _route(connection, event, _Trigger(ids[-1], now + GATHERING))
     context.wake.set()
     metrics.WEBHOOKS.labels("stored").inc(len(events))
     for event, ids in _alike(events).items():
@@ -62,89 +64,89 @@ def _named(event: WebhookEvent) -> dict[str, object]:
 
 
 def replay(connection: Connection, subject: Subject, after: int) -> None:
-    """Events that came during a job were routed by the old watch. This routes them by the new one."""
+    """Routes the events that came during a job again, by the subscription that the job saved."""
     at = time.time() + GATHERING
     for event, ids in _alike(deliveries.since(connection, after)).items():
         for named in event.repositories:
-            _notify(connection, named.id, event.hint, _Asking(ids[-1], at), only=subject)
+            _notify(connection, named.id, event.hint, _Trigger(ids[-1], at), only=subject)
 
 
 def expect(connection: Connection, subject: Subject, head: str, base: str) -> None:
-    """Notes where a subject is said to be, until an evaluation finds out."""
-    watch = subscriptions.find(connection, subject)
-    if watch is None:
+    """Stores the head and base that an event reported, until an evaluation reads them from GitHub."""
+    subscription = subscriptions.find(connection, subject)
+    if subscription is None:
         subscriptions.save(connection, subject, Subscription(head=head, base=base), (), None)
-    elif (watch.head, watch.base) != (head, base):
-        subscriptions.amend(connection, subject, replace(watch, head=head, base=base))
+    elif (subscription.head, subscription.base) != (head, base):
+        subscriptions.amend(connection, subject, replace(subscription, head=head, base=base))
 
 
-def remember(connection: Connection, known: InstalledRepository, at: float) -> None:
-    """Links to issues go by a repository's name, so a new name has them read again."""
-    before = repositories.find(connection, known.id)
-    if before != known:
-        repositories.save(connection, known)
-    if before and before.name != known.name:
+def remember(connection: Connection, repository: InstalledRepository, at: float) -> None:
+    """Saves a repository. Issue links use its name, so a rename makes the linking subjects due."""
+    before = repositories.find(connection, repository.id)
+    if before != repository:
+        repositories.save(connection, repository)
+    if before and before.name != repository.name:
         for subject in subscriptions.following(connection, issue_topic(before.name)):
             queue.add(connection, subject, at)
 
 
-def _route(connection: Connection, event: WebhookEvent, asking: _Asking) -> None:
+def _route(connection: Connection, event: WebhookEvent, trigger: _Trigger) -> None:
     hint = event.hint
     if isinstance(hint, webhook.Uninstalled):
         listed = {named.id for named in event.repositories}
-        for known in repositories.of_installation(connection, event.installation):
-            if hint.everywhere or known.id in listed:
-                repositories.save(connection, known._replace(installed=False))
+        for repository in repositories.of_installation(connection, event.installation):
+            if hint.everywhere or repository.id in listed:
+                repositories.save(connection, repository._replace(installed=False))
         return
     for named in event.repositories:
-        _note_repository(connection, event, named, asking)
-        _schedule(connection, named.id, hint, asking)
+        _note_repository(connection, event, named, trigger)
+        _schedule(connection, named.id, hint, trigger)
     if isinstance(hint, webhook.RepositoryChanged) and not event.repositories:
-        for known in repositories.of_installation(connection, event.installation):
-            repositories.save(connection, known._replace(installed=True))
-            asking.add(connection, Subject(known.id))
+        for repository in repositories.of_installation(connection, event.installation):
+            repositories.save(connection, repository._replace(installed=True))
+            trigger.add(connection, Subject(repository.id))
 
 
 def _note_repository(
-    connection: Connection, event: WebhookEvent, named: webhook.Named, asking: _Asking
+    connection: Connection, event: WebhookEvent, named: webhook.Named, trigger: _Trigger
 ) -> None:
-    """An event can be late. So a difference is checked with GitHub, and only GitHub makes one public."""
+    """Events can be late, so a change is confirmed by a job, and no event makes a repository public."""
     before = repositories.find(connection, named.id)
     branch = named.default_branch or (before.default_branch if before else "")
     told = InstalledRepository(named.id, event.installation, named.full_name, branch, named.private)
     if told != before:
         remember(
-            connection, told._replace(private=told.private or bool(before and before.private)), asking.at
+            connection, told._replace(private=told.private or bool(before and before.private)), trigger.at
         )
         if before:
-            asking.add(connection, Subject(named.id))
+            trigger.add(connection, Subject(named.id))
 
 
-def _schedule(connection: Connection, repository: int, hint: EventHint, asking: _Asking) -> None:
+def _schedule(connection: Connection, repository: int, hint: EventHint, trigger: _Trigger) -> None:
     match hint:
         case webhook.PullChanged(number, head, base, commanded):
             subject = Subject.pull(repository, number)
             if head and base:
                 expect(connection, subject, head, base)
-            asking.add(connection, subject, fresh=commanded)
+            trigger.add(connection, subject, fresh=commanded)
         case webhook.GroupChanged(head, _, True):
             subscriptions.forget(connection, Subject.group(repository, head))
         case webhook.GroupChanged(head, base):
             expect(connection, Subject.group(repository, head), head, base)
-            asking.add(connection, Subject.group(repository, head))
+            trigger.add(connection, Subject.group(repository, head))
         case webhook.RepositoryChanged():
-            asking.add(connection, Subject(repository))
+            trigger.add(connection, Subject(repository))
         case webhook.RecheckAsked(head):
             for subject in subscriptions.following(connection, head_topic(repository, head)) or [
                 Subject(repository)
             ]:
-                asking.add(connection, subject, fresh=True)
+                trigger.add(connection, subject, fresh=True)
         case _:
-            _notify(connection, repository, hint, asking)
+            _notify(connection, repository, hint, trigger)
 
 
 def _notify(
-    connection: Connection, repository: int, hint: EventHint, asking: _Asking, only: Subject | None = None
+    connection: Connection, repository: int, hint: EventHint, trigger: _Trigger, only: Subject | None = None
 ) -> None:
     match hint:
         case webhook.IssueChanged(name, number):
@@ -155,35 +157,35 @@ def _notify(
             topic = head_topic(repository, head)
         case _:
             return
-    for subject, watch in subscriptions.following(connection, topic).items():
+    for subject, subscription in subscriptions.following(connection, topic).items():
         if only not in (None, subject):
             continue
         if isinstance(hint, webhook.CheckChanged) and not (hint.name or "").startswith(REVIEW_STATUS):
-            _check_changed(connection, subject, watch, hint, asking)
-        elif not isinstance(hint, webhook.Pushed) or _may_change_policy(hint, watch):
-            asking.add(connection, subject)
+            _check_changed(connection, subject, subscription, hint, trigger)
+        elif not isinstance(hint, webhook.Pushed) or _may_change_policy(hint, subscription):
+            trigger.add(connection, subject)
 
 
-def _may_change_policy(push: webhook.Pushed, watch: Subscription) -> bool:
-    return push.paths is None or bool(globs.matching(push.paths, watch.policy_files))
+def _may_change_policy(push: webhook.Pushed, subscription: Subscription) -> bool:
+    return push.paths is None or bool(globs.matching(push.paths, subscription.policy_files))
 
 
 def _check_changed(
     connection: Connection,
     subject: Subject,
-    watch: Subscription,
+    subscription: Subscription,
     check: webhook.CheckChanged,
-    asking: _Asking,
+    trigger: _Trigger,
 ) -> None:
-    """Only an evaluation adds to `awaited`. A start that arrives after its own end would stay there."""
-    if not (watch.heeds_workflows if check.name is None else watch.heeds_checks):
+    """Never adds to `awaited`: a check whose start is delivered after its end would be awaited for ever."""
+    if not (subscription.heeds_workflows if check.name is None else subscription.heeds_checks):
         return
-    brings_runs = check.name is None and check.state == "ended" and watch.awaits_runs
-    if check.state == "failed" or watch.accepted or brings_runs:
-        asking.add(connection, subject)
+    brings_runs = check.name is None and check.state == "ended" and subscription.awaits_runs
+    if check.state == "failed" or subscription.accepted or brings_runs:
+        trigger.add(connection, subject)
     elif check.state == "ended":
-        awaited = watch.awaited - {check.name}
-        if awaited != watch.awaited:
-            subscriptions.amend(connection, subject, replace(watch, awaited=awaited))
+        awaited = subscription.awaited - {check.name}
+        if awaited != subscription.awaited:
+            subscriptions.amend(connection, subject, replace(subscription, awaited=awaited))
         if not awaited:
-            asking._replace(at=max(asking.at, watch.settles_at)).add(connection, subject)
+            trigger._replace(at=max(trigger.at, subscription.settles_at)).add(connection, subject)

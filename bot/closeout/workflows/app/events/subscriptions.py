@@ -14,30 +14,30 @@ SHORTEST_BACKSTOP = 300
 _FROM_RUNS = ("command", "commands", "setup", "bdd", "evidence")
 
 
-def topics(repository: int, checked: PublishResult) -> Iterator[str]:
-    if checked.open:
-        yield head_topic(repository, checked.head)
-        yield base_topic(repository, checked.base)
-        for link in checked.issues:
+def topics(repository: int, published: PublishResult) -> Iterator[str]:
+    if published.open:
+        yield head_topic(repository, published.head)
+        yield base_topic(repository, published.base)
+        for link in published.issues:
             yield issue_topic(link.repository, link.number)
             yield issue_topic(link.repository)
 
 
-def watch_of(
-    checked: PublishResult, ci: Ci, head: Head | None, live: LoadedPolicy, pinned: LoadedPolicy
+def subscription_of(
+    published: PublishResult, ci: Ci, head: Head | None, live: LoadedPolicy, pinned: LoadedPolicy
 ) -> Subscription:
-    applying = {result.id for result in checked.verdict.items if result.state != "skipped"}
+    applying = {result.id for result in published.verdict.items if result.state != "skipped"}
     policy_items = pinned.policy.items if pinned.policy else ()
     items = [item for item in policy_items if isinstance(item, CiItem) and item.id in applying]
     settling = head and items and not any(item.checks for item in items)
     return Subscription(
-        head=checked.head,
-        base=checked.base,
-        open=checked.open,
-        accepted=checked.verdict.decision == "accepted",
+        head=published.head,
+        base=published.base,
+        open=published.open,
+        accepted=published.verdict.decision == "accepted",
         heeds_checks=bool(items),
-        heeds_workflows=not checked.verdict.ungated,
-        awaits_runs=any(result.kind in _FROM_RUNS for result in checked.verdict.blockers),
+        heeds_workflows=not published.verdict.ungated,
+        awaits_runs=any(result.kind in _FROM_RUNS for result in published.verdict.blockers),
         awaited=_awaited(ci, items) if items else frozenset(),
         settles_at=(head.at + SETTLING).timestamp() if head and settling else 0,
         policy_files=("**",) if live.errors else (*POLICY_PATHS, *live.files, *pinned.files),
@@ -55,19 +55,19 @@ def about(case: Case) -> About:
     )
 
 
-def next_look(checked: PublishResult, head: Head | None, now: float) -> float | None:
-    """A wait for machines is looked at again, ever more rarely: an event can outrun GitHub's own API."""
-    if not checked.open:
+def next_look(published: PublishResult, head: Head | None, now: float) -> float | None:
+    """When to evaluate again. Unfinished CI is polled, ever more rarely: the API can lag behind events."""
+    if not published.open:
         return None
-    times = [checked.recheck_at.timestamp()] if checked.recheck_at else []
-    if checked.ci_unfinished:
+    times = [published.recheck_at.timestamp()] if published.recheck_at else []
+    if published.ci_unfinished:
         age = now - head.at.timestamp() if head else 0
-        times += [] if checked.verdict.ungated else [now + max(SHORTEST_BACKSTOP, age / 2)]
+        times += [] if published.verdict.ungated else [now + max(SHORTEST_BACKSTOP, age / 2)]
     return min(times, default=None)
 
 
 def _awaited(ci: Ci, items: Sequence[CiItem]) -> frozenset[str]:
-    """Only pending checks that every `ci` item waits for. Any other might never end, and hide the rest."""
+    """Only pending checks that every `ci` item waits for. Any other might never end."""
     return frozenset(
         job.name
         for job in newest_checks(ci)

@@ -63,7 +63,7 @@ def start(context: Context, caller: Caller, by: Account, items: Sequence[str]) -
 
 
 def progress(context: Context, caller: Caller, id: str, offset: int) -> HostedProgress:
-    """The row is read first, so a run that has ended comes with all its records and all its log."""
+    """Reads the row first, so that a run reported as ended has all its records and its whole log."""
     with context.database.reading() as connection:
         row = hosted_runs.find(connection, caller.subject, id)
     if row is None:

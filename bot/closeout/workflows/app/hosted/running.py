@@ -1,4 +1,4 @@
-"""Carrying out one hosted run. It takes no pull request's lock: the ledger itself settles who came first."""
+"""Carrying out one hosted run. It takes no subject lock, since the ledger refuses a conflicting append."""
 
 import logging
 import time
@@ -26,7 +26,7 @@ from closeout.core.model.records import RunRecord
 from closeout.core.model.wording import short
 from closeout.core.reviews import eligibility
 from closeout.core.runs import admission
-from closeout.workflows.app.context import Context
+from closeout.workflows.app.context import INTERNAL_ERROR, Context
 from closeout.workflows.app.hosted import ending, queueing
 from closeout.workflows.app.hosted.ending import HOST
 from closeout.workflows.gate.evaluate import Gate, load_case, now
@@ -50,26 +50,26 @@ def carry_out(context: Context, row: HostedRunRow, cancelled: Event) -> None:
         fault = str(error) or None
     except Exception:
         log.exception("the hosted run %s", row.id)
-        fault = "Closeout met an error of its own, which is in the App's log"
+        fault = INTERNAL_ERROR
     if cancelled.is_set():
         fault, dropped = None, "cancelled: the App is stopping"
     ending.end(context, row, fault, dropped)
 
 
 def _attempt(context: Context, row: HostedRunRow, cancelled: Event) -> str | None:
-    """Returns why it was not begun, if it was not."""
+    """Carries out the run, or returns the reason why it was dropped before it began."""
 
     def make_due(connection: Connection) -> None:
         queue.add(connection, row.subject, time.time())
         context.wake.set()
 
     with context.database.reading() as connection:
-        known = repositories.find(connection, row.subject.repository)
-    assert known
+        installed = repositories.find(connection, row.subject.repository)
+    assert installed
     assert row.subject.number
     with ExitStack() as stack:
         try:
-            repository = stack.enter_context(context.repository(known, make_due))
+            repository = stack.enter_context(context.repository(installed, make_due))
             gate = gate_for(repository, row.subject.number)
             case = load_case(gate, gate.store.read())
         except Unavailable as error:  # The evaluation that follows waits for GitHub, and queues it again.
@@ -80,7 +80,8 @@ def _attempt(context: Context, row: HostedRunRow, cancelled: Event) -> str | Non
             _review(context, row, repository, gate, case, cancelled)
             return None
         progress = _Log(stack.enter_context(context.host.logs.writing(row.id)))
-        recorded = _in_containers(context, row, repository, _Desk(gate, case, row.id), progress, cancelled)
+        sink = _HostedSink(gate, case, row.id)
+        recorded = _in_containers(context, row, repository, sink, progress, cancelled)
         if not recorded.refusals:
             return None
         if all(run.id != row.id for run in recorded.runs):
@@ -101,15 +102,15 @@ def _review(
         return source.files(source.tree(commit), commit)
 
     gate = replace(gate, source=_OnlyAt(gate.source, row.work.head))
-    bench = ReviewEnvironment(gate, files, HOST, context.host.operator, cancelled)
-    review(bench, item.id, provider=eligibility.provider(case, item))
+    environment = ReviewEnvironment(gate, files, HOST, context.host.operator, cancelled)
+    review(environment, item.id, provider=eligibility.provider(case, item))
 
 
 def _in_containers(
     context: Context,
     row: HostedRunRow,
     repository: GatedRepository,
-    sink: "_Desk",
+    sink: "_HostedSink",
     progress: "_Log",
     cancelled: Event,
 ) -> Recorded:
@@ -126,7 +127,7 @@ def _in_containers(
 
 @dataclass(frozen=True)
 class _OnlyAt:
-    """A newer head is one that nobody may have allowed."""
+    """A source that refuses any other head, because permission to run was given for this one."""
 
     source: Source
     head: str
@@ -139,7 +140,7 @@ class _OnlyAt:
 
 
 @dataclass(frozen=True)
-class _Desk:
+class _HostedSink:
     """Each record gets the hosted run's ID as its job, which ties an item to its setup and its red run."""
 
     gate: Gate
@@ -188,4 +189,4 @@ class _Log:
         self.output_to(piece)
 
     def finished(self, record: RunRecord) -> None:
-        """Its record tells how it ended."""
+        """Nothing to log: the record holds the outcome."""

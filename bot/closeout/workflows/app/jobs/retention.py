@@ -12,19 +12,19 @@ log = logging.getLogger("closeout")
 def remove_old_files(context: Context) -> None:
     """A file stays, however old, while the ledger of an open pull request or merge group names it."""
     with context.database.reading() as connection:
-        everyone = [repositories.find(connection, id) for id in overview.repository_ids(connection)]
+        stored = [repositories.find(connection, id) for id in overview.repository_ids(connection)]
     limit = time.time() - context.retention_days * 24 * 3600
-    for known in filter(None, everyone):
-        blobs = context.blobs_of(known)
+    for repository in filter(None, stored):
+        blobs = context.blobs_of(repository)
         if context.stopping.is_set():
             return
         if not (old := {digest for digest, stored_at in blobs.listed() if stored_at < limit}):
             continue
         with context.database.reading() as connection:
-            old -= overview.digests_in_use(connection, known.id)
+            old -= overview.digests_in_use(connection, repository.id)
         for digest in old:
             if context.stopping.is_set():
                 return
             blobs.remove(digest)
         if old:
-            log.info("removed %d old files", len(old), extra={"repository": known.name})
+            log.info("removed %d old files", len(old), extra={"repository": repository.name})

@@ -1,29 +1,28 @@
 """Handing due work to a bounded pool of threads: this process's own or, on PostgreSQL, any machine's."""
 
 import logging
-import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 from closeout.adapters.database import queue
 from closeout.adapters.database.subjects import Subject
+from closeout.adapters.threads import background
 from closeout.core.model.errors import Unavailable
 from closeout.workflows.app.context import Context
-from closeout.workflows.app.jobs import work
-from closeout.workflows.app.jobs.periodic import chores
-from closeout.workflows.app.jobs.timers import doing
+from closeout.workflows.app.jobs import periodic, work
 
 log = logging.getLogger("closeout")
 
 LONGEST_SLEEP = 1.0
-SHORTEST_SLEEP = 0.05  # Or a burst would have the queue read after each of its writes.
+SHORTEST_SLEEP = 0.05  # So that a burst of webhooks causes one read of the queue, not one for each.
 
 
 @contextmanager
 def scheduling(context: Context, workers: int) -> Iterator[None]:
-    """On the way out, running jobs finish. The rest stay due. With no workers, other machines do them."""
+    """On exit, running jobs finish and the rest stay due. With no workers, other machines run the jobs."""
     with ExitStack() as stack:
         if context.database.shared:
             from closeout.workflows.app.jobs.sharing import sharing
@@ -32,37 +31,28 @@ def scheduling(context: Context, workers: int) -> Iterator[None]:
         else:
             threads = stack.enter_context(ThreadPoolExecutor(workers, "job"))
             dispatch = _Pool(context, threads, workers).dispatch
-        stack.enter_context(_dispatching(context, dispatch))
-        stack.enter_context(doing(context, chores(context) if workers else ()))
+        loop = partial(_keep_dispatching, context, dispatch)
+        stack.enter_context(background("scheduler", loop, context.stopping.set, context.wake.set))
+        for task in periodic.tasks(context) if workers else ():
+            repeat = partial(periodic.run, context, task)
+            stack.enter_context(background(task.name, repeat, context.stopping.set))
         yield
 
 
-@contextmanager
-def _dispatching(context: Context, dispatch: Callable[[float], float]) -> Iterator[None]:
-    """`dispatch` starts what is due, and returns the seconds until more is, at most its argument."""
+def _keep_dispatching(context: Context, dispatch: Callable[[float], float]) -> None:
+    """`dispatch(horizon)` starts what is due, and returns the seconds until more is, at most `horizon`."""
     stopping = context.stopping
-
-    def loop() -> None:
-        while not stopping.is_set():
-            context.wake.clear()
-            try:
-                if context.wake.wait(0 if stopping.is_set() else dispatch(LONGEST_SLEEP)):
-                    stopping.wait(SHORTEST_SLEEP)
-                continue
-            except Unavailable as error:
-                log.warning("no job can be started: %s", error)
-            except Exception:
-                log.exception("no job can be started")
-            stopping.wait(LONGEST_SLEEP)
-
-    thread = threading.Thread(target=loop, name="scheduler")
-    thread.start()
-    try:
-        yield
-    finally:
-        stopping.set()
-        context.wake.set()
-        thread.join()
+    while not stopping.is_set():
+        context.wake.clear()
+        try:
+            if context.wake.wait(0 if stopping.is_set() else dispatch(LONGEST_SLEEP)):
+                stopping.wait(SHORTEST_SLEEP)
+            continue
+        except Unavailable as error:
+            log.warning("no job can be started: %s", error)
+        except Exception:
+            log.exception("no job can be started")
+        stopping.wait(LONGEST_SLEEP)
 
 
 class _Pool:

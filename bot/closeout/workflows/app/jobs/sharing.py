@@ -16,14 +16,14 @@ from closeout.workflows.app.jobs import work
 
 log = logging.getLogger("closeout")
 
-# A process keeps as many jobs waiting as it has workers, or with none this many.
+# A process keeps one job waiting for each of its workers, or AHEAD jobs if it has none.
 # The rest wait as `due` rows, whose order can still change.
 AHEAD = 8
 
 
 @contextmanager
 def sharing(context: Context, workers: int) -> Iterator[Callable[[float], float]]:
-    """Every process hands over what is due, so an event needs no second hop to be noticed."""
+    """Yields the dispatch function. Every process dispatches, so a webhook's receiver hands it over."""
     database = context.database
     assert isinstance(database, Postgres)
     with ExitStack() as stack:
@@ -46,7 +46,7 @@ def _hand_over(database: Postgres, app: App, ahead: int, horizon: float) -> floa
 
 def _run(context: Context, database: Postgres, subject: Subject) -> None:
     try:
-        if subject.key not in database.locked():  # Its holder looks for work when it has finished.
+        if subject.key not in database.locked():  # Otherwise its holder dispatches again when done.
             work.run(context, subject)
             context.wake.set()
     except Exception:

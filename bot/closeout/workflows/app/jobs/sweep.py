@@ -1,4 +1,4 @@
-"""Going round what is open, so that a lost webhook leaves nothing stale for long.
+"""The sweep: rechecking every open pull request, so that a lost webhook leaves nothing stale for long.
 
 Each installation has its own round, which is taken in turns: a turn ends when its requests are spent.
 """
@@ -31,13 +31,13 @@ AFTER_FAILURE = 60
 # No installation has under 5,000 requests an hour. One turn and 900 more stay within a fifth of that.
 TURN = 75
 SECONDS_A_REQUEST = 4
-A_JOB = 4  # What is charged for a job that a look gives rise to.
-RESERVE = 1000  # With fewer left in the hour, a turn is one look.
+A_JOB = 4  # The requests charged for each job that a visit causes.
+RESERVE = 1000  # With fewer requests left in the hour, a turn is one visit.
 
 
 class SweepProgress(msgspec.Struct):
-    rest: list[Subject] = []  # A repository stands for what is open in it.
-    paid_at: float = 0  # When the requests made so far will have been earned.
+    rest: list[Subject] = []  # Still to visit. A repository stands for its open pull requests.
+    paid_at: float = 0  # When the budget will have covered the requests made so far.
 
     def spend(self, requests: int) -> None:
         self.paid_at = max(self.paid_at, time.time()) + requests * SECONDS_A_REQUEST
@@ -52,7 +52,7 @@ class SweepProgress(msgspec.Struct):
 
 
 def start_rounds(context: Context) -> None:
-    """Of every installation, also one that no event has told of. An unfinished round goes on instead."""
+    """Starts a round for every installation that GitHub lists. An unfinished round continues instead."""
     with context.database.reading() as connection:
         before = overview.installations(connection)
     with context.github.own_client() as client:
@@ -65,12 +65,12 @@ def start_rounds(context: Context) -> None:
         for name in rounds - wanted:
             periodic.drop(connection, name)
         for installation in before - found:
-            for known in repositories.of_installation(connection, installation):
-                repositories.save(connection, known._replace(installed=False))
+            for repository in repositories.of_installation(connection, installation):
+                repositories.save(connection, repository._replace(installed=False))
 
 
 def take_next_turn(context: Context) -> float | None:
-    """Returns 0 if there was one to take."""
+    """Takes the turn that is due, if any, and then returns 0 so that the next follows at once."""
     with context.database.reading() as connection:
         name = periodic.next_due(connection, PREFIX, time.time())
     if name is None:
@@ -87,95 +87,98 @@ def take_next_turn(context: Context) -> float | None:
 
 
 def _take_turn(context: Context, installation: int) -> float:
-    """Returns when to go on, which is never once the round is complete."""
+    """Returns the time of the next turn, or infinity when the round is complete."""
     name = f"{PREFIX}{installation}"
     with context.database.reading() as connection:
-        round = msgspec.json.decode(periodic.notes(connection, name) or "{}", type=SweepProgress)
+        progress = msgspec.json.decode(periodic.notes(connection, name) or "{}", type=SweepProgress)
         paused_until = queue.paused_until(connection, installation)
-    if round.spent or paused_until > time.time():
-        return max(round.paid_at, paused_until)
+    if progress.spent or paused_until > time.time():
+        return max(progress.paid_at, paused_until)
     try:
-        if not round.rest:
-            with _metered(context, installation, round) as client:
-                round.rest = _repositories(context, client, installation)
-        while round.rest and not round.spent and not context.stopping.is_set():
-            _visit_next(context, installation, round)
+        if not progress.rest:
+            with _metered(context, installation, progress) as client:
+                progress.rest = _repositories(context, client, installation)
+        while progress.rest and not progress.spent and not context.stopping.is_set():
+            _visit_next(context, installation, progress)
     finally:
         with context.database.writing() as connection:
-            periodic.note(connection, name, msgspec.json.encode(round).decode())
-    return round.paid_at if round.rest else math.inf
+            periodic.note(connection, name, msgspec.json.encode(progress).decode())
+    return progress.paid_at if progress.rest else math.inf
 
 
 @contextmanager
-def _metered(context: Context, installation: int, round: SweepProgress) -> Iterator[Client]:
+def _metered(context: Context, installation: int, progress: SweepProgress) -> Iterator[Client]:
     with context.github.client(installation) as client:
         try:
             yield client
         finally:
-            round.charge(client)
+            progress.charge(client)
 
 
 def _repositories(context: Context, client: Client, installation: int) -> list[Subject]:
     with context.database.reading() as connection:
-        before = {known.id: known for known in repositories.of_installation(connection, installation)}
+        before = {
+            repository.id: repository for repository in repositories.of_installation(connection, installation)
+        }
     listed = {
         found.id: InstalledRepository(found.id, installation, found.name, found.default_branch, found.private)
         for found in listing.repositories(client)
     }
-    gone = {id: known._replace(installed=False) for id, known in before.items()}
+    gone = {id: repository._replace(installed=False) for id, repository in before.items()}
     with context.database.writing() as connection:
-        for id, known in (gone | listed).items():
-            # An event that changed it meanwhile is newer than the list.
+        for id, repository in (gone | listed).items():
+            # If an event changed the row meanwhile, that event is newer than the list.
             stored = repositories.find(connection, id)
             if stored in (None, before.get(id)) or (id not in before and stored.installation != installation):
-                routing.remember(connection, known, time.time())
+                routing.remember(connection, repository, time.time())
     return [Subject(id) for id in listed]
 
 
-def _visit_next(context: Context, installation: int, round: SweepProgress) -> None:
+def _visit_next(context: Context, installation: int, progress: SweepProgress) -> None:
     """A failure ends the turn, so an outage is not met once for each pull request."""
-    subject = round.rest.pop(0)
+    subject = progress.rest.pop(0)
     with context.database.reading() as connection:
-        known = repositories.find(connection, subject.repository)
-    if known is None or not known.installed or known.installation != installation:
+        repository = repositories.find(connection, subject.repository)
+    if repository is None or not repository.installed or repository.installation != installation:
         return
     if not subject.number:
         try:
-            with _metered(context, installation, round) as client:
-                round.rest[:0] = _open_pulls(context, client, known)
+            with _metered(context, installation, progress) as client:
+                progress.rest[:0] = _open_pulls(context, client, repository)
         except (Missing, Denied) as refusal:
-            log.warning("%s", refusal, extra={"repository": known.name})
+            log.warning("%s", refusal, extra={"repository": repository.name})
         except Unavailable:
-            with context.database.writing() as connection:  # A job is tried again until it works.
-                queue.add(connection, subject, time.time())
+            context.make_due(subject)  # Unlike the sweep, a job is retried until it works.
             raise
-    elif checked := work.look_again(context, known, subject, round.charge):
-        round.spend(A_JOB * (len(checked.other_groups) + len(checked.other_pulls)))
-        if checked.written:
+    elif published := work.look_again(context, repository, subject, progress.charge):
+        progress.spend(A_JOB * (len(published.other_groups) + len(published.other_pulls)))
+        if published.written:
             metrics.CORRECTIONS.inc()
 
 
-def _open_pulls(context: Context, client: Client, known: InstalledRepository) -> list[Subject]:
-    """Those known to be out of date first, then the green ones. A queued one brings its merge groups."""
+def _open_pulls(context: Context, client: Client, repository: InstalledRepository) -> list[Subject]:
+    """Pull requests to visit: outdated ones first, then accepted ones. They bring their merge groups."""
     with context.database.reading() as connection:
-        watched = overview.open_watches(connection, known.id)
-    listed = {Subject.pull(known.id, n): at for n, at in listing.open_pulls(client, known.name).items()}
-    groups = {subject: watch.base for subject, watch in watched.items() if subject.group_head}
-    remote = context.github.remote(client, known.id, known.name)
+        subscribed = subscriptions.open_in(connection, repository.id)
+    listed = {
+        Subject.pull(repository.id, n): at for n, at in listing.open_pulls(client, repository.name).items()
+    }
+    groups = {subject: each.base for subject, each in subscribed.items() if subject.group_head}
+    remote = context.github.remote(client, repository.id, repository.name)
     queued = {head for base in set(groups.values()) for head in listing.queued_groups(remote, base)}
     with context.database.writing() as connection:
         for group in groups:
             if group.group_head not in queued:
                 _forget_unless_due(connection, group)
-        for subject in listed.keys() - watched.keys():
+        for subject in listed.keys() - subscribed.keys():
             routing.expect(connection, subject, *listed[subject])
 
     def urgency(subject: Subject) -> tuple[bool, bool, int | None]:
-        watch = watched.get(subject)
-        current = watch is not None and listed.get(subject) == (watch.head, watch.base)
-        return current, not (watch and watch.accepted), subject.number
+        subscription = subscribed.get(subject)
+        current = subscription is not None and listed.get(subject) == (subscription.head, subscription.base)
+        return current, not (subscription and subscription.accepted), subject.number
 
-    return sorted((listed.keys() | watched.keys()) - groups.keys(), key=urgency)
+    return sorted((listed.keys() | subscribed.keys()) - groups.keys(), key=urgency)
 
 
 def _forget_unless_due(connection: Connection, group: Subject) -> None:

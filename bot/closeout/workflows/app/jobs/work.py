@@ -27,9 +27,9 @@ from closeout.core.model.policy import LoadedPolicy
 from closeout.core.model.values import digest
 from closeout.core.model.verdict import Verdict
 from closeout.workflows.app import metrics
-from closeout.workflows.app.context import Context
+from closeout.workflows.app.context import INTERNAL_ERROR, Context
 from closeout.workflows.app.events import routing
-from closeout.workflows.app.events import subscriptions as watching
+from closeout.workflows.app.events.subscriptions import about, next_look, subscription_of, topics
 from closeout.workflows.app.hosted import queueing
 from closeout.workflows.bundles.find import bundles
 from closeout.workflows.github.groups import evaluate_group, publish_group
@@ -44,23 +44,23 @@ SHOWN_AFTER = 3  # Failures in a row, before the check shows their cause.
 MISSING_AFTER = 6  # GitHub also answers "not found" for what it has only just announced.
 LONGEST_WAIT = 900
 SOON = 60
-# A subject that is asked for this often during its job rests for these seconds, or a stream of events would
-# use up the rate limit on it. One that is accepted never rests, since its green may have to go.
+# A subject that is requested BURST times during its job waits REST seconds, so that a stream of events cannot
+# use up the rate limit. An accepted subject never waits, since its green check may need withdrawing.
 BURST, REST = 5, 2
 
 
 @dataclass(frozen=True)
 class _Job:
     due: Due
-    known: InstalledRepository
-    watch: Subscription | None
-    last_delivery: int  # The number of the last that had come when it began.
+    installed: InstalledRepository
+    subscription: Subscription | None
+    last_delivery: int  # The number of the newest delivery when the job began.
 
 
 @dataclass(frozen=True)
 class _JobResult:
-    checked: PublishResult
-    watch: Subscription
+    published: PublishResult
+    subscription: Subscription
     again_at: float | None = None
     case: Case | None = None  # Of a pull request.
 
@@ -69,14 +69,15 @@ def run(context: Context, subject: Subject) -> None:
     """Does nothing unless the subject is due or resting. A failure is recorded for a retry, not raised."""
     with context.lock(subject):
         with context.database.reading() as connection:
-            due, known = queue.find(connection, subject), repositories.find(connection, subject.repository)
-            if due is None or known is None or (due.at > time.time() and not due.resting):
+            due = queue.find(connection, subject)
+            installed = repositories.find(connection, subject.repository)
+            if due is None or installed is None or (due.at > time.time() and not due.resting):
                 return
-            job = _Job(due, known, subscriptions.find(connection, subject), deliveries.latest(connection))
+            job = _load_job(connection, due, installed)
         try:
             with metrics.JOB_SECONDS.time():
-                if subject == Subject(known.id):
-                    _survey(context, job)
+                if subject == Subject(installed.id):
+                    _refresh_repository(context, job)
                 elif _check(context, job):
                     metrics.TO_VERDICT.observe(time.time() - due.at)
             metrics.JOBS.labels("done").inc()
@@ -85,14 +86,12 @@ def run(context: Context, subject: Subject) -> None:
             _failed(context, job, error)
         except Exception:
             log.exception("a job failed", extra=_named(job))
-            _failed(
-                context, job, CloseoutError("Closeout met an error of its own, which is in the App's log")
-            )
+            _failed(context, job, CloseoutError(INTERNAL_ERROR))
     context.wake.set()
 
 
 def look_again(
-    context: Context, known: InstalledRepository, subject: Subject, meter: Callable[[Client], None]
+    context: Context, installed: InstalledRepository, subject: Subject, meter: Callable[[Client], None]
 ) -> PublishResult | None:
     """For the sweep: checks a subject that no job is about to. A failure makes it a job, and is raised."""
     with context.lock(subject):
@@ -103,34 +102,37 @@ def look_again(
             queue.add(connection, subject, time.time() + SOON)  # In case this process dies half-way.
             if (due := queue.find(connection, subject)) is None:
                 return None
-            job = _Job(due, known, subscriptions.find(connection, subject), deliveries.latest(connection))
+            job = _load_job(connection, due, installed)
         try:
             return _check(context, job, meter)
         except Exception:
-            with context.database.writing() as connection:
-                queue.add(connection, subject, time.time())
+            context.make_due(subject)
             raise
         finally:
             context.wake.set()
 
 
+def _load_job(connection: Connection, due: Due, installed: InstalledRepository) -> _Job:
+    return _Job(due, installed, subscriptions.find(connection, due.subject), deliveries.latest(connection))
+
+
 def _named(job: _Job) -> dict[str, str | None]:
-    return {"delivery": job.due.delivery, "repository": job.known.name, "subject": job.due.subject.name}
+    return {"delivery": job.due.delivery, "repository": job.installed.name, "subject": job.due.subject.name}
 
 
-def _survey(context: Context, job: _Job) -> None:
+def _refresh_repository(context: Context, job: _Job) -> None:
     """Brings a repository's name and visibility up to date, and makes its open pull requests due."""
-    known, numbers = job.known._replace(installed=False), []
+    installed, numbers = job.installed._replace(installed=False), []
     with suppress(Missing):
-        if (found := context.look_up(known.name)).id == known.id:
+        if (found := context.look_up(installed.name)).id == installed.id:
             with context.github.client(found.installation) as client:
-                known, numbers = found, list(listing.open_pulls(client, found.name))
+                installed, numbers = found, list(listing.open_pulls(client, found.name))
     with context.database.writing() as connection:
-        # An event that changed it meanwhile is newer than this, and has asked for another look.
-        if repositories.find(connection, known.id) == job.known:
-            routing.remember(connection, known, time.time())
+        # If an event changed the row meanwhile, that event is newer, and has queued another job.
+        if repositories.find(connection, installed.id) == job.installed:
+            routing.remember(connection, installed, time.time())
         for number in numbers:
-            queue.add(connection, Subject.pull(known.id, number), time.time(), job.due.fresh)
+            queue.add(connection, Subject.pull(installed.id, number), time.time(), job.due.fresh)
         queue.done(connection, job.due, None)
 
 
@@ -138,74 +140,76 @@ def _check(
     context: Context, job: _Job, meter: Callable[[Client], None] = lambda _: None
 ) -> PublishResult | None:
     subject, result = job.due.subject, None
-    if subject.number or job.watch:  # A merge group that was destroyed has no watch.
-        with context.repository(job.known) as repository:
+    if subject.number or job.subscription:  # A destroyed merge group has no subscription.
+        with context.repository(job.installed) as repository:
             try:
                 result = _evaluate(repository, job)
             finally:
                 meter(repository.github.client)
                 for resource, left in repository.github.client.remaining.items():
-                    metrics.RATE_LIMIT.labels(job.known.installation, resource).set(left)
+                    metrics.RATE_LIMIT.labels(job.installed.installation, resource).set(left)
     with context.database.writing() as connection:
-        if result and not result.watch.accepted:
+        if result and not result.subscription.accepted:
             queue.rest(connection, job.due, BURST, time.time() + REST)
         queue.done(connection, job.due, result.again_at if result else None)
         if result:
-            _keep(connection, job, result)
+            _save(connection, job, result)
         if result and result.case:
             queueing.align(connection, subject, result.case)
     context.host.wake.set()
-    return result.checked if result else None
+    return result.published if result else None
 
 
 def _evaluate(repository: GatedRepository, job: _Job) -> _JobResult:
     take_in, case = bundles(repository.github), None
     if number := job.due.subject.number:
         pull = evaluate_pull(repository, number, fresh=job.due.fresh, take_in=take_in)
-        checked, ledger, ci = publish_pull(repository, pull), pull.ledger, pull.seen.standing.ci
-        commits, pin, case = RemoteCommits(repository.github), checked.verdict.policy, pull.case
+        published, ledger, ci = publish_pull(repository, pull), pull.ledger, pull.seen.standing.ci
+        commits, pin, case = RemoteCommits(repository.github), published.verdict.policy, pull.case
         live = commits.policy(pull.seen.base_tip) if pull.seen.base_tip else LoadedPolicy()
         pinned = commits.policy(pin.commit) if pin and pin.digest != live.digest else live
     else:
-        assert job.watch
-        group = evaluate_group(repository, job.watch.head, job.watch.base, take_in=take_in)
-        checked, own = publish_group(repository, group), group.case
+        assert job.subscription
+        group = evaluate_group(repository, job.subscription.head, job.subscription.base, take_in=take_in)
+        published, own = publish_group(repository, group), group.case
         ledger, ci, live = own.ledger, own.facts.ci or Ci(), own.policies.live
-        pinned = own.pinned if checked.verdict.policy else live
-    for refusal in checked.refusals:
+        pinned = own.pinned if published.verdict.policy else live
+    for refusal in published.refusals:
         log.warning("%s", refusal, extra=_named(job))
-    if checked.written:
-        log.info("published", extra=_named(job) | {"result": checked.verdict.decision})
-    metrics.DECISIONS.labels(checked.verdict.decision).inc()
+    if published.written:
+        log.info("published", extra=_named(job) | {"result": published.verdict.decision})
+    metrics.DECISIONS.labels(published.verdict.decision).inc()
     head = ledger.last(Head)
-    watch = watching.watch_of(checked, ci, head, live, pinned)
-    watch = replace(watch, policy_blob=_keep_policy(repository, checked.verdict) if pinned.policy else None)
+    subscription = subscription_of(published, ci, head, live, pinned)
+    subscription = replace(
+        subscription, policy_blob=_keep_policy(repository, published.verdict) if pinned.policy else None
+    )
     if case:
-        watch = replace(watch, about=watching.about(case))
-    return _JobResult(checked, watch, watching.next_look(checked, head, time.time()), case)
+        subscription = replace(subscription, about=about(case))
+    return _JobResult(published, subscription, next_look(published, head, time.time()), case)
 
 
 def _keep_policy(repository: GatedRepository, verdict: Verdict) -> str | None:
-    """It is only for the proof page, so a store that is down must not fail a published verdict."""
+    """Stores the policy's text for the proof page. A store that is down must not fail the job."""
     text = (pinned_text(RemoteCommits(repository.github), verdict) or "").encode()
     with suppress(Unavailable, OSError):
         return digest(text) if repository.blobs.has(digest(text)) else repository.blobs.put(io.BytesIO(text))
     return None
 
 
-def _keep(connection: Connection, job: _Job, result: _JobResult) -> None:
-    subject, checked, soon = job.due.subject, result.checked, time.time() + routing.GATHERING
+def _save(connection: Connection, job: _Job, result: _JobResult) -> None:
+    subject, published, soon = job.due.subject, result.published, time.time() + routing.GATHERING
     if subject.group_head and subscriptions.find(connection, subject) is None:
         return
     subscriptions.save(
-        connection, subject, result.watch, watching.topics(job.known.id, checked), checked.verdict
+        connection, subject, result.subscription, topics(job.installed.id, published), published.verdict
     )
     routing.replay(connection, subject, job.last_delivery)
-    for number in checked.other_pulls:
-        queue.add(connection, Subject.pull(job.known.id, number), soon)
-    for head in checked.other_groups:
-        routing.expect(connection, Subject.group(job.known.id, head), head, checked.base)
-        queue.add(connection, Subject.group(job.known.id, head), soon)
+    for number in published.other_pulls:
+        queue.add(connection, Subject.pull(job.installed.id, number), soon)
+    for head in published.other_groups:
+        routing.expect(connection, Subject.group(job.installed.id, head), head, published.base)
+        queue.add(connection, Subject.group(job.installed.id, head), soon)
 
 
 def _failed(context: Context, job: _Job, error: CloseoutError) -> None:
@@ -213,36 +217,35 @@ def _failed(context: Context, job: _Job, error: CloseoutError) -> None:
     failures, subject = job.due.failures + 1, job.due.subject
     pause = error.retry_after if isinstance(error, Unavailable) else None
     lasting = failures >= SHOWN_AFTER or isinstance(error, Unreadable | Denied)
-    shown = _show(context, job, error) if lasting and pause is None else None
+    undecided = _publish_failure(context, job, error) if lasting and pause is None else None
     wait = pause or min(2 ** min(failures - 1, 20), LONGEST_WAIT) * random.uniform(0.75, 1)
     with context.database.writing() as connection:
-        if isinstance(error, Missing) and (failures >= MISSING_AFTER or not (job.watch or job.due.fresh)):
+        if isinstance(error, Missing) and (
+            failures >= MISSING_AFTER or not (job.subscription or job.due.fresh)
+        ):
             queue.done(connection, job.due, None)
             subscriptions.forget(connection, subject)
             return
         if pause:
-            queue.pause(connection, job.known.installation, time.time() + pause)
+            queue.pause(connection, job.installed.installation, time.time() + pause)
         queue.failed(connection, job.due, str(error), time.time() + wait)
-        if shown:
-            _keep(
-                connection,
-                job,
-                _JobResult(shown, Subscription(head=shown.head, base=shown.base, open=shown.open)),
-            )
+        if undecided:
+            subscription = Subscription(head=undecided.head, base=undecided.base, open=undecided.open)
+            _save(connection, job, _JobResult(undecided, subscription))
 
 
-def _show(context: Context, job: _Job, error: CloseoutError) -> PublishResult | None:
-    if job.watch is None:
+def _publish_failure(context: Context, job: _Job, error: CloseoutError) -> PublishResult | None:
+    if job.subscription is None:
         return None
     try:
-        with context.repository(job.known) as repository:
+        with context.repository(job.installed) as repository:
             return publish_undecided(
                 repository,
                 job.due.subject.name,
                 error,
-                head=job.watch.head,
-                base=job.watch.base,
-                default_branch=job.known.default_branch,
+                head=job.subscription.head,
+                base=job.subscription.base,
+                default_branch=job.installed.default_branch,
             )
     except Exception as second:  # Whatever it is, the first failure must still be recorded.
         log.warning("the check cannot show that: %s", second, extra=_named(job))
