@@ -25,6 +25,7 @@ from closeout.core.model.ledger import Answer, Ledger, Pin
 from closeout.core.model.records import Outcome, Recorder, RunRecord, WorkflowAttempt, WorkTreeState
 from closeout.core.observe import observe
 from closeout.core.runs import admission
+from closeout.formats.github.comment_commands import read_command
 from closeout.formats.issue import read_issue
 from closeout.formats.policy import load_policy
 
@@ -197,6 +198,8 @@ class Story:
     def say(self, by, body, **fields):
         """Returns Closeout's answer, if it gave one."""
         self.wait(1)
-        comment = Comment(id=next(self.ids), author=by, body=body, created_at=self.now, **fields)
+        comment = Comment(
+            id=next(self.ids), author=by, body=body, command=read_command(body), created_at=self.now, **fields
+        )
         self.set_pull(comments=(*self.facts.pull.comments, comment))
         return next((a for a in self.case().ledger.all(Answer) if a.comment == comment.id), None)

@@ -6,6 +6,7 @@ from closeout.adapters.github import queries
 from closeout.adapters.github.client import Json
 from closeout.adapters.github.remote import OwnAccount, Remote
 from closeout.core.model.facts import Account, Comment, Pull, Review, Thread
+from closeout.formats.github.comment_commands import read_command
 
 
 def account(actor: Json) -> Account | None:
@@ -93,4 +94,5 @@ def _comment(node: Json, identity: OwnAccount) -> Comment:
         url=node["url"],
         ours=identity.wrote(author),
         reacted=any(group["viewerHasReacted"] for group in node["reactionGroups"] or ()),
+        command=read_command(node["body"]),
     )

@@ -12,9 +12,9 @@ from closeout.core.model.errors import Unreadable
 from closeout.core.model.issues import Issue
 from closeout.core.model.values import Value, digest
 from closeout.core.model.wording import code
+from closeout.formats import markdown
 from closeout.formats.issue import read_issue
 
-_NOT_PROSE = re.compile(r"<!--.*?(?:-->|\Z)|```.*?(?:```|\Z)|`[^`\n]*`", re.S)
 _CLOSES = re.compile(
     r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +(?:https?://[^/\s]+/)?([\w-]+/\.?\w[\w.-]*)(?:#|/issues/)(\d{1,9})\b",
     re.I | re.ASCII,
@@ -73,7 +73,11 @@ def _ref(remote: Remote, link: Link) -> str:
 def _left_out(remote: Remote, body: str, links: list[Link]) -> Iterator[Link]:
     """GitHub can omit an issue that the token may not see, which must not read as "no scenarios"."""
     listed = {Link(link.repository.lower(), link.number) for link in links}
-    named = {Link(name.lower(), int(number)) for name, number in _CLOSES.findall(_NOT_PROSE.sub(" ", body))}
+    try:
+        references = markdown.in_prose(_CLOSES, body, outside=markdown.CODE)
+    except Unreadable:
+        references = list(_CLOSES.finditer(body))
+    named = {Link(reference[1].lower(), int(reference[2])) for reference in references}
     foreign = sorted(link for link in named - listed if link.repository != remote.name.lower())
     return (link for link in foreign[:_MOST_PROBED] if not _readable(remote, link))
 

@@ -27,10 +27,6 @@ from closeout.core.model.wording import code, listing, short
 from closeout.core.people import agents, roles
 from closeout.core.runs import admission, retries
 
-# What a reader of the comment would not take for a command: hidden text and code blocks.
-_INERT = re.compile(r"<!--.*?(?:-->|\Z)|^ {0,3}(`{3,}+|~{3,}+).*?(?:^ {0,3}\1|\Z)", re.S | re.M)
-_COMMAND = re.compile(r"^ {0,3}/closeout(?:[ \t]+(\S.*))?\s*$", re.M | re.I)
-
 
 @dataclass(frozen=True)
 class CommentCommand:
@@ -56,15 +52,12 @@ class CommandRule:
 
 
 def parse(comment: Comment) -> CommentCommand | None:
-    """Any writer can edit anyone's comment, so an edited one commands nothing."""
-    if comment.edited or comment.ours or comment.author is None or "/closeout" not in comment.body.lower():
+    """An edited comment is no command, because anyone with write access can edit anyone's comment."""
+    if comment.command is None or comment.edited or comment.ours or comment.author is None:
         return None
-    body = comment.body.replace("\r\n", "\n")
-    match = _COMMAND.search(_INERT.sub(lambda inert: "\0" * len(inert[0]), body))
-    if match is None:
-        return None
-    name, *words = (match[1] or "").replace("\0", " ").split() or ["help"]
-    below = body[match.end(1) :] if match[1] else ""
+    line = comment.command.partition("\n")[0]
+    name, *words = line.split() or ["help"]
+    below = comment.command.removeprefix(line)
     return CommentCommand(
         f"command:{comment.id}", comment.created_at, comment.author, name.lower(), words, below, comment.id
     )

@@ -75,6 +75,7 @@ class Comment(Value, frozen=True, kw_only=True):
     url: str = ""
     ours: bool = False
     reacted: bool = False  # Closeout has put its reaction on it.
+    command: str | None = None  # The text after `/closeout`, if the body gives a command.
 
 
 class WorkflowRun(Value, frozen=True, kw_only=True):

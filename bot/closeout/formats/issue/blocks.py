@@ -32,7 +32,7 @@ class Block(NamedTuple):
 
 @cache
 def keywords(language: str) -> Keywords:
-    """English is written out, so that an issue with no Gherkin loads no parser."""
+    """English keywords are listed here, so that an issue with no Gherkin does not import the parser."""
     if language != "en":
         from gherkin.dialect import Dialect
 
@@ -73,7 +73,7 @@ def _passages(pieces: Iterable[Piece]) -> Iterator[Block]:
 
 
 def _fenced(lines: list[Line], marked: bool) -> Iterator[Block]:
-    """A fence is Gherkin if it says so, or has a line that only Gherkin would; tags alone are a list."""
+    """A fence is Gherkin if its language says so, or if it has tags and a keyword. Bare tags are mentions."""
     texts = [text.strip() for _, text in lines]
     language = next((found[1] for text in texts if (found := _LANGUAGE.match(text))), "en")
     if all(not text or text.startswith("#") or _TAGS.match(text) for text in texts):

@@ -1,14 +1,20 @@
-"""What a reader of an issue sees: its lines and code fences, less HTML comments and quote marks."""
+"""An issue as lines of prose and code fences, without HTML comments and quote marks.
+
+Two slips are forgiven that CommonMark punishes, so that neither drops or garbles a scenario: a fence counts
+however it is indented, and a comment that is never closed hides nothing.
+"""
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
-_QUOTE = re.compile(r"(?: {0,3}> ?)*")
-_FENCE = re.compile(r"(\s*(?:(?:[-*+]|\d+[.)])\s+)?)(`{3,}(?=[^`]*$)|~{3,})\s*(\S*)")
-_NEW_BLOCK = re.compile(r"\s*(?:$|```|~~~|(?:[-*+]|\d+[.)]|#{1,6})\s)")
-_BLOCK_COMMENT = re.compile(r" {0,3}(?:(?:[-*+]|\d+[.)])\s+)?<!--")
-_CODE_OR_COMMENT = re.compile(r"\\.|(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|(?P<comment><!--)")
+from markdown_it.parser_block import RuleFuncBlockType
+from markdown_it.rules_block import StateBlock, fence, html_block, paragraph
+from markdown_it.token import Token
+
+from closeout.core.model.errors import Unreadable
+from closeout.formats import markdown
 
 
 class Piece(NamedTuple):
@@ -22,72 +28,67 @@ class Piece(NamedTuple):
 
 
 def visible(lines: list[str]) -> Iterator[Piece]:
-    comments = _Comments(lines)
+    text = "\n".join([*lines, ""])
+    blocks: dict[int, tuple[int, Token]] = {}
+    with suppress(Unreadable):  # Then every line is prose, and every tag counts.
+        tokens = _PARSER.parse(text, {"last_comment_end": text.rfind("-->")})
+        blocks = {token.map[0]: (token.map[1], token) for token in tokens if token.map and not token.nesting}
     index = 0
     while index < len(lines):
-        line = _unquoted(lines[index])
-        if opening := _FENCE.match(line):
-            piece = _fence(lines, index, opening)
-            index += len(piece.lines)
+        end, token = blocks.get(index, (index + 1, None))
+        if token and token.type == "fence":
+            depth = lines[index].partition(token.markup)[0].count(">")
+            language = "".join(token.info.lower().split()[:1])
+            closed = end - index > token.content.count("\n") + 1
+            yield Piece(index + 1, _unquoted(lines[index:end], depth), True, language, closed)
         else:
-            text, last = comments.remove(index, len(lines[index]) - len(line))
-            piece = Piece(index + 1, [text])
-            index = last + 1
-        yield piece
+            yield from _prose(index + 1, "\n".join(_unquoted(lines[index:end], len(text))))
+        index = end
 
 
-def _fence(lines: list[str], first: int, opening: re.Match[str]) -> Piece:
-    before, marks, language = opening.groups()
-    depth = lines[first][: len(lines[first]) - len(opening.string)].count(">")
-    quote = re.compile(f"(?: {{0,3}}> ?){{{depth}}}")
-    closing = re.compile(rf"(?: {{0,{len(before) + 3}}}|{re.escape(before)}){marks}{marks[0]}*\s*")
-    taken = [opening.string]
-    for index in range(first + 1, len(lines)):
-        inside = quote.match(lines[index])
-        if not inside:
-            break
-        taken.append(lines[index][inside.end() :])
-        if closing.fullmatch(taken[-1]):
-            return Piece(first + 1, taken, fenced=True, language=language.lower(), closed=True)
-    return Piece(first + 1, taken, fenced=True, language=language.lower())
+def _prose(number: int, text: str) -> Iterator[Piece]:
+    # A comment leaves a carriage return for each line break in it, so that later lines keep their numbers.
+    for line in markdown.replace_comments(text, lambda comment: "\r" * comment.count("\n")).split("\n"):
+        yield Piece(number, [line.replace("\r", "")])
+        number += line.count("\r") + 1
 
 
-class _Comments:
-    """A comment that is never closed hides nothing: a slip must not drop the scenarios after it."""
-
-    def __init__(self, lines: list[str]) -> None:
-        self._lines = lines
-        # For each line, the next one that closes a comment, and the next one that ends a paragraph.
-        self._closer = [len(lines)] * len(lines)
-        self._break = [len(lines)] * len(lines)
-        for index in range(len(lines) - 1, 0, -1):
-            line = _unquoted(lines[index])
-            self._closer[index - 1] = index if "-->" in line else self._closer[index]
-            self._break[index - 1] = index if _NEW_BLOCK.match(line) else self._break[index]
-
-    def remove(self, index: int, start: int) -> tuple[str, int]:
-        """The text of a line from `start` on, and the last line that its comments reach."""
-        line, kept, position = self._lines[index], [], start
-        while "<!--" in line and (found := _CODE_OR_COMMENT.search(line, position)):
-            position = found.end()
-            if not found["comment"]:
-                continue
-            end = line.find("-->", found.start() + 2)
-            if end < 0 and not self._closes_later(index, found.end()):
-                break
-            kept.append(line[start : found.start()])
-            if end < 0:
-                index = self._closer[index]
-                line = self._lines[index]
-                end = line.index("-->")
-            start = position = end + 3
-        return "".join([*kept, line[start:]]), index
-
-    def _closes_later(self, index: int, opened: int) -> bool:
-        """Only a comment that starts its line can reach past its paragraph."""
-        starts_line = _BLOCK_COMMENT.fullmatch(_unquoted(self._lines[index][:opened]))
-        return self._closer[index] < (len(self._lines) if starts_line else self._break[index])
+def _unquoted(lines: list[str], depth: int) -> list[str]:
+    return [re.sub(f"^(?: {{0,3}}> ?){{0,{depth}}}", "", line) for line in lines]
 
 
-def _unquoted(line: str) -> str:
-    return _QUOTE.sub("", line, count=1)
+def _with_margin(rule: RuleFuncBlockType, margin: int) -> RuleFuncBlockType:
+    """The rule, as if it stood in no list, and its text began at the column `margin`."""
+
+    def run(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+        outer = state.blkIndent, state.listIndent
+        state.blkIndent, state.listIndent = margin, -1
+        found = rule(state, start, end, silent)
+        state.blkIndent, state.listIndent = outer
+        return found
+
+    return run
+
+
+def _fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Marks that stand four columns deeper than the opening ones are a doc string, and close nothing."""
+    vars(state)["is_code_block"] = lambda line: state.sCount[line] >= state.sCount[start] + 4
+    found = _with_margin(fence, 0)(state, start, end, silent)
+    del vars(state)["is_code_block"]
+    return found
+
+
+def _long_comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A comment that starts its line, and is closed on a later one. No other HTML is a block."""
+    line = state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]]
+    opens = line.startswith("<!--") and "-->" not in line and state.sCount[start] < state.blkIndent + 4
+    closes = state.eMarks[start] < state.env["last_comment_end"]
+    return opens and closes and _with_margin(html_block, 0)(state, start, end, silent)
+
+
+_PARSER = markdown.parser(maxNesting=100).disable(["code", "hr", "lheading", "reference"])
+_PARSER.core.ruler.enableOnly(["normalize", "block"])
+_PARSER.block.ruler.at("fence", _fence, {"alt": ["paragraph", "blockquote", "list"]})
+_PARSER.block.ruler.at("html_block", _long_comment, {"alt": ["paragraph", "blockquote"]})
+# A wide margin lets a fence interrupt a paragraph at any depth, as a step's doc string does.
+_PARSER.block.ruler.at("paragraph", _with_margin(paragraph, 1000))

@@ -40,10 +40,10 @@ def read_issue(ref: str, title: str, body: str) -> Issue:
             problems.append(f"the Gherkin in {quoted(ref)} cannot be read at line {error.line}: {error}")
     found += (Declared(name) for name in _mentions(pieces, parsed))
 
-    # Naming a scenario that is also spelled out adds nothing, so removing that mention rewrites nothing.
+    # Drop a bare mention of a scenario that is also spelled out, so that deleting the mention is no change.
     spelled = {declared.id for declared in found if declared.examples}
     scenarios = dict.fromkeys(d for d in found if d.examples or d.id not in spelled)
-    # A tick is somebody's claim, so a reviewer gets none.
+    # Ticks are removed from what a reviewer reads: a ticked box is only a claim that the work is done.
     unticked = _unticked(lines, pieces)
     seen = list(visible(unticked.split("\n")))
     text = "\n".join([title.strip(), "", *(line for piece in seen for line in piece.lines)]).strip()
