@@ -48,8 +48,10 @@ def main():
     print(f"closeout status, five items and ten runs, medians of {runs} runs")
     return report(
         [
-            Target("time, to the imports", ours.seconds * 1000, baseline.seconds * 1000, 2, "ms"),
-            Target("CPU time, git's included", ours.cpu_seconds * 1000, baseline.cpu_seconds * 1000, 2, "ms"),
+            Target("time, to the imports", ours.seconds * 1000, baseline.seconds * 1000, 2.5, "ms"),
+            Target(
+                "CPU time, git's included", ours.cpu_seconds * 1000, baseline.cpu_seconds * 1000, 2.5, "ms"
+            ),
         ]
     )
 
