@@ -24,6 +24,10 @@ from closeout.formats.review import Receipt
 TIMEOUTS = (10, 300)  # To connect, and to answer: the App reads a large report before it does.
 
 
+class BadRequest(Refused):
+    """The App answered with HTTP 400, which is its status for wrong usage."""
+
+
 @dataclass(frozen=True)
 class MergeGroup:
     head: str
@@ -173,6 +177,8 @@ def _request(
         raise Refused(f"{address.netloc} redirects to {target}; give the server's own address")
     try:
         reasons = bodies.decode(response.content, bodies.Failure, "the answer").reasons
+        if status == 400:
+            raise BadRequest(*reasons)
     except Unreadable:
         reasons = (f"{address.netloc} answered with HTTP {status}",)
     if status >= 500 or status in (408, 429):

@@ -19,7 +19,6 @@ from closeout.core.people import roles
 from closeout.core.reviews import eligibility
 from closeout.core.runs import retries
 
-NOT_HOSTABLE = "is not an item that the App can run"
 MOST_CUT_OFF = 3  # The run may itself be what brings the App down.
 QUEUED = wait("wait for the hosted run")
 
@@ -66,7 +65,7 @@ def request(case: Case, key: str, by: Account, names: Sequence[str], reviews: bo
     valid = [item.id for item in (*_items(case), *reviewable)]
     if unknown := [name for name in names if name not in valid]:
         choice = listing(valid, 20) or "none"
-        raise WrongUsage(f"{code(unknown[0])} {NOT_HOSTABLE}; valid here: {choice}")
+        raise WrongUsage(f"{code(unknown[0])} is not an item that the App can run; valid here: {choice}")
     if reason := why_not_allowed(case):
         raise Refused(f"{reason}, so a maintainer must first send {code(_allow(case).next)}")
     asked = [item for item in reviewable if item.id in names]

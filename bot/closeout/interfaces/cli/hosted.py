@@ -7,9 +7,9 @@ from threading import Event
 from msgspec.structs import astuple
 
 from closeout.adapters.app_client.hosted import HostingServer
+from closeout.adapters.app_client.server import BadRequest
 from closeout.adapters.process.supervise import cancelled_by_signals
-from closeout.core.hosted.hosting import NOT_HOSTABLE
-from closeout.core.model.errors import Refused, Unavailable, WrongUsage
+from closeout.core.model.errors import Unavailable, WrongUsage
 from closeout.formats.api.hosted import HostedProgress, HostedRun
 from closeout.interfaces.cli.console import plain, write
 from closeout.interfaces.cli.options import LedgerChoice
@@ -26,11 +26,11 @@ def run_hosted(items: Sequence[str], ledger: LedgerChoice) -> tuple[Recorded, st
     """Starts the runs and follows their logs. Returns what was recorded, and a note for the user."""
     if ledger.pr is None:
         raise WrongUsage("`--hosted` needs `--pr NUMBER`")
-    server = HostingServer(**vars(connect(ledger).server))
+    server = HostingServer(**vars(connect(ledger)))
     try:
         runs, waiting = astuple(server.start(items))
-    except Refused as refusal:
-        raise (WrongUsage(str(refusal)) if NOT_HOSTABLE in str(refusal) else refusal) from None
+    except BadRequest as error:  # Such as an item that the App cannot run.
+        raise WrongUsage(str(error)) from None
     for run in runs:
         write(sys.stderr, plain(f"{run.state}  {_name(run)}  {run.id}") + "\n")
     with cancelled_by_signals() as cancelled:

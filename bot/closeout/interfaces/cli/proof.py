@@ -40,7 +40,7 @@ def attach(
     repository = here()
     commit = repository.git.head()
     if ledger.is_remote:
-        return commit, send(connect(ledger).server, commit, files, links)
+        return commit, send(connect(ledger), commit, files, links)
     branch = ledger.branch(repository)
     added = add(branch.gate, commit, files, links)
     branch.remember()

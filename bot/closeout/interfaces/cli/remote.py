@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
+from closeout.adapters.app_client.server import Server, oidc_token
 from closeout.adapters.git.commits import GitCommits
 from closeout.adapters.git.origin import Origin, find_origin
 from closeout.adapters.git.repository import Git, Repository
@@ -16,19 +16,10 @@ from closeout.interfaces.cli.options import LedgerChoice
 from closeout.workflows.gate.branch import Branch
 from closeout.workflows.run.sinks import LocalLedgerSink, RunSink, ServerSink
 
-if TYPE_CHECKING:
-    from closeout.adapters.app_client.server import Server
-
 _NUMBER = r"(?P<number>[1-9][0-9]{0,8})"
 _PULL_URL = re.compile(
     rf"https?://(?P<host>[\w.-]+)(?::\d+)?/(?P<name>[\w.-]+/[\w.-]+)/pull/{_NUMBER}(?:[/?#].*)?", re.A
 )
-
-
-class RemotePull(NamedTuple):
-    server: "Server"
-    repository: str
-    number: int
 
 
 def open_sink(repository: Repository, ledger: LedgerChoice) -> tuple[RunSink, Branch | None]:
@@ -36,14 +27,15 @@ def open_sink(repository: Repository, ledger: LedgerChoice) -> tuple[RunSink, Br
     if not ledger.is_remote:
         branch = ledger.branch(repository)
         return LocalLedgerSink(branch.gate), branch
-    pull = connect(ledger)
-    return ServerSink(pull.server, GitCommits(repository.git), pull.repository, pull.number), None
+    server = connect(ledger)
+    assert isinstance(server.number, int)  # `--pr` never names a merge group.
+    return ServerSink(server, GitCommits(repository.git), server.repository, server.number), None
 
 
 def verdict_of_pull(ledger: LedgerChoice) -> Callable[[], Verdict]:
     """Reads the verdict from the App if there is one, or else from the gate workflow's artifact."""
     if _address(ledger):
-        return connect(ledger).server.verdict
+        return connect(ledger).verdict
 
     from closeout.workflows.action.state import verdict_from_artifact
 
@@ -51,16 +43,13 @@ def verdict_of_pull(ledger: LedgerChoice) -> Callable[[], Verdict]:
     return lambda: verdict_from_artifact(origin.api_url, origin.token(), origin.repository, number)
 
 
-def connect(ledger: LedgerChoice) -> RemotePull:
-    from closeout.adapters.app_client.server import Server, oidc_token
-
+def connect(ledger: LedgerChoice) -> Server:
     url = _address(ledger)
     if ledger.pr is not None and not url:
         raise WrongUsage("`--pr` needs the App's address: give `--server URL`, or set CLOSEOUT_SERVER")
     origin, number = _pull(ledger)
     # Get a token for each request: an OIDC token expires sooner than many runs end.
-    server = Server(url, lambda: oidc_token(url) or origin.token(), origin.repository, number)
-    return RemotePull(server, origin.repository, number)
+    return Server(url, lambda: oidc_token(url) or origin.token(), origin.repository, number)
 
 
 def _address(ledger: LedgerChoice) -> str:

@@ -67,7 +67,7 @@ def review(
     repository = here()
     receipt = None if findings is None else _receipt(repository, item, findings, named, implementer)
     if receipt and remote:
-        return _reply([connect(ledger).server.file_receipt(receipt)], None)
+        return _reply([connect(ledger).file_receipt(receipt)], None)
     branch = ledger.branch(repository)
     if criteria:
         return _criteria(workflow.current(branch.gate, save=False))

@@ -31,7 +31,7 @@ def submit(
     ids = list(dict.fromkeys(map(readable, ids)))
     streams = {readable(name): _digest(Path(name)) for name in cucumber}
     if ledger.is_remote:
-        connect(ledger).server.submit(ids, commit, revision, streams)
+        connect(ledger).submit(ids, commit, revision, streams)
     else:
         branch = ledger.branch()
         ingest.submit(branch.gate, ids, commit, revision, streams)
