@@ -1,20 +1,21 @@
 """`/api/v1`: the operations on a pull request or a merge group."""
 
 import re
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import anyio
 from anyio.to_thread import run_sync
 from fastapi import APIRouter, Depends, Request, Response
+from fastapi.routing import APIRoute
 
 from closeout.adapters.storage.blobs import MAX_BYTES
-from closeout.core.model.errors import WrongUsage
+from closeout.core.model.errors import Unreadable, WrongUsage
 from closeout.core.model.facts import Account
 from closeout.core.model.records import RunRecord
 from closeout.core.model.review_records import ReviewRecord
 from closeout.core.model.verdict import Verdict
 from closeout.formats import media
-from closeout.formats.api.bodies import CurrentPin, NewSubmission, ProofSet
+from closeout.formats.api.bodies import CurrentPin, NewSubmission, ProofSet, decode
 from closeout.formats.api.hosted import HostedProgress, HostedRuns, NewHostedRuns
 from closeout.formats.review import Receipt
 from closeout.interfaces.web import dependencies, messages
@@ -22,19 +23,27 @@ from closeout.interfaces.web.dependencies import (
     AnyCaller,
     AppContext,
     Asked,
+    JsonBody,
     PathDigest,
     PathRunId,
     RecordingCaller,
-    TokenHolder,
-    json_body,
 )
 from closeout.interfaces.web.openapi import FAILURES, bodies
 from closeout.workflows.app import api
 from closeout.workflows.app.hosted import api as hosted
 
+T = TypeVar("T")
+
 READER_WAITS = (0.05, 0.1, 0.1, 0.25, 0.5, 1, 1, 2, 5)  # Seconds between looks at a verdict that is due.
 
 operations = APIRouter(default_response_class=Response, responses=FAILURES)
+
+
+def _parse(body: bytes, kind: type[T]) -> T:
+    try:
+        return decode(body, kind, "the request's body")
+    except Unreadable as error:
+        raise WrongUsage(str(error)) from None
 
 
 async def _verdict(context: AppContext, caller: AnyCaller) -> Verdict:
@@ -63,11 +72,9 @@ async def verdict(current: Annotated[Verdict, Depends(_verdict)]) -> Response:
 
 
 @operations.post("/runs", status_code=204, openapi_extra=bodies(takes=RunRecord))
-def admit(
-    context: AppContext, caller: RecordingCaller, record: Annotated[RunRecord, json_body(RunRecord)]
-) -> None:
+def admit(context: AppContext, caller: RecordingCaller, body: JsonBody) -> None:
     """Admit a run that is about to start, and reserve its attempt."""
-    api.admit(context, caller, record)
+    api.admit(context, caller, _parse(body, RunRecord))
 
 
 @operations.put("/runs/{id}/files/{digest}", status_code=204, openapi_extra=bodies(takes=bytes))
@@ -79,24 +86,18 @@ def upload(
 
 
 @operations.put("/runs/{id}", openapi_extra=bodies(takes=RunRecord, gives=RunRecord))
-def finish(
-    id: PathRunId,
-    context: AppContext,
-    caller: RecordingCaller,
-    record: Annotated[RunRecord, json_body(RunRecord)],
-) -> Response:
+def finish(id: PathRunId, context: AppContext, caller: RecordingCaller, body: JsonBody) -> Response:
     """Finish your run, once its files are up."""
+    record = _parse(body, RunRecord)
     if record.id != id:
         raise WrongUsage(f"the record is of {record.id}, not {id}")
     return messages.json(api.finish(context, caller, record))
 
 
 @operations.post("/submissions", status_code=204, openapi_extra=bodies(takes=NewSubmission))
-def submit(
-    context: AppContext, caller: RecordingCaller, sent: Annotated[NewSubmission, json_body(NewSubmission)]
-) -> None:
+def submit(context: AppContext, caller: RecordingCaller, body: JsonBody) -> None:
     """Submit finished runs as proof: all or none."""
-    api.submit(context, caller, sent)
+    api.submit(context, caller, _parse(body, NewSubmission))
 
 
 @operations.put("/proof/files/{digest}", status_code=204, openapi_extra=bodies(takes=bytes))
@@ -106,30 +107,23 @@ def upload_proof(digest: PathDigest, context: AppContext, caller: RecordingCalle
 
 
 @operations.post("/proof", openapi_extra=bodies(takes=ProofSet, gives=ProofSet))
-def attach(
-    context: AppContext, caller: RecordingCaller, sent: Annotated[ProofSet, json_body(ProofSet)]
-) -> Response:
+def attach(context: AppContext, caller: RecordingCaller, body: JsonBody) -> Response:
     """Attach links and uploaded files: all or none."""
-    return messages.json(api.attach(context, caller, sent))
+    return messages.json(api.attach(context, caller, _parse(body, ProofSet)))
 
 
 @operations.post("/receipts", openapi_extra=bodies(takes=Receipt, gives=ReviewRecord))
-def file_receipt(
-    context: AppContext, caller: RecordingCaller, receipt: Annotated[Receipt, json_body(Receipt)]
-) -> Response:
+def file_receipt(context: AppContext, caller: RecordingCaller, body: JsonBody) -> Response:
     """File a review made elsewhere."""
-    return messages.json(api.file_receipt(context, caller, receipt))
+    return messages.json(api.file_receipt(context, caller, _parse(body, Receipt)))
 
 
 @operations.post("/hosted-runs", openapi_extra=bodies(takes=NewHostedRuns, gives=HostedRuns))
 def start_hosted(
-    context: AppContext,
-    caller: TokenHolder,
-    by: Annotated[Account, Depends(_person)],
-    sent: Annotated[NewHostedRuns, json_body(NewHostedRuns)],
+    context: AppContext, caller: AnyCaller, by: Annotated[Account, Depends(_person)], body: JsonBody
 ) -> Response:
     """Queue hosted runs of a pull request, as its author or a writer."""
-    return messages.json(hosted.start(context, caller, by, sent.items))
+    return messages.json(hosted.start(context, caller, by, _parse(body, NewHostedRuns).items))
 
 
 @operations.get("/hosted-runs/{id}", openapi_extra=bodies(gives=HostedProgress))
@@ -140,19 +134,14 @@ def follow_hosted(id: PathRunId, context: AppContext, caller: AnyCaller, offset:
     return messages.json(hosted.progress(context, caller, id, int(offset)))
 
 
-# Generated clients name their methods after these ids, so a route's function keeps its name.
-router = APIRouter(prefix="/api/v1/repos/{owner}/{name}")
-router.include_router(
-    operations,
-    prefix="/pulls/{number}",
-    tags=["Pull requests"],
-    dependencies=[Depends(dependencies.pull_request)],
-    generate_unique_id_function=lambda route: f"pull_requests_{route.name}",
-)
-router.include_router(
-    operations,
-    prefix="/merge-groups/{head}",
-    tags=["Merge groups"],
-    dependencies=[Depends(dependencies.merge_group)],
-    generate_unique_id_function=lambda route: f"merge_groups_{route.name}",
-)
+def _operation_id(route: APIRoute) -> str:
+    """Generated clients name their methods after it, so a route's function must keep its name."""
+    return f"{route.tags[0]} {route.name}".lower().replace(" ", "_")
+
+
+router = APIRouter(prefix="/api/v1/repos/{owner}/{name}", generate_unique_id_function=_operation_id)
+for tag, prefix, subject in (
+    ("Pull requests", "/pulls/{number}", dependencies.pull_request),
+    ("Merge groups", "/merge-groups/{head}", dependencies.merge_group),
+):
+    router.include_router(operations, prefix=prefix, tags=[tag], dependencies=[Depends(subject)])

@@ -12,9 +12,7 @@ from fastapi.security import HTTPBearer
 from pydantic import Field, PlainValidator
 
 from closeout.adapters.github.client import Missing
-from closeout.core.model.errors import Unreadable, WrongUsage
 from closeout.core.model.wording import code
-from closeout.formats.api.bodies import decode
 from closeout.interfaces.web import messages
 from closeout.workflows.app import authentication
 from closeout.workflows.app.authentication import Caller, Unidentified
@@ -45,17 +43,15 @@ def _valid(name: str) -> PlainValidator:
 
 Owner = Annotated[str, _valid("owner")]
 RepositoryName = Annotated[str, _valid("name")]
+PullNumber = Annotated[str, _valid("number")]
+GroupHead = Annotated[str, _valid("head")]
 
 
-async def pull_request(
-    request: Request, owner: Owner, name: RepositoryName, number: Annotated[str, _valid("number")]
-) -> None:
+async def pull_request(request: Request, owner: Owner, name: RepositoryName, number: PullNumber) -> None:
     request.state.subject = f"{owner}/{name}", int(number)
 
 
-async def merge_group(
-    request: Request, owner: Owner, name: RepositoryName, head: Annotated[str, _valid("head")]
-) -> None:
+async def merge_group(request: Request, owner: Owner, name: RepositoryName, head: GroupHead) -> None:
     request.state.subject = f"{owner}/{name}", head
 
 
@@ -77,6 +73,8 @@ async def _credentials(request: Request, _: Annotated[object, Depends(_BEARER)])
     bearer = re.fullmatch(r"(?:bearer|token) +([!-~]+)", header or "", re.I)
     if header is not None and bearer is None:
         raise Unidentified("the Authorization header must be `Bearer TOKEN`")
+    if bearer is None and request.method != "GET":
+        raise Unidentified("this needs a GitHub token, or the OIDC token of a GitHub Actions job")
     return authentication.Request(bearer[1] if bearer else None, *request.state.subject)
 
 
@@ -86,35 +84,19 @@ AppContext = Annotated[Context, Depends(_context)]
 Asked = Annotated[authentication.Request, Depends(_credentials)]
 
 
-def _reader(context: AppContext, asked: Asked) -> Caller:
+def _caller(context: AppContext, asked: Asked) -> Caller:
     return authentication.identify(context, asked)
 
 
-def _token_holder(context: AppContext, asked: Asked) -> Caller:
-    if asked.token is None:
-        raise Unidentified("this needs a GitHub token, or the OIDC token of a GitHub Actions job")
-    return authentication.identify(context, asked)
-
-
-AnyCaller = Annotated[Caller, Depends(_reader)]
-TokenHolder = Annotated[Caller, Depends(_token_holder)]
-
-
-async def _recorder(caller: TokenHolder) -> Caller:
+async def _recorder(caller: Annotated[Caller, Depends(_caller)]) -> Caller:
     caller.recorder_of()
     return caller
 
 
+async def _json_body(request: Request) -> bytes:
+    return await messages.body(request, MAX_JSON)
+
+
+AnyCaller = Annotated[Caller, Depends(_caller)]
 RecordingCaller = Annotated[Caller, Depends(_recorder)]
-
-
-def json_body(kind: type) -> Any:
-    """A dependency on the body, decoded by msgspec: FastAPI's own bodies need pydantic models."""
-
-    async def read(request: Request) -> object:
-        try:
-            return decode(await messages.body(request, MAX_JSON), kind, "the request's body")
-        except Unreadable as error:
-            raise WrongUsage(str(error)) from None
-
-    return Depends(read)
+JsonBody = Annotated[bytes, Depends(_json_body)]

@@ -32,12 +32,12 @@ class JsonLines(logging.Formatter):
             **{name: self._secret.sub("***", text) for name, text in texts.items()},
         }
         if also := getattr(record, "also", None):
-            line["also"] = also  # Only ids that a sender chose, so none of our secrets.
+            line["also"] = also  # Delivery ids, which their sender chose, so they need no redaction.
         return json.dumps(line)
 
 
 def log_as_json(secrets: Iterable[str]) -> None:
-    """To stderr. Libraries get to say only what is wrong."""
+    """Logs to stderr: Closeout from INFO up, and libraries from WARNING up."""
     handler = logging.StreamHandler()
     handler.setFormatter(JsonLines(secrets))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)

@@ -5,6 +5,7 @@ import io
 import logging
 import math
 from collections.abc import Mapping
+from typing import cast
 
 import anyio
 import msgspec
@@ -22,13 +23,6 @@ SILENCE_SECONDS = 60
 class TooLarge(Refused):
     def __init__(self, limit: int) -> None:
         super().__init__(f"the request is over the limit of {limit // 1024**2:,} MB")
-
-
-class ErrorPage(Exception):
-    """An error that is answered with this page, not with JSON."""
-
-    def __init__(self, page: Response) -> None:
-        self.page = page
 
 
 _STATUSES = {
@@ -92,13 +86,14 @@ def status_of(error: CloseoutError) -> int:
 
 
 def handle_errors(app: FastAPI) -> None:
-    for kind in (CloseoutError, ErrorPage, HTTPException, OSError, Exception):
+    for kind in (CloseoutError, HTTPException, OSError, Exception):
         app.add_exception_handler(kind, failure)
 
 
-async def failure(_: Request, error: Exception) -> Response:
-    if isinstance(error, ErrorPage):
-        return error.page
+async def failure(request: Request, error: Exception) -> Response:
+    """The error as JSON, or as a page if the route has set `request.state.error_page`."""
+    if isinstance(error, CloseoutError) and hasattr(request.state, "error_page"):
+        return cast(Response, request.state.error_page(error))
     if isinstance(error, HTTPException):
         return json(Failure((error.detail,)), error.status_code, error.headers)
     if isinstance(error, OSError):

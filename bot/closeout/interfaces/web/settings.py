@@ -33,7 +33,7 @@ T = TypeVar("T", bound="Options")
 
 
 class Options(BaseSettings):
-    """All that is needed before there is an App."""
+    """The settings that need no GitHub App, which are enough to serve the set-up pages."""
 
     model_config = SettingsConfigDict(env_prefix="CLOSEOUT_", env_ignore_empty=True)
 
@@ -134,7 +134,7 @@ class Settings(Options):
 
     @property
     def reviewer_variables(self) -> dict[str, str]:
-        """What a reviewer's variables are chosen from: none of the App's own settings, under any name."""
+        """The environment for reviewers. It omits the App's settings and any copy of its secrets."""
         own = {f"CLOSEOUT_{name.upper()}" for name in type(self).model_fields}
         return {
             name: value
@@ -172,10 +172,10 @@ def read_options() -> Options:
 
 
 def read_settings() -> Options:
-    """They are `Settings`, unless no part of an App's credentials is given or stored."""
+    """`Settings` if any of an App's credentials is given or stored. Otherwise `Options`, for set-up."""
     options, given = read_options(), _given()
     stored = credentials.read(options.data_dir)
-    # What was stored for one App says nothing of another.
+    # Ignore the stored credentials if the environment names a different App.
     if stored and given.get("app_id", str(stored.app_id)) == str(stored.app_id):
         named = {*given, "private_key"} if "private_key_file" in given else given
         return _checked(Settings, **{k: v for k, v in asdict(stored).items() if k not in named})

@@ -25,7 +25,7 @@ _ACCEPTED = Response(status_code=202)
 
 
 class WebhookReceiver:
-    """Takes webhooks ahead of the rest of the site, as FastAPI's layers cost more than storing one does.
+    """Answers webhooks in front of FastAPI, whose routing costs more than storing an event does.
 
     Events that arrive during one write to disk share the next.
     """
@@ -94,7 +94,7 @@ class WebhookReceiver:
 
 
 async def _gathered(events: Sized) -> None:
-    """Lets the requests that have already arrived join a write, whose cost hardly grows with its size."""
+    """Waits until the requests that have arrived are in the batch: a larger write costs little more."""
     size = 0
     while size < len(events):
         size = len(events)

@@ -1,4 +1,4 @@
-"""What callers of the API can ask for."""
+"""The API's operations: read a verdict, and record runs, proof and reviews."""
 
 import time
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from closeout.adapters.database import queue, repositories, subscriptions
 from closeout.adapters.database.ledgers import LedgerRows
+from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.github.client import Missing
 from closeout.core.model.errors import Refused, Unavailable
 from closeout.core.model.ledger import RunFinished, RunStarted
@@ -36,7 +37,7 @@ class Busy(Unavailable):
 
 
 def verdict(context: Context, caller: Caller) -> Verdict:
-    """A recorder gets a new evaluation. A reader gets the last, and so cannot spend the rate limit."""
+    """Evaluates afresh for a recorder. Others get the stored verdict, so cannot spend the rate limit."""
     subject = caller.subject
     if caller.recorder:
         with context.database.writing() as connection:
@@ -45,9 +46,8 @@ def verdict(context: Context, caller: Caller) -> Verdict:
     now = time.time()
     with context.database.reading() as connection:
         due, stored = queue.find(connection, subject), subscriptions.verdict(connection, subject)
-        pause = queue.paused_until(connection, caller.known.installation) - now
-    if due and pause > 0:
-        raise Unavailable("GitHub's rate limit is used up", pause)
+    if due:
+        check_rate_limit(context, caller.known)
     if due and due.cause:
         raise Unavailable(due.cause, max(due.at - now, 1))
     if due and (due.resting or due.at <= now + routing.GATHERING) and not caller.recorder:
@@ -74,7 +74,7 @@ def upload(context: Context, caller: Caller, id: str, digest: str, content: Bina
     if not any((start.record.id, start.recorder) == (id, recorder) for start in ledger.all(RunStarted)):
         raise Forbidden(f"{id} is not a run that you started here")
     blobs = context.blobs_of(caller.known)
-    # A client that missed the answer to `finish` sends everything again.
+    # A finished run takes no new file. Known ones pass: a client resends all if `finish` times out.
     if any(finish.id == id for finish in ledger.all(RunFinished)) and not blobs.has(digest):
         raise Refused(f"{id} has finished")
     blobs.put(content, digest)
@@ -116,6 +116,13 @@ def file_receipt(context: Context, caller: Caller, receipt: Receipt) -> ReviewRe
         return receipts.file_receipt(gate, receipt, by=caller.account)
 
 
+def check_rate_limit(context: Context, known: InstalledRepository) -> None:
+    with context.database.reading() as connection:
+        pause = queue.paused_until(connection, known.installation) - time.time()
+    if pause > 0:
+        raise Unavailable("GitHub's rate limit is used up", pause)
+
+
 def _check_takes_proof(caller: Caller, commit: str | None = None) -> None:
     caller.recorder_of(commit)
     if not caller.subject.number:
@@ -124,12 +131,11 @@ def _check_takes_proof(caller: Caller, commit: str | None = None) -> None:
 
 @contextmanager
 def _changing(context: Context, caller: Caller) -> Iterator[Gate]:
-    """An append and its publishing become durable together, so no crash can leave an old green."""
+    """The locked gate. Each append also queues an evaluation, in the same transaction, so a crash
+    cannot leave an outdated green check.
+    """
     subject = caller.subject
-    with context.database.reading() as connection:
-        pause = queue.paused_until(connection, caller.known.installation) - time.time()
-    if pause > 0:
-        raise Unavailable("GitHub's rate limit is used up", pause)
+    check_rate_limit(context, caller.known)
     with context.lock(subject), context.repository(caller.known, partial(_make_due, caller)) as repository:
         if subject.number:
             yield gate_for(repository, subject.number)

@@ -38,8 +38,8 @@ class Caller:
     known: InstalledRepository
     subject: Subject
     group_base: str | None
-    recorder: Recorder | None = None  # None for one who may only read.
-    commit: str | None = None  # The one commit that a workflow run can speak of.
+    recorder: Recorder | None = None  # None if the caller may only read.
+    commit: str | None = None  # For a workflow run: the only commit that it may record for.
     account: Account | None = None  # A person with write access.
 
     def recorder_of(self, commit: str | None = None) -> Recorder:
@@ -71,7 +71,7 @@ def _person(context: Context, request: Request) -> Caller:
         with Client(context.github.api_url, request.token) as client:
             found, account = lookups.repository(client, request.repository), None
             if lookups.own_permission(client, found.name) in ("write", "admin"):
-                with suppress(Denied):  # An App's or a workflow's token is nobody's.
+                with suppress(Denied):  # An App's or a workflow's token has no user.
                     account = lookups.user(client)
     except BadCredentials:
         raise Unidentified("GitHub does not accept the token") from None
@@ -104,24 +104,25 @@ def _workflow(context: Context, request: Request, token: str) -> Caller:
             return lookups.workflow_run(client, known.name, job.run_id)
 
     try:
-        run = context.github.cache.get((known.id, "run", job.run_id), fetch)  # What is used never changes.
+        # The run's event, head and path never change, so it can be cached.
+        run = context.github.cache.get((known.id, "run", job.run_id), fetch)
     except Missing:
         raise Forbidden(f"GitHub has no workflow run {job.run_id} in {code(known.name)}") from None
     if run.event != event or (event == "merge_group" and run.head_sha != request.target):
         raise Forbidden(f"workflow run {run.id} is a {code(run.event)} run of {short(run.head_sha)}")
 
-    # A group's workflow can call before its webhook has come. Its branch then tells the base.
+    # A merge group's workflow can call before the group's webhook arrives. Its branch names the base.
     queued = _QUEUE_BRANCH.fullmatch(job.ref)
     caller = _caller(context, request, known, group_base=queued[1] if queued else None)
     base = caller.group_base or job.base_ref
     attempt = WorkflowAttempt(run=run.id, attempt=job.run_attempt, path=run.path, base=base)
-    return Caller(
-        known, caller.subject, caller.group_base, Recorder("actions", workflow=attempt), run.head_sha
-    )
+    return replace(caller, recorder=Recorder("actions", workflow=attempt), commit=run.head_sha)
 
 
 def _installed(context: Context, request: Request, id: int, name: str, *, ask: bool) -> InstalledRepository:
-    """`ask` GitHub if no event has told of it, as when the App was installed before it first started."""
+    """The stored repository. With `ask`, an unknown one is looked up on GitHub: no webhook announces
+    an installation that is older than the server.
+    """
     with context.database.reading() as connection:
         known = repositories.find(connection, id)
     if known and known.installed and (known.name.lower() == name.lower() or not ask):

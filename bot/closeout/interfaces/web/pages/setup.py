@@ -1,12 +1,11 @@
 """The pages of a server that has no App yet."""
 
-from anyio.to_thread import run_sync
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from msgspec import json
 
 from closeout.adapters.github.client import Missing
 from closeout.adapters.github.manifest import NEEDS
-from closeout.core.model.errors import CloseoutError, Unavailable
+from closeout.core.model.errors import Unavailable
 from closeout.interfaces.web import messages
 from closeout.interfaces.web.pages import answers
 from closeout.interfaces.web.pages.site import GET, CurrentVisit
@@ -22,30 +21,36 @@ router = APIRouter()
 def until_set_up(setup: Setup) -> APIRouter:
     """Every route of a server that has no App yet."""
 
-    async def page(request: Request) -> Response:
-        try:
-            if request.url.path == "/setup/callback":
-                return await run_sync(_finish, setup, request)
-            if not setup.opens_with(request.query_params.get("key", "")):
-                raise Forbidden(_USE_THE_LINK)
-            if request.method == "POST":
-                return _begin(setup, request, await answers.read_form(request))
-            return _ask(setup, setup.settled(AppChoices("", "", "")))
-        except CloseoutError as error:
-            return answers.failure(error, Frame(), title="Set-up cannot go on")
+    routes = APIRouter()
 
+    @routes.api_route("/setup", methods=[*GET, "POST"], dependencies=[Depends(_errors_as_pages)])
+    async def choose(request: Request, key: str = "") -> Response:
+        if not setup.opens_with(key):
+            raise Forbidden(_USE_THE_LINK)
+        if request.method == "POST":
+            return _begin(setup, request, await answers.read_form(request))
+        return _ask(setup, setup.settled(AppChoices("", "", "")))
+
+    @routes.api_route("/setup/callback", methods=GET, dependencies=[Depends(_errors_as_pages)])
+    def finish(state: str = "", code: str = "") -> Response:
+        return answers.html(render("setup_done.html", Frame(), done=setup.finish(state, code)))
+
+    @routes.api_route("/healthz", methods=GET)
+    async def alive() -> Response:
+        """Healthy, or an orchestrator would restart the server, which changes the set-up link."""
+        return messages.json({"status": "awaiting set-up"})
+
+    @routes.api_route("/{path:path}", methods=[*GET, "POST", "PUT"])
     async def elsewhere(request: Request) -> Response:
         if "text/html" not in request.headers.get("accept", ""):
             raise Unavailable(_USE_THE_LINK)
         return answers.failure(Unavailable(_USE_THE_LINK), Frame(), title="Nearly there")
 
-    routes = APIRouter()
-    routes.add_route("/setup", page, ["GET", "POST"])
-    routes.add_route("/setup/callback", page, ["GET"])
-    # Report healthy: an orchestrator would otherwise restart the server, which changes the set-up link.
-    routes.add_route("/healthz", lambda _: messages.json({"status": "awaiting set-up"}), ["GET"])
-    routes.add_route("/{path:path}", elsewhere, ["GET", "POST", "PUT"])
     return routes
+
+
+async def _errors_as_pages(request: Request) -> None:
+    request.state.error_page = lambda error: answers.failure(error, Frame(), title="Set-up cannot go on")
 
 
 @router.api_route("/setup", methods=[*GET, "POST"])
@@ -74,9 +79,3 @@ def _begin(setup: Setup, request: Request, fields: dict[str, str]) -> Response:
         "setup_confirm.html", Frame(), choices=choices, url=registration.url, manifest=manifest, needs=NEEDS
     )
     return answers.html(page, 200, f"{choices.github_url}/")
-
-
-def _finish(setup: Setup, request: Request) -> Response:
-    query = request.query_params
-    done = setup.finish(query.get("state", ""), query.get("code", ""))
-    return answers.html(render("setup_done.html", Frame(), done=done))

@@ -2,7 +2,6 @@
 
 import re
 import secrets
-from collections.abc import AsyncIterator
 from dataclasses import dataclass, field, replace
 from typing import Annotated
 from urllib.parse import urlencode, urlsplit
@@ -14,7 +13,6 @@ from closeout.adapters.database.subjects import Subject
 from closeout.adapters.github.oauth import OAuth
 from closeout.core.model.errors import CloseoutError
 from closeout.core.model.values import Value
-from closeout.interfaces.web import messages
 from closeout.interfaces.web.dependencies import PATTERNS
 from closeout.interfaces.web.pages import answers
 from closeout.interfaces.web.pages.cookies import Cookie
@@ -128,16 +126,14 @@ class Visit:
         return response
 
 
-async def _visit(request: Request) -> AsyncIterator[Visit]:
-    """Reads the session and any form, and turns the route's errors into pages."""
+async def _visit(request: Request) -> Visit:
+    """Reads the session and any form, and has the route's errors shown as pages."""
     site: Site = request.app.state.site
     visit = Visit(site, request, site.sessions.read(request) if site.oauth else None)
-    try:
-        if request.method == "POST":
-            visit = replace(visit, fields=await answers.read_form(request))
-        yield visit
-    except CloseoutError as error:
-        raise messages.ErrorPage(visit.failure(error)) from error
+    request.state.error_page = visit.failure
+    if request.method == "POST":
+        visit.fields.update(await answers.read_form(request))
+    return visit
 
 
 CurrentVisit = Annotated[Visit, Depends(_visit)]

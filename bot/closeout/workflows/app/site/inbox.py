@@ -53,7 +53,7 @@ def inbox(context: Context, visitor: Visitor) -> dict[Who, list[Waiting]]:
 
 
 def roles(about: About, login: str, writes: bool) -> list[Who]:
-    """Only chooses what to show. Whether a command counts is judged on fresh facts when it is given."""
+    """The person's roles, for display only. A command's authority is checked when it is given."""
     login = login.lower()
     own = login == about.author or login in about.requesters
     judges = writes and (about.allow_author or not own)

@@ -10,9 +10,10 @@ from closeout.adapters.github.source import PullSource
 from closeout.core.commands import comments
 from closeout.core.commands.comments import CommentCommand
 from closeout.core.model.case import Case
-from closeout.core.model.errors import Refused, Unavailable
+from closeout.core.model.errors import Refused
 from closeout.core.model.ledger import Entry
 from closeout.core.model.wording import code
+from closeout.workflows.app.api import check_rate_limit
 from closeout.workflows.app.authentication import Forbidden
 from closeout.workflows.app.context import Context
 from closeout.workflows.app.jobs import work
@@ -23,15 +24,12 @@ from closeout.workflows.gate.evaluate import update_ledger
 def give(
     context: Context, access: RepositoryAccess, subject: Subject, head: str, command: CommentCommand
 ) -> None:
-    """Records its effect and publishes. A refusal is raised, and stores nothing."""
+    """Records the command's effect and publishes the verdict. A refused command stores nothing."""
     known, number = access.known, subject.number
     assert number, "only a pull request takes commands"
     if not access.writes:  # The rules would refuse too, but only after spending the App's rate limit.
         raise Forbidden(f"{code(command.name)} needs write access to {code(known.name)}")
-    with context.database.reading() as connection:
-        pause = queue.paused_until(connection, known.installation) - time.time()
-    if pause > 0:
-        raise Unavailable("GitHub's rate limit is used up", pause)
+    check_rate_limit(context, known)
 
     def act(case: Case) -> list[Entry]:
         if not (case.facts.pull and case.facts.pull.open):
@@ -44,4 +42,4 @@ def give(
     with context.lock(subject), context.repository(known, make_due) as repository:
         source = PullSource(repository.github, number, repository.deployment, senders=(command.by,))
         update_ledger(repository.gate(subject.name, source), act)
-    work.run(context, subject)  # Now, so that the next page shows the effect.
+    work.run(context, subject)  # Evaluate at once, so the page after the redirect shows the effect.

@@ -62,14 +62,14 @@ def gather(
     try:
         ledger = LedgerRows(context.database, subject).read()
     except Unreadable:
-        ledger = Ledger()  # The verdict says so, and its check links to this page.
+        ledger = Ledger()  # Still show the page: the check links here, and the verdict gives the cause.
     return page.gather(found.verdict, ledger, blobs, lambda file, _: address(file), now(), text)
 
 
 def file(
     context: Context, known: InstalledRepository, subject: Subject, digest: str
 ) -> tuple[ProofFile, BinaryIO]:
-    """Only one that this ledger names: an upload that was never attached is nobody's to read."""
+    """Opens a file that this ledger names. An upload that was never attached cannot be read."""
     named = page.files_in(LedgerRows(context.database, subject).read()).get(digest)
     blobs = context.blobs_of(known)
     if named is None or not blobs.has(digest):

@@ -47,10 +47,10 @@ class BadChoices(Refused):
 
 @dataclass
 class Setup:
-    """Whoever holds `key` has read the server's output, and may make it any App."""
+    """One server's set-up. `key` is printed at start, and lets its holder choose the server's App."""
 
     folder: Path
-    public_url: str | None  # These two are given if the environment settles them.
+    public_url: str | None  # This and `api_url` are set only if the environment fixes them.
     api_url: str | None
     start: Callable[[Credentials], None]
     key: str = field(default_factory=lambda: secrets.token_urlsafe(24))
@@ -69,7 +69,7 @@ class Setup:
         )
 
     def begin(self, choices: AppChoices, seen_at: str) -> Registration:
-        """The browser comes back to where it saw this page: the public address may not lead here yet."""
+        """GitHub sends the browser back to `seen_at`, since the public address may not work yet."""
         if problems := _problems(choices):
             raise BadChoices(problems)
         state = secrets.token_urlsafe(24)
@@ -118,7 +118,7 @@ def _problems(choices: AppChoices) -> dict[str, str]:
     for name, url in (("public_url", choices.public_url), ("github_url", choices.github_url)):
         try:
             check_address(url)
-            # It goes into a header, in the page's content security policy.
+            # The address goes into a header: the page's content security policy.
             if not re.fullmatch(r"[\w.:/\[\]~%-]+", url, re.ASCII):
                 raise WrongUsage(f"{code(url)} has a character that cannot be in an address")
         except WrongUsage as error:

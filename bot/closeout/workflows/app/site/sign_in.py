@@ -32,7 +32,7 @@ class RepositoryAccess(NamedTuple):
 
 
 class Hidden(Missing):
-    """Says the same of what is absent and what is private."""
+    """One error for absent and private repositories, so that it reveals neither."""
 
     def __init__(self) -> None:
         super().__init__("this page is only for people who can read its repository, or it does not exist")
@@ -59,9 +59,9 @@ def access(context: Context, visitor: Visitor | None, name: str) -> RepositoryAc
         known = repositories.named(connection, name)
     public = known is not None and not known.private
     try:
-        # Also for a name that is unknown here, or the time taken would tell which names are known.
+        # Ask GitHub even about unknown names, or the response time would reveal which ones have the App.
         reach = visitor and ask(context, visitor, name.lower(), lambda client: oauth.reach(client, name))
-        public = public and (visitor is None or reach is not None)  # GitHub's word is newer than ours.
+        public = public and (visitor is None or reach is not None)  # It may have just gone private.
     except (Unavailable, Unidentified):
         if not public:
             raise
