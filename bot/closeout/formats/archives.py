@@ -51,7 +51,7 @@ def read_tar(pieces: Iterable[bytes], max_bytes: int, max_members: int) -> Itera
 
 
 def write_tar(members: Iterable[ArchiveMember], owner: int = 0) -> Iterator[bytes]:
-    """Of files, folders and symbolic links."""
+    """Writes a tar archive of files, folders and symbolic links."""
     types = {"folder": tarfile.DIRTYPE, "symlink": tarfile.SYMTYPE}
     waiting = bytearray()
     for member in members:
@@ -89,7 +89,7 @@ def _member(archive: tarfile.TarFile, header: tarfile.TarInfo, path: str) -> Arc
 
 
 def _content(archive: tarfile.TarFile, header: tarfile.TarInfo) -> Iterator[bytes]:
-    """From the stream, which stands at the content: `extractfile` costs more than most files' bytes."""
+    """Reads a member's bytes straight from the stream, because `extractfile` is slow for small files."""
     try:
         for start in range(0, header.size, _CHUNK):
             size = min(_CHUNK, header.size - start)
@@ -105,7 +105,7 @@ def _damaged(cause: object) -> Unreadable:
 
 
 class _StrictHeader(tarfile.TarInfo):
-    """`tarfile` takes a missing or damaged header for the end of the archive."""
+    """Refuses a missing or damaged header, which `tarfile` would take for the end of the archive."""
 
     @classmethod
     def fromtarfile(cls, archive: tarfile.TarFile) -> Self:

@@ -21,7 +21,7 @@ PREFIX = "closeout-run-"
 MANIFEST = "bundle.json"
 MAX_MANIFEST_BYTES = 4 * 2**20
 MAX_RUNS = 1000
-# For each workflow run. A matrix has at most 256 jobs, and each may be run again.
+# Limits for one workflow run. A matrix has at most 256 jobs, and each may be run again.
 MAX_BUNDLES, MAX_TOTAL_BYTES = 512, 4 * 2**30
 REVIEWS = "reviews.json"
 MAX_REVIEWS_BYTES = 64 * 2**20
@@ -37,7 +37,7 @@ class Manifest(Value, frozen=True, kw_only=True):
 
 
 class FailedRun(Value, frozen=True, kw_only=True):
-    """Enough of a run to spend its attempt. It is kept in an annotation, which outlives the bundle."""
+    """What is needed to count a failed attempt. An annotation holds it, since a bundle can be deleted."""
 
     id: CommandId
     pull: int | None
@@ -64,7 +64,7 @@ def decode_reviews(data: bytes) -> list[LeftReview]:
 
 
 def artifact_name(job: str, attempt: int, unique: str) -> str:
-    """One job can use the action twice, hence `unique`."""
+    """The name of a bundle's artifact. `unique` tells apart two uses of the action in one job."""
     return f"{PREFIX}{re.sub(r'[^A-Za-z0-9_-]', '-', job)[:100]}-attempt-{attempt}-{unique}"
 
 
@@ -90,7 +90,7 @@ def decode(data: bytes) -> Manifest:
 
 
 def note(records: Iterable[RunRecord]) -> str | None:
-    """The annotation for those that failed. One part speaks for its item, as they share the attempt."""
+    """The annotation that lists failed runs: one for each item, since its parts share an attempt."""
     failed = {record.item: record for record in records if record.state == "failed" and record.counts}
     runs = [msgspec.convert(record, FailedRun, from_attributes=True) for record in failed.values()]
     while len(msgspec.json.encode(runs)) > _NOTE_BYTES:

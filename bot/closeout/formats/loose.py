@@ -4,7 +4,7 @@ from typing import Any
 
 
 def table(value: object, *keys: str) -> dict[str, Any]:
-    """The mapping at the end of those keys."""
+    """The mapping that the path of keys leads to."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}
@@ -15,5 +15,5 @@ def text(value: object) -> str:
 
 
 def texts(value: object) -> list[str]:
-    """One text, those of a list, or a mapping's keys."""
+    """The strings in a value: the value itself, a list's items, or a mapping's keys."""
     return list(filter(None, map(text, value if isinstance(value, list | dict) else [value])))

@@ -1,12 +1,12 @@
-"""What a proof file is, by its first bytes. Its name and its sender's word play no part."""
+"""A proof file's media type, from its first bytes alone: a name or a declared type can lie."""
 
 import codecs
+import json
 import re
 from typing import BinaryIO
 
 from closeout.core.model.records import ProofFile
 from closeout.core.model.values import Value
-from closeout.formats.text import encoding_of
 
 MAX_BYTES = 100 * 1024**2
 _HEAD = 8192
@@ -38,7 +38,7 @@ class Attachment(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 def content_type(content: BinaryIO) -> str:
-    """Empty for a file with nothing in it."""
+    """The media type of the content, or an empty string for a blank file."""
     head = content.read(_HEAD)
     # Text comes first, so that a note which opens with `GIF89a` is no picture.
     if (text := _as_text(head)) is not None:
@@ -59,10 +59,12 @@ def content_type(content: BinaryIO) -> str:
 
 
 def _as_text(head: bytes) -> str | None:
-    if head.startswith(b"\0"):  # As an MP4 does, which can pass for UTF-16.
+    if head.startswith(b"\0"):  # An MP4 starts with zeros, and would pass for UTF-16.
         return None
     try:
-        text = codecs.getincrementaldecoder(encoding_of(head))().decode(head, final=len(head) < _HEAD)
+        text = codecs.getincrementaldecoder(json.detect_encoding(head))().decode(
+            head, final=len(head) < _HEAD
+        )
     except UnicodeError:
         return None
-    return None if _CONTROL.search(text) else text.removeprefix("\ufeff")
+    return None if _CONTROL.search(text) else text

@@ -63,7 +63,7 @@ class Receipt(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 def _object(**properties: object) -> dict[str, object]:
-    """Models' strict output modes want every key required and no other allowed."""
+    """An object's schema, with every key required and no other allowed, as strict output modes demand."""
     return {
         "type": "object",
         "properties": properties,
@@ -133,7 +133,7 @@ def read_answer(data: bytes) -> ReviewAnswer:
 
 
 def masked(answer: ReviewAnswer, mask: Callable[[str], str]) -> ReviewAnswer:
-    """A reviewer can quote what it finds in its environment. `mask` must not lengthen a text."""
+    """Masks secrets, which a reviewer may quote from its environment. `mask` must not lengthen a text."""
 
     def quiet(part: Part) -> Part:
         return replace(part, explanation=mask(part.explanation), evidence=tuple(map(mask, part.evidence)))
@@ -147,7 +147,7 @@ def masked(answer: ReviewAnswer, mask: Callable[[str], str]) -> ReviewAnswer:
 
 
 def _refuse_repeated_keys(text: str) -> None:
-    """The last one would win, so a second, empty `findings` would hide the first."""
+    """Refuses a repeated JSON key: the last would win, so an empty `findings` could hide the first."""
 
     def check(pairs: list[tuple[str, object]]) -> None:
         if len(dict(pairs)) < len(pairs):

@@ -36,7 +36,7 @@ class Node(NamedTuple):
         return isinstance(self.value, dict) and key in self.value
 
     def line_of(self, steps: Iterable[str | int]) -> int:
-        """The line of the deepest value on the way that exists."""
+        """The line of the value at a path, or of its nearest ancestor that exists."""
         node = self
         for step in steps:
             if isinstance(node.value, dict) and isinstance(step, str):
@@ -108,7 +108,7 @@ class _Builder:
             node = self._anchors[event.anchor]._replace(line=line)
             self._spend(node.weight, depth + node.height, line)
             return node
-        # Dropping a tag would turn `run: ! grep secret` into its opposite.
+        # Refuse YAML tags. Ignoring the `!` in `run: ! grep secret` would invert the command.
         if getattr(event, "tag", None) not in (None, "tag:yaml.org,2002:str"):
             raise YamlError(line, "YAML reads a leading `!` as a tag; if this is text, quote it")
         if isinstance(event, yaml.ScalarEvent):

@@ -31,8 +31,6 @@ RANK: dict[ScenarioState, int] = {state: rank for rank, state in enumerate(get_a
 
 _PROJECT = re.compile(r"(\[.*?\]:)?(.*)", re.DOTALL)
 _SCHEME = re.compile(r"(?:file|classpath):(.*)", re.DOTALL)
-_ESCAPE_CODE = re.compile(r"\x1b\[[0-9;]*m")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 class Feature(Value, frozen=True):
@@ -123,13 +121,3 @@ def candidate_paths(uri: str, cwd: str | None, files: Iterable[str]) -> list[str
         if file.endswith(name) and (f"/{file}".endswith(tail) or tail.endswith(f"/{file}"))
     ]
     return sorted(found, key=lambda file: (file != exact[0], file != exact[1], -len(file), file))
-
-
-def one_line(text: str, limit: int = 200) -> str:
-    plain = _CONTROL.sub(" ", _ESCAPE_CODE.sub("", text[: limit * 10])).strip()
-    return plain if len(plain) <= limit else plain[: limit - 1] + "…"
-
-
-def quoted(text: str) -> str:
-    """Someone else's text, safe to put in a message."""
-    return "`" + (one_line(text).replace("`", "'") or " ") + "`"

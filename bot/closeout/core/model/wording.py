@@ -4,13 +4,28 @@ A message is plain text in which backticks mark code. Views escape both kinds of
 reading well, not about safety.
 """
 
+import re
 from collections.abc import Iterable
+
+_ESCAPE_CODE = re.compile(r"\x1b\[[0-9;]*m")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def code(text: str, limit: int = 120) -> str:
     """Somebody else's text, on one line, as code."""
     line = " ".join(text.replace("`", "'").split()) or "?"
     return f"`{line}`" if len(line) <= limit else f"`{line[: limit - 1]}…`"
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    """A tool's output as it is stored: one short line, with no colours or control characters."""
+    plain = _CONTROL.sub(" ", _ESCAPE_CODE.sub("", text[: limit * 10])).strip()
+    return plain if len(plain) <= limit else plain[: limit - 1] + "…"
+
+
+def quoted(text: str) -> str:
+    """A tool's output, as code. Unlike `code`, it keeps runs of spaces, which may be what differs."""
+    return "`" + (one_line(text).replace("`", "'") or " ") + "`"
 
 
 def listing(texts: Iterable[str], most: int = 3) -> str:

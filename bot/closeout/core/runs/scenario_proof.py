@@ -14,12 +14,12 @@ from closeout.core.model.scenarios import (
     Feature,
     Pickle,
     ScenarioState,
-    quoted,
     row_fingerprint,
     split_uri,
     steps_fingerprint,
 )
 from closeout.core.model.values import Value
+from closeout.core.model.wording import quoted
 
 MAX_LISTED = 50
 

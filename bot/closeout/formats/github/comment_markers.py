@@ -39,7 +39,7 @@ def read_hint(body: str) -> PinMarker | None:
 
 
 def mark_line(mark: str) -> str:
-    """Names the newest entry that the comment rests on."""
+    """The hidden line that names the newest ledger entry behind the comment's verdict."""
     return f"<!-- closeout:ledger {mark} -->"
 
 

@@ -218,7 +218,7 @@ def _hint(name: str, payload: _Payload, app_id: int) -> EventHint | None:
 
 
 def _can_matter(payload: _Payload) -> bool:
-    """A command, a reviewing bot's result, or someone changing a bot's comment, which may be ours."""
+    """Whether the event may be a command, a review bot's result, or a change to one of our comments."""
     comment = payload.comment or _Comment()
     body, by_bot = comment.body or "", comment.user is not None and comment.user.type == "Bot"
     ours = by_bot and body.startswith("<!-- closeout:")

@@ -12,7 +12,7 @@ _PLAIN = 7  # The level of a heading that is only a line of text.
 
 
 def criteria(pieces: Iterable[Piece]) -> tuple[str, ...]:
-    """An item takes in its wrapped lines and the plain list nested in it."""
+    """The text of each criterion, with its wrapped lines and any plain list nested in it."""
     found: list[list[str]] = []
     section = 0  # The level of the announcing heading, while under it.
     indent: int | None = None  # Of the item that is being read.

@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any
 
 from closeout.core.model.issues import Declared, Example
-from closeout.core.model.scenarios import ID_TAG, quoted, spell_step
+from closeout.core.model.scenarios import ID_TAG, spell_step
+from closeout.core.model.wording import quoted
 from closeout.formats.issue.blocks import Block, keywords
 
 GherkinNode = dict[str, Any]
@@ -22,7 +23,7 @@ class BadGherkin(Exception):
 
 
 class ParseBudget:
-    """For a whole issue. Rows, backgrounds and tags multiply steps, so a short text could fill the ledger."""
+    """Limits the size of an issue's expanded scenarios: rows, backgrounds and tags multiply steps."""
 
     def __init__(self) -> None:
         self._left = MAX_SPELLED
@@ -97,7 +98,7 @@ def _parse(block: Block) -> tuple[Any, list[int]]:
 
 
 def _slip(scenario: GherkinNode, tagged: bool) -> str | None:
-    """Mistakes that are valid Gherkin, and would leave an id without the steps that were meant for it."""
+    """Finds a mistake that is valid Gherkin, but would leave an id without the steps meant for it."""
     if tagged and not scenario["steps"] and scenario["description"].strip():
         return "the scenario has text but no steps; start each step with a keyword such as `Given`"
     if not tagged and scenario["steps"] and ID_TAG in scenario["name"]:
@@ -114,7 +115,7 @@ def _walk(node: GherkinNode) -> Iterator[GherkinNode]:
 
 
 def _compiled_weight(node: GherkinNode, inherited: int) -> int:
-    """Of the pickles under a node, before their placeholders are filled in."""
+    """The size of the pickles under a node, before their placeholders are filled in."""
     children = [pair for child in node.get("children", ()) for pair in child.items()]
     own = inherited + sum(map(_own_weight, [node, *(m for kind, m in children if kind == "background")]))
     if "examples" in node:

@@ -9,7 +9,7 @@ _SEARCHED_FOR_ONE = 32  # Searching this many characters costs about as much as 
 
 
 class PickleCompiler(Compiler):
-    """The library reads a column's name as a regular expression, which `price ($)` is not.
+    """Fills in placeholders literally. The library reads a column name such as `price ($)` as a pattern.
 
     `spend` is told each cost before it is incurred, and may raise: a value can hold further placeholders,
     so a few columns can multiply a step past any memory.

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.issues import Declared, Issue
-from closeout.core.model.scenarios import ID_TAG, quoted
+from closeout.core.model.scenarios import ID_TAG
 from closeout.core.model.values import digest
+from closeout.core.model.wording import quoted
 from closeout.formats.issue.blocks import gherkin_blocks
 from closeout.formats.issue.criteria import criteria
 from closeout.formats.issue.gherkin import BadGherkin, ParseBudget, declarations

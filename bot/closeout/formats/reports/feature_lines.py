@@ -5,7 +5,7 @@ from typing import Any
 
 
 def tagged_lines(text: str, tag: str) -> list[int]:
-    """The line of each scenario, or example row, that has or inherits it. A broken file has none."""
+    """The line of each scenario or example row that has or inherits the tag. A broken file has none."""
     from gherkin.errors import CompositeParserException, ParserException
     from gherkin.parser import Parser
 

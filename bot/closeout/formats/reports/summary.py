@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.records import FailedTest, Report, ReportFormat
-from closeout.core.model.scenarios import Cause, Pickle, ScenarioState, one_line, quoted, split_uri
+from closeout.core.model.scenarios import Cause, Pickle, ScenarioState, split_uri
+from closeout.core.model.wording import one_line, quoted
 from closeout.core.runs.scenario_proof import prove
 from closeout.formats.reports.cucumber import read_cucumber
 from closeout.formats.reports.junit import read_junit
@@ -20,7 +21,7 @@ MAX_RESULTS = 500_000
 
 
 def summarise(report: Report, content: BinaryIO) -> Report:
-    """From the bytes alone: a recorder's own summary is a claim."""
+    """Summarises a report from its bytes. A summary that the recorder sends is not trusted."""
     bare = report.bare
     try:
         return _junit(bare, content) if report.format == "junit" else _cucumber(bare, content)

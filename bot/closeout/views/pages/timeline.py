@@ -26,7 +26,7 @@ def timeline(ledger: Ledger, runs: Sequence[Run]) -> tuple[tuple[Chapter, ...], 
 
 
 def _newest(events: list[TimelineEvent]) -> tuple[TimelineEvent, ...]:
-    """What a person wrote is the last to be left out."""
+    """The newest events that fit the limit, keeping first those that a person wrote."""
     ranked = sorted(range(len(events)), key=lambda n: (events[n].quote is not None, n))
     return tuple(events[n] for n in sorted(ranked[-MOST_EVENTS:], reverse=True))
 

@@ -1,5 +1,6 @@
 """From a verdict and its ledger to what the proof page shows. Only stored things are read."""
 
+import json
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -18,7 +19,6 @@ from closeout.core.model.scenarios import ID_TAG, RANK, Feature, Pickle, Scenari
 from closeout.core.model.verdict import Verdict
 from closeout.core.model.wording import code
 from closeout.formats.reports.cucumber.steps import read_steps
-from closeout.formats.text import encoding_of
 from closeout.views.pages.model import (
     Exhibit,
     ExhibitMedium,
@@ -141,7 +141,7 @@ class _Files:
 
 
 def _decoded(data: bytes) -> str:
-    return data.decode(encoding_of(data), errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
+    return data.decode(json.detect_encoding(data), errors="replace").replace("\r\n", "\n")
 
 
 def _log(run: str, digest: str) -> ProofFile:

@@ -7,7 +7,7 @@ from closeout.formats.reports.cucumber import messages as m
 
 
 class _Lines(dict[str, int]):
-    """By node id. A node with no location gets a negative number of its own, the same in every shard."""
+    """Lines by node id. A node with no location gets its own negative number, the same in every shard."""
 
     def __missing__(self, node_id: str) -> int:
         return self.setdefault(node_id, -len(self) - 1)

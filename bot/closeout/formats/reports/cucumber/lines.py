@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import json
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -9,20 +10,19 @@ from itertools import chain
 from typing import BinaryIO
 
 from closeout.core.model.errors import Unreadable
-from closeout.core.model.scenarios import quoted
-from closeout.formats.text import encoding_of
+from closeout.core.model.wording import quoted
 
 MAX_FILE_BYTES = 2 * 2**30
 MAX_LINE_BYTES = 128 * 2**20
 _CHUNK_BYTES = 2**16
-# An array of features, told by the first key of the first one.
+# The legacy JSON report is an array of features. The first key of the first feature identifies it.
 _LEGACY_JSON = re.compile(
     rb'(\xef\xbb\xbf)?\s*\[\s*(\]\s*\Z|\{\s*"(comments|description|elements|id|keyword|line|name|tags|uri)")'
 )
 
 
 def read_lines(stream: BinaryIO, name: str) -> Iterator[bytes]:
-    """A line may still have its line break."""
+    """The file's lines, each with or without its line break."""
     return chain.from_iterable(_batches(_utf8(_chunks(stream, name)), name))
 
 
@@ -42,10 +42,10 @@ def _chunks(stream: BinaryIO, name: str) -> Iterator[bytes]:
 
 
 def _utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """PowerShell's `>` writes UTF-16."""
+    """The chunks as UTF-8, which the JSON decoder needs. PowerShell's `>` writes UTF-16."""
     head = next(chunks, b"")
-    encoding, chunks = encoding_of(head), chain([head], chunks)
-    if encoding == "utf-8":
+    encoding, chunks = json.detect_encoding(head), chain([head], chunks)
+    if encoding.startswith("utf-8"):
         return chunks
     return (text.encode() for text in codecs.iterdecode(chunks, encoding, "replace"))
 

@@ -188,14 +188,14 @@ class Envelope(TypedDict, total=False):
 
 
 class NotAMessage(Exception):
-    """Its text, if any, says what is wrong with a line that is JSON."""
+    """A line is no Cucumber message. If the line is JSON, the error's text says what is wrong with it."""
 
 
 decode = msgspec.json.Decoder(Envelope).decode
 
 
 def decode_leniently(line: bytes) -> Envelope:
-    """For a line that `decode` refused or found nothing in. Empty if it is blank or an unknown message."""
+    """Decodes a line that `decode` could not. A blank line or an unknown message gives an empty result."""
     # Files that were joined keep their byte order marks.
     line = line.removeprefix(b"\xef\xbb\xbf").strip()
     if not line:

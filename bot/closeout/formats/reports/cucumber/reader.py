@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 from closeout.core.model.errors import Unreadable
-from closeout.core.model.scenarios import Cause, CucumberSummary, Feature, Pickle, quoted
+from closeout.core.model.scenarios import Cause, CucumberSummary, Feature, Pickle
+from closeout.core.model.wording import quoted
 from closeout.formats.reports.cucumber import messages as m
 from closeout.formats.reports.cucumber.lines import read_lines
 from closeout.formats.reports.cucumber.run import CucumberRun, Inconsistent, first_line
@@ -111,7 +112,7 @@ class _Reader:
 
     def _source(self, source: m.SourceMessage) -> None:
         run = self._run
-        # A run that was killed in the middle of a line takes the next run's `meta` with it.
+        # A repeated source also starts a run: a run killed mid-line garbles the next run's `meta`.
         if run is None or (run.started and run.has_source(source.uri)):
             run = self._begin()
         run.source(source)

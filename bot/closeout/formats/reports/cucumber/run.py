@@ -5,16 +5,8 @@ from collections.abc import Iterator
 
 import msgspec
 
-from closeout.core.model.scenarios import (
-    RANK,
-    Cause,
-    Feature,
-    Pickle,
-    ScenarioState,
-    one_line,
-    quoted,
-    source_digest,
-)
+from closeout.core.model.scenarios import RANK, Cause, Feature, Pickle, ScenarioState, source_digest
+from closeout.core.model.wording import one_line, quoted
 from closeout.formats.reports.cucumber import messages as m
 from closeout.formats.reports.cucumber.document import FeatureDocument, spelled
 

@@ -21,7 +21,7 @@ class StepResult(Value, frozen=True):
 
 
 def read_steps(stream: BinaryIO, wanted: Collection[ScenarioPlace]) -> dict[ScenarioPlace, list[StepResult]]:
-    """Of each one's last attempt. A hook is listed only if it went wrong."""
+    """The steps of each scenario's last attempt. A hook is listed only if it went wrong."""
     reader = _StepReader(wanted)
     for line in read_lines(stream, "the report"):
         with suppress(m.NotAMessage, KeyError):
@@ -51,7 +51,7 @@ class _StepReader:
         self._begin()
 
     def _begin(self) -> None:
-        """Ids mean something only inside one run, and a file can hold several."""
+        """Forgets the ids seen so far: they hold only within one run, and a file can have several."""
         self._documents: defaultdict[str, FeatureDocument] = defaultdict(FeatureDocument)
         self._pickles: dict[str, tuple[ScenarioPlace, _ScenarioSteps]] = {}
         self._cases: dict[str, tuple[ScenarioPlace, _ScenarioSteps]] = {}
@@ -87,7 +87,7 @@ def _decoded(line: bytes) -> m.Envelope:
 
 
 def _bounded(steps: list[StepResult]) -> list[StepResult]:
-    """Steps that went wrong are the last to be left out."""
+    """Shortens a list of steps to the limit, keeping first those that went wrong."""
     ranked = sorted(range(len(steps)), key=lambda n: steps[n].state in ("passed", "skipped", "not_run"))
     kept = [steps[n] for n in sorted(ranked[:MOST_STEPS])]
     more = len(steps) - len(kept)

@@ -2,7 +2,7 @@
 
 import re
 
-from closeout.core.model.scenarios import one_line
+from closeout.core.model.wording import one_line
 from closeout.formats.reports.junit.elements import Element
 from closeout.formats.reports.results import ResultState, TestResult, failure_state
 
@@ -28,7 +28,7 @@ def case_result(case: Element, failure: Element | None, *, skipped: bool) -> Tes
     name = one_line(" > ".join(dict.fromkeys(filter(None, [group, title]))), _NAME_LIMIT) or "unnamed test"
     path = _file(case)
     if failure is None:
-        # CTest and GoogleTest say it with an attribute.
+        # CTest and GoogleTest give a test's outcome in an attribute.
         status = case.get("status").lower()
         if status in ("fail", "failed", "failure", "error"):
             return TestResult(name, "error", path, message=f"its status is {status}")
@@ -66,7 +66,7 @@ def _file(element: Element) -> str | None:
     if not path and suite.get("name") in (group, title) and _SOURCE_FILE.fullmatch(suite.get("name")):
         path = suite.get("name")
     if not path and element.tag == "testcase" and suite.get("name") == "pytest":
-        # It turns tests/test_cart.py::TestCart into tests.test_cart.TestCart.
+        # pytest turns tests/test_cart.py::TestCart into tests.test_cart.TestCart.
         path = re.sub(r"(\.[A-Z]\w*)+$", "", (group or title)[:300]).replace(".", "/") + ".py"
     return one_line(path, _NAME_LIMIT).replace("\\", "/") or None
 

@@ -1,6 +1,7 @@
 """XML as a stream of elements, within limits. No tree is built, so memory does not grow with the file."""
 
 import codecs
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,8 +9,7 @@ from typing import BinaryIO, NoReturn
 from xml.parsers import expat
 
 from closeout.core.model.errors import Unreadable
-from closeout.core.model.scenarios import quoted
-from closeout.formats.text import encoding_of
+from closeout.core.model.wording import quoted
 
 MAX_BYTES = 256 * 2**20
 MAX_TAG_BYTES = 8 * 2**20
@@ -22,7 +22,7 @@ _KEPT = 8192  # Characters of an attribute, and of each end of a text.
 _DECLARED = re.compile(
     rb"""\s*<\?xml[^>]*encoding=["'](iso-8859-[1-9]|iso-8859-15|windows-125[0-8])["']""", re.I
 )
-# XML forbids these, but reporters copy them from the tests' output.
+# XML forbids colour codes and control characters, but reporters copy them from the tests' output.
 _CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x01-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -58,7 +58,7 @@ class _ElementParser:
     def read(self, stream: BinaryIO) -> Iterator[Element]:
         fed = 0
         for text in self._decoded(stream):
-            data = _CONTROLS.sub("", text if fed else text.lstrip("\ufeff \t\r\n")).encode()
+            data = _CONTROLS.sub("", text if fed else text.lstrip(" \t\r\n")).encode()
             fed += len(data)
             yield from self._parse(data)
             # expat holds an unfinished tag or comment whole, and every name that it has seen.
@@ -72,9 +72,10 @@ class _ElementParser:
 
     def _decoded(self, stream: BinaryIO) -> Iterator[str]:
         chunk, size = stream.read(_CHUNK), 0
-        # A tool that saves a report again leaves its declaration, so a byte order mark comes first.
+        # A declared one-byte encoding counts only in a file that starts as ASCII: a tool that saves a
+        # report again as UTF-16 leaves the old declaration in it.
         declared = _DECLARED.match(chunk)
-        encoding = declared[1].decode() if declared else encoding_of(chunk)
+        encoding = declared[1].decode() if declared else json.detect_encoding(chunk)
         decoder = codecs.getincrementaldecoder(encoding)("replace")
         while chunk:
             size += len(chunk)

@@ -20,7 +20,7 @@ class _Contents:
 
 
 def read_junit(stream: BinaryIO, name: str) -> Iterator[TestResult]:
-    """Raises Unreadable, possibly after some results."""
+    """Each test's result. Raises Unreadable, possibly after some results."""
     contents: dict[Element, _Contents] = {}
     for element in read_elements(stream, name):
         inside = contents.pop(element, None) or _Contents()
