@@ -2,7 +2,7 @@
 
 import pytest
 
-from closeout.adapters.containers import SandboxResult, survey
+from closeout.adapters.containers import SandboxResult, scan
 from closeout.adapters.process.supervise import Exit
 from tests.support.containers import Link, commit, shell
 
@@ -75,7 +75,7 @@ def test_only_plain_files_that_this_command_wrote_are_brought_back(engine, tmp_p
 
 @pytest.mark.parametrize("name", ["big.xml", "big.bin"])
 def test_files_past_a_limit_fail_the_run_before_they_are_read(engine, repository, name):
-    size = (survey.MAX_WANTED_BYTES if name.endswith("xml") else survey.MAX_BYTES) + 1
+    size = (scan.MAX_WANTED_BYTES if name.endswith("xml") else scan.MAX_BYTES) + 1
     with shell(engine, repository) as run:
         ran = run(f"truncate -s {size} {name}", wanted=["*.xml"])
     [problem] = ran.result.problems

@@ -17,8 +17,8 @@ from closeout.adapters.containers import images
 from closeout.adapters.containers.confinement import create_container, create_network, limits_of
 from closeout.adapters.containers.engine import Engine, Lease, Limits, RunnerFault, faults, lease
 from closeout.adapters.containers.files import Files
+from closeout.adapters.containers.scan import FolderScan, scan, unexcused
 from closeout.adapters.containers.services import NO_DNS, start_services
-from closeout.adapters.containers.survey import FolderSurvey, survey, unexcused
 from closeout.adapters.containers.watch import Ended, StreamWatcher
 from closeout.adapters.process.supervise import GRACE_SECONDS, Exit
 from closeout.core.model.errors import Unreadable
@@ -70,7 +70,7 @@ class Sandbox:
     _excused: Sequence[str]
     _prepared: Exit | str | None = None  # The image, or why there is none.
     _networks: list[str] = field(default_factory=list)
-    _last: FolderSurvey | None = None
+    _last: FolderScan | None = None
     _leftovers: set[str] = field(default_factory=set)
     _filled: bool = False
 
@@ -193,7 +193,7 @@ class Sandbox:
         pieces, _ = self._lease.api.get_archive(id, WORK, chunk_size=1 << 16)
         with closing(pieces):
             archive = takewhile(lambda _: not cancelled.is_set(), pieces)
-            found = survey(archive, self._files, self._last or FolderSurvey(), command.wanted, into)
+            found = scan(archive, self._files, self._last or FolderScan(), command.wanted, into)
         untracked = found.untracked(self._files)
         if command.setup:
             self._leftovers |= untracked - (self._last.untracked(self._files) if self._last else set())

@@ -4,14 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from tempfile import TemporaryFile
-from typing import IO
 
-import requests
-
-from closeout.adapters.github.client import TIMEOUT, Json, Missing
+from closeout.adapters.github.client import Json, Missing, download
 from closeout.adapters.github.remote import Remote
 from closeout.adapters.storage.zip_file import MAX_BYTES, Archive, open_archive
-from closeout.core.model.errors import Unavailable, Unreadable
+from closeout.core.model.errors import Unreadable
 from closeout.core.model.values import Value
 
 _TOO_LARGE = "it is over the limit of 2 GB"
@@ -49,23 +46,12 @@ def opened(remote: Remote, artifact: Artifact) -> Iterator[Archive]:
     except Missing:
         raise Unreadable("it has expired or was deleted") from None
     with TemporaryFile() as file:
-        _download(url, file)
+        for chunk in download(url, "artifact storage"):
+            file.write(chunk)
+            if file.tell() > MAX_BYTES:
+                raise Unreadable(_TOO_LARGE)
         with open_archive(file) as archive:
             yield archive
-
-
-def _download(url: str, file: IO[bytes]) -> None:
-    """The address is its own credential. Blob storage turns down a token, even one from .netrc."""
-    try:
-        with requests.get(url, stream=True, timeout=TIMEOUT, auth=lambda request: request) as response:
-            if response.status_code != 200:
-                raise Unavailable(f"GitHub's artifact storage answered with {response.status_code}")
-            for chunk in response.iter_content(1 << 20):
-                file.write(chunk)
-                if file.tell() > MAX_BYTES:
-                    raise Unreadable(_TOO_LARGE)
-    except requests.RequestException as error:
-        raise Unavailable(f"GitHub's artifact storage did not answer ({type(error).__name__})") from None
 
 
 def _artifact(found: Json) -> Artifact:

@@ -9,6 +9,7 @@ from closeout.adapters.github.remote import Remote
 from closeout.core.model.facts import Check, CheckState, Ci, WorkflowRun
 from closeout.core.model.values import Value
 
+RECORD_WORKFLOW = ".github/workflows/closeout-record.yml"
 GATE_WORKFLOW = ".github/workflows/closeout-gate.yml"
 WAKE_WORKFLOW = ".github/workflows/closeout-wake.yml"
 REVIEW_WORKFLOW = ".github/workflows/closeout-review.yml"
@@ -62,17 +63,19 @@ def read(remote: Remote, commit: Json) -> tuple[Ci, dict[str, PublishedCheck]]:
                 checks.append(
                     Check(name=name, app=app["slug"], state=_state(node), id=id, run=job_of, url=node["url"])
                 )
-    shown = dict(ours[id] for id in sorted(ours))
+    published = dict(ours[id] for id in sorted(ours))
     for node in commit["status"]["contexts"] if commit["status"] else ():
         name, state, url = node["context"], _STATES.get(node["state"], "failure"), node["targetUrl"] or ""
         mine = remote.identity.app_id is None and remote.identity.wrote(account(node["creator"]))
         if mine and OUR_NAMES.fullmatch(name):
-            shown[name] = PublishedCheck(state=state, pull=pull_in(url), content=node["description"] or "")
+            published[name] = PublishedCheck(
+                state=state, pull=pull_in(url), content=node["description"] or ""
+            )
         elif name.startswith(REVIEW_STATUS):
             reviews.append(Check(name=name.removeprefix(REVIEW_STATUS), app="", state=state, url=url))
         else:
             checks.append(Check(name=name, app="", state=state, url=url))
-    return Ci(tuple(checks), tuple(runs), tuple(reviews)), shown
+    return Ci(tuple(checks), tuple(runs), tuple(reviews)), published
 
 
 def required(remote: Remote, branch: str) -> frozenset[str]:

@@ -162,6 +162,17 @@ class Client:
         return status, headers, text
 
 
+def download(url: str, server: str) -> Iterator[bytes]:
+    """Streams a URL from `Client.location`. It is signed already, so no token is sent, even from .netrc."""
+    try:
+        with requests.get(url, stream=True, timeout=TIMEOUT, auth=lambda request: request) as response:
+            if response.status_code != 200:
+                raise Unavailable(f"GitHub's {server} answered with {response.status_code}")
+            yield from response.iter_content(1 << 20)
+    except requests.RequestException as error:
+        raise Unavailable(f"GitHub's {server} did not answer ({type(error).__name__})") from None
+
+
 class WouldWrite(Exception):
     """Raised by ReadOnlyClient at the first write, which tells the gate that GitHub is out of date."""
 

@@ -38,11 +38,31 @@ class RemoteCommits:
 
     def list_files(self, commit: str) -> Sequence[str]:
         self._root(commit)
-        return self.remote.cached(("files", commit), lambda: tuple(self._walk(commit, "")))
+        paths = (path for path, entry in self.walk(commit) if entry["type"] == "blob")
+        return self.remote.cached(("files", commit), lambda: tuple(paths))
 
     def read_files(self, commit: str, paths: Collection[str]) -> Mapping[str, bytes]:
         contents = {path: self._read(self._find(commit, path)) for path in paths}
         return {path: data for path, data in contents.items() if data is not None}
+
+    def walk(self, sha: str, prefix: str = "") -> Iterator[tuple[str, Json]]:
+        """Each file's and submodule's path and entry. A truncated tree is read folder by folder."""
+        listed = self._get("trees", sha, recursive=1)
+        by_folder = listed["truncated"]
+        for entry in self._folder(sha) if by_folder else listed["tree"]:
+            if entry["type"] != "tree":
+                yield prefix + entry["path"], entry
+            elif by_folder:
+                yield from self.walk(entry["sha"], f"{prefix}{entry['path']}/")
+
+    def blob(self, sha: str) -> bytes:
+        return base64.b64decode(self._get("blobs", sha)["content"])
+
+    def _folder(self, sha: str) -> Json:
+        listed = self._get("trees", sha)
+        if listed["truncated"]:
+            raise Unavailable("a folder has more files than GitHub will list")
+        return listed["tree"]
 
     def _root(self, commit: str) -> dict[str, RemoteTreeEntry]:
         try:
@@ -52,23 +72,11 @@ class RemoteCommits:
 
     def _tree(self, sha: str) -> dict[str, RemoteTreeEntry]:
         def load() -> dict[str, RemoteTreeEntry]:
-            tree = self._get("trees", sha)
-            if tree["truncated"]:
-                raise Unavailable("a folder has more files than GitHub will list")
-            return {e["path"]: RemoteTreeEntry(e["type"], e["sha"], e.get("size", 0)) for e in tree["tree"]}
+            return {
+                e["path"]: RemoteTreeEntry(e["type"], e["sha"], e.get("size", 0)) for e in self._folder(sha)
+            }
 
         return self.remote.cached(("tree", sha), load)
-
-    def _walk(self, sha: str, prefix: str) -> Iterator[str]:
-        tree = self._get("trees", sha, recursive=1)
-        if not tree["truncated"]:
-            yield from (prefix + entry["path"] for entry in tree["tree"] if entry["type"] == "blob")
-            return
-        for name, entry in self._tree(sha).items():
-            if entry.type == "tree":
-                yield from self._walk(entry.sha, f"{prefix}{name}/")
-            elif entry.type == "blob":
-                yield prefix + name
 
     def _find(self, commit: str, path: str) -> RemoteTreeEntry | None:
         *folders, name = path.split("/")
@@ -86,8 +94,7 @@ class RemoteCommits:
             return None
         if entry.size > MAX_BYTES:
             raise Unreadable(f"the file is larger than the limit of {MAX_BYTES // 2**20} MB")
-        sha = entry.sha
-        return self.remote.cached(("blob", sha), lambda: base64.b64decode(self._get("blobs", sha)["content"]))
+        return self.remote.cached(("blob", entry.sha), lambda: self.blob(entry.sha))
 
     def _get(self, kind: str, sha: str, **parameters: int) -> Json:
         return self.remote.client.get(self.remote.path(f"git/{kind}/{quote(sha, safe='')}"), **parameters)

@@ -35,8 +35,8 @@ def read(remote: Remote, number: int, node: Json) -> Pull:
         draft=node["isDraft"],
         fork=node["isCrossRepository"],
         conflicts=node["mergeable"] == "CONFLICTING",
-        force_pushed_at=_latest(node["forcePushes"]),
-        retargeted_at=_latest(node["retargets"]),
+        force_pushed_at=latest(node["forcePushes"]),
+        retargeted_at=latest(node["retargets"]),
         assignees=tuple(filter(None, map(account, node["assignees"]["nodes"]))),
         reviews=tuple(map(_review, submitted)),
         threads=tuple(map(_thread, threads)),
@@ -44,7 +44,7 @@ def read(remote: Remote, number: int, node: Json) -> Pull:
     )
 
 
-def _latest(events: Json) -> datetime | None:
+def latest(events: Json) -> datetime | None:
     return max((datetime.fromisoformat(event["createdAt"]) for event in events["nodes"]), default=None)
 
 

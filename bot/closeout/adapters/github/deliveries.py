@@ -14,12 +14,13 @@ class DeliveryAttempt(Value, frozen=True):
     guid: str  # The same for every attempt at one event.
     at: float
     status: int  # Our HTTP status, or 0 for no answer, which GitHub's `status=failure` filter omits.
+    description: str  # `OK`, or what went wrong.
 
 
 def newest_first(app_client: Client) -> Iterator[DeliveryAttempt]:
     for each in app_client.by_cursor(_LOG):
         at = datetime.fromisoformat(each["delivered_at"]).timestamp()
-        yield DeliveryAttempt(each["id"], each["guid"], at, each["status_code"])
+        yield DeliveryAttempt(each["id"], each["guid"], at, each["status_code"], each["status"])
 
 
 def send_again(app_client: Client, attempt: DeliveryAttempt) -> None:

@@ -23,6 +23,8 @@ ListFiles = Callable[[str], list[Json] | None]
 
 
 class Diff(Value, frozen=True, kw_only=True):
+    """The fields of `Facts` that come from comparing two commits."""
+
     merge_base: str
     changes: tuple[Change, ...]
     changes_complete: bool
@@ -41,6 +43,14 @@ def merge_base(remote: Remote, base: str, head: str) -> str:
     return remote.cached(
         ("merge base", base, head), lambda: str(_compare(remote, base, head)["merge_base_commit"]["sha"])
     )
+
+
+def is_ancestor(remote: Remote, commit: str, tip: str) -> bool:
+    """Whether the commit is `tip`, or in its history."""
+    try:
+        return commit == tip or merge_base(remote, tip, commit) == commit
+    except Unreadable:
+        return False
 
 
 def _compare(remote: Remote, base: str, head: str) -> Json:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from msgspec.structs import asdict
+
 from closeout.adapters.github import checks, diffs, queries
 from closeout.adapters.github.checks import PublishedCheck
 from closeout.adapters.github.client import Json, Missing
@@ -23,7 +25,7 @@ class QueueEntry(Value, frozen=True):
 
 class GroupSnapshot(Value, frozen=True, kw_only=True):
     default_branch: str
-    shown: dict[str, PublishedCheck]
+    published: dict[str, PublishedCheck]
     members: tuple[QueueEntry, ...]  # Its own entry and those ahead. Empty if the queue does not list it.
 
 
@@ -42,21 +44,19 @@ class GroupSource:
             raise Missing(f"GitHub has no merge group {code(short(self.head))} for {code(self.base)}")
         entries = _entries(remote, self.base, found["mergeQueue"])
         size = next((place for place, entry in enumerate(entries, 1) if entry.head == self.head), 0)
-        ci, shown = checks.read(remote, found["object"])
+        ci, published = checks.read(remote, found["object"])
         default_branch, tip = found["defaultBranchRef"]["name"], found["ref"]["target"]["oid"]
-        self.seen = GroupSnapshot(default_branch=default_branch, shown=shown, members=tuple(entries[:size]))
+        self.seen = GroupSnapshot(
+            default_branch=default_branch, published=published, members=tuple(entries[:size])
+        )
         diff = diffs.read(remote, tip, self.head)
         return Facts(
             repository=remote.name,
             head=self.head,
             base=self.base,
             base_tip=tip,
-            merge_base=diff.merge_base,
             updated_at=datetime.fromisoformat(found["object"]["committedDate"]),
-            changes=diff.changes,
-            changes_complete=diff.changes_complete,
-            commits=diff.commits,
-            commits_complete=diff.commits_complete,
+            **asdict(diff),
             ci=ci,
             server=self.deployment.server,
             hosting=self.deployment.hosting,

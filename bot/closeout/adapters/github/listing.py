@@ -2,7 +2,7 @@
 
 from closeout.adapters.github import queries
 from closeout.adapters.github.client import Client
-from closeout.adapters.github.lookups import RepositoryInfo, repository_path
+from closeout.adapters.github.lookups import RepositoryInfo, repository_info, repository_path
 from closeout.adapters.github.remote import Remote
 
 
@@ -12,15 +12,7 @@ def installations(app_client: Client) -> set[int]:
 
 
 def repositories(client: Client) -> list[RepositoryInfo]:
-    return [
-        RepositoryInfo(
-            id=each["id"],
-            name=each["full_name"],
-            private=each["private"],
-            default_branch=each["default_branch"],
-        )
-        for each in client.pages("/installation/repositories", "repositories")
-    ]
+    return list(map(repository_info, client.pages("/installation/repositories", "repositories")))
 
 
 def open_pulls(client: Client, name: str) -> dict[int, tuple[str, str]]:

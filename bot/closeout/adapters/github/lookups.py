@@ -61,7 +61,10 @@ def own_permission(client: Client, name: str) -> Permission:
 
 
 def repository(client: Client, name: str) -> RepositoryInfo:
-    found = client.get(repository_path(name))
+    return repository_info(client.get(repository_path(name)))
+
+
+def repository_info(found: Json) -> RepositoryInfo:
     return RepositoryInfo(
         id=found["id"],
         name=found["full_name"],

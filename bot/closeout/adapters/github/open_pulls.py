@@ -22,7 +22,7 @@ _PULLS = queries.Connection(
     commits(last: 1) {{ nodes {{ commit {{ {_CHECKS} }} }} }}""",
 )
 _FIRST = queries.of_repository(f"defaultBranchRef {{ name }} {_PULLS.page()}")
-_NEXT = queries.of_repository(_PULLS.page(", after: $after"))
+_NEXT = queries.of_repository(_PULLS.page(queries.AFTER))
 _QUEUE = queries.of_repository(f"""mergeQueue(branch: $branch) {{ entries(first: 100) {{
 nodes {{ position pullRequest {{ number }} headCommit {{ {_CHECKS} }} }} }} }}""")
 
@@ -34,7 +34,7 @@ class PullSummary(Value, frozen=True, kw_only=True):
     base_tip: str | None
     pulls: tuple[int, ...]  # Its own number, or those of a group's members.
     fingerprint: str  # A digest of all that was read, except the base's tip, which moves too often.
-    greens: tuple[str, ...]  # The names under which its head shows Closeout's success.
+    successes: tuple[str, ...]  # The names under which its head shows Closeout's success.
     published: bool = False  # Its head has a status that Closeout wrote for this pull request.
 
     @property
@@ -44,16 +44,14 @@ class PullSummary(Value, frozen=True, kw_only=True):
 
 class OpenPulls(Value, frozen=True):
     default_branch: str
-    glances: tuple[PullSummary, ...]
+    summaries: tuple[PullSummary, ...]
 
 
-def survey(remote: Remote) -> OpenPulls:
+def read_open_pulls(remote: Remote) -> OpenPulls:
     found = remote.query(_FIRST, queries.ISSUES.name)
-    page = found["pullRequests"]
-    nodes = list(page["nodes"])
-    while page["pageInfo"]["hasNextPage"]:
-        page = remote.query(_NEXT, queries.ISSUES.name, after=page["pageInfo"]["endCursor"])["pullRequests"]
-        nodes += page["nodes"]
+    nodes = queries.all_nodes(
+        found, _PULLS, lambda after: remote.query(_NEXT, queries.ISSUES.name, after=after)
+    )
     pulls = [_pull(node) for node in nodes]
     queues = {
         pull.base: pull.base_tip for pull, node in zip(pulls, nodes, strict=True) if node["isInMergeQueue"]
@@ -64,15 +62,15 @@ def survey(remote: Remote) -> OpenPulls:
 
 def _pull(node: Json) -> PullSummary:
     ours = [status for last in node["commits"]["nodes"] for status in _our_statuses(last["commit"])]
-    seen = node | {"baseRef": None, "mergeable": node["mergeable"] == "CONFLICTING"}
+    fields = node | {"baseRef": None, "mergeable": node["mergeable"] == "CONFLICTING"}
     return PullSummary(
         subject=f"pull/{node['number']}",
         head=node["headRefOid"],
         base=node["baseRefName"],
         base_tip=node["baseRef"] and node["baseRef"]["target"]["oid"],
         pulls=(node["number"],),
-        fingerprint=digest(seen),
-        greens=_greens(ours),
+        fingerprint=digest(fields),
+        successes=_successes(ours),
         published=any(pull_in(status["targetUrl"] or "") == node["number"] for status in ours),
     )
 
@@ -89,14 +87,14 @@ def _groups(remote: Remote, base: str, tip: str | None) -> list[PullSummary]:
             base_tip=tip,
             pulls=tuple(ahead["pullRequest"]["number"] for ahead in entries[:place]),
             fingerprint=digest([commit, place]),
-            greens=_greens(_our_statuses(commit)),
+            successes=_successes(_our_statuses(commit)),
         )
         for place, entry in enumerate(entries, 1)
         if (commit := entry["headCommit"])
     ]
 
 
-def _greens(statuses: list[Json]) -> tuple[str, ...]:
+def _successes(statuses: list[Json]) -> tuple[str, ...]:
     return tuple(status["context"] for status in statuses if status["state"] == "SUCCESS")
 
 

@@ -33,7 +33,7 @@ class HeadChecks(Value, frozen=True, kw_only=True):
     position: Position
     default_branch: str
     ci: Ci
-    shown: dict[str, PublishedCheck]  # Closeout's own checks, by name.
+    published: dict[str, PublishedCheck]  # Closeout's own checks, by name.
     siblings: dict[int, str]  # The base of each other open pull request with this head. Forks may be missed.
 
 
@@ -115,7 +115,7 @@ def _standing(remote: Remote, number: int, found: Json) -> HeadChecks:
     commit = commit or remote.query(queries.COMMIT, oid=at.head)["object"]
     if commit is None:
         raise Unavailable("GitHub cannot show the pull request's head yet")
-    ci, shown = checks.read(remote, commit)
+    ci, published = checks.read(remote, commit)
     siblings = {
         other["number"]: other["baseRefName"]
         for other in queries.all_of_commit(remote, commit, queries.ASSOCIATED)
@@ -124,4 +124,6 @@ def _standing(remote: Remote, number: int, found: Json) -> HeadChecks:
         == ("OPEN", at.head, remote.id)
     }
     default_branch = found["defaultBranchRef"]["name"]
-    return HeadChecks(position=at, default_branch=default_branch, ci=ci, shown=shown, siblings=siblings)
+    return HeadChecks(
+        position=at, default_branch=default_branch, ci=ci, published=published, siblings=siblings
+    )

@@ -13,8 +13,8 @@ from closeout.adapters.github.remote import Remote
 from closeout.core.model.errors import Unavailable
 
 _TYPES = {"owner": "String!", "name": "String!", "number": "Int!", "oid": "GitObjectID!", "id": "ID!"}
-_ACTOR = "{ __typename login ... on User { databaseId } ... on Bot { databaseId } }"
-_WRITTEN = f"url body lastEditedAt author {_ACTOR} editor {_ACTOR}"
+ACTOR = "{ __typename login ... on User { databaseId } ... on Bot { databaseId } }"
+_WRITTEN = f"url body lastEditedAt author {ACTOR} editor {ACTOR}"
 
 
 class Connection(NamedTuple):
@@ -67,7 +67,7 @@ THREADS = Connection(
 COMMENTS = Connection(
     "comments",
     "first: 100",
-    f"fullDatabaseId createdAt url body lastEditedAt author {_ACTOR} reactionGroups {{ viewerHasReacted }}",
+    f"fullDatabaseId createdAt url body lastEditedAt author {ACTOR} reactionGroups {{ viewerHasReacted }}",
 )
 ISSUES = Connection(
     "closingIssuesReferences", "first: 100", "number title body repository { nameWithOwner isPrivate }"
@@ -75,20 +75,22 @@ ISSUES = Connection(
 ENTRIES = Connection("entries", "first: 100", "position headCommit { oid } pullRequest { number url }")
 
 _CHECKED = f"""oid committedDate {SUITES.page()} {ASSOCIATED.page()}
-status {{ contexts {{ context state description targetUrl creator {_ACTOR} }} }}"""
+status {{ contexts {{ context state description targetUrl creator {ACTOR} }} }}"""
 _POSITION = """state headRefOid baseRefName
 forcePushes: timelineItems(last: 1, itemTypes: [HEAD_REF_FORCE_PUSHED_EVENT]) {
   nodes { ... on HeadRefForcePushedEvent { createdAt } } }"""
 _STANDING = f"{_POSITION} commits(last: 1) {{ nodes {{ commit {{ {_CHECKED} }} }} }}"
 
+RETARGETS = """retargets: timelineItems(last: 1, itemTypes: [BASE_REF_CHANGED_EVENT]) {
+  nodes { ... on BaseRefChangedEvent { createdAt } } }"""
+
 POSITION = of_pull(_POSITION)
 STANDING = of_pull(_STANDING)
 PULL = of_pull(f"""{_STANDING}
 url title body isDraft isCrossRepository isInMergeQueue mergeable updatedAt changedFiles headRefName
-repository {{ isPrivate }} baseRefOid baseRef {{ target {{ oid }} }} author {_ACTOR}
+repository {{ isPrivate }} baseRefOid baseRef {{ target {{ oid }} }} author {ACTOR}
 assignees(first: 100) {{ nodes {{ databaseId login }} }}
-retargets: timelineItems(last: 1, itemTypes: [BASE_REF_CHANGED_EVENT]) {{
-  nodes {{ ... on BaseRefChangedEvent {{ createdAt }} }} }}
+{RETARGETS}
 {REVIEWS.page()} {THREADS.page()} {COMMENTS.page()} {ISSUES.page()}""")
 COMMIT = of_repository(_commit(_CHECKED))
 QUEUE = of_repository(f"mergeQueue(branch: $branch) {{ {ENTRIES.page()} }}")
@@ -99,7 +101,7 @@ REQUIRED = of_repository("""ref(qualifiedName: $ref) {
   rules(first: 100) { nodes { parameters {
     ... on RequiredStatusChecksParameters { requiredStatusChecks { context } } } } } }""")
 
-_AFTER = ", after: $after"
+AFTER = ", after: $after"
 
 
 def objects(count: int) -> str:
@@ -112,8 +114,8 @@ def objects(count: int) -> str:
 
 
 def all_of_pull(remote: Remote, number: int, pull: Json, connection: Connection) -> list[Json]:
-    text = of_pull(connection.page(_AFTER))
-    return _all(
+    text = of_pull(connection.page(AFTER))
+    return all_nodes(
         pull,
         connection,
         lambda after: remote.query(text, ISSUES.name, number=number, after=after)["pullRequest"],
@@ -121,25 +123,27 @@ def all_of_pull(remote: Remote, number: int, pull: Json, connection: Connection)
 
 
 def all_of_commit(remote: Remote, commit: Json, connection: Connection) -> list[Json]:
-    text = of_repository(_commit(connection.page(_AFTER)))
-    return _all(
+    text = of_repository(_commit(connection.page(AFTER)))
+    return all_nodes(
         commit, connection, lambda after: remote.query(text, oid=commit["oid"], after=after)["object"]
     )
 
 
 def all_runs(remote: Remote, suite: Json) -> list[Json]:
-    text = _document(f"node(id: $id) {{ ... on CheckSuite {{ {RUNS.page(_AFTER)} }} }}")
-    return _all(
+    text = _document(f"node(id: $id) {{ ... on CheckSuite {{ {RUNS.page(AFTER)} }} }}")
+    return all_nodes(
         suite, RUNS, lambda after: remote.client.query(text, {"id": suite["id"], "after": after})["node"]
     )
 
 
 def all_entries(remote: Remote, branch: str, queue: Json) -> list[Json]:
-    text = of_repository(f"mergeQueue(branch: $branch) {{ {ENTRIES.page(_AFTER)} }}")
-    return _all(queue, ENTRIES, lambda after: remote.query(text, branch=branch, after=after)["mergeQueue"])
+    text = of_repository(f"mergeQueue(branch: $branch) {{ {ENTRIES.page(AFTER)} }}")
+    return all_nodes(
+        queue, ENTRIES, lambda after: remote.query(text, branch=branch, after=after)["mergeQueue"]
+    )
 
 
-def _all(holder: Json, connection: Connection, read_after: Callable[[str], Json]) -> list[Json]:
+def all_nodes(holder: Json, connection: Connection, read_after: Callable[[str], Json]) -> list[Json]:
     nodes: list[Json] = []
     while page := holder and holder[connection.name]:
         nodes += page["nodes"]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec.structs import asdict
+
 from closeout.adapters.github import diffs, issues, queries
 from closeout.adapters.github.client import Json
 from closeout.adapters.github.conversation import account
@@ -15,8 +17,7 @@ from closeout.core.model.wording import code
 _BASE = "defaultBranchRef { name } ref(qualifiedName: $ref) { target { oid } }"
 _GROUP = queries.of_repository(_BASE)
 _PULL = queries.of_repository(f"""{_BASE} pullRequest(number: $number) {{
-repository {{ isPrivate }}
-url body author {{ __typename login ... on User {{ databaseId }} ... on Bot {{ databaseId }} }}
+repository {{ isPrivate }} url body author {queries.ACTOR}
 {queries.COMMENTS.page()} {queries.ISSUES.page()} }}""")
 
 
@@ -43,10 +44,7 @@ class JobSource:
         return [node["body"] for node in nodes if (author := account(node["author"])) and author.bot]
 
     def is_on_base(self, commit: str) -> bool:
-        try:
-            return commit == self.base_tip or diffs.merge_base(self.remote, self.base_tip, commit) == commit
-        except Unreadable:
-            return False
+        return diffs.is_ancestor(self.remote, commit, self.base_tip)
 
     def gather(self, ledger: Ledger) -> Facts:
         diff = diffs.read(self.remote, self.base_tip, self.head)
@@ -61,12 +59,8 @@ class JobSource:
             head=self.head,
             base=self.base,
             base_tip=self.base_tip,
-            merge_base=diff.merge_base,
             issues=linked.issues,
-            changes=diff.changes,
-            changes_complete=diff.changes_complete,
-            commits=diff.commits,
-            commits_complete=diff.commits_complete,
+            **asdict(diff),
             pull=pull,
             ci=Ci(),
         )

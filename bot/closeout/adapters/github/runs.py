@@ -7,13 +7,12 @@ from datetime import UTC, datetime
 
 from closeout.adapters.github import queries
 from closeout.adapters.github.client import Json, Missing
+from closeout.adapters.github.conversation import latest
 from closeout.adapters.github.lookups import RunInfo, run_info
 from closeout.adapters.github.remote import Remote
 from closeout.core.model.values import Value
 
-_LIFE = """number createdAt closedAt state baseRefName headRepository { databaseId }
-retargets: timelineItems(last: 1, itemTypes: [BASE_REF_CHANGED_EVENT]) {
-  nodes { ... on BaseRefChangedEvent { createdAt } } }"""
+_LIFE = f"number createdAt closedAt state baseRefName headRepository {{ databaseId }} {queries.RETARGETS}"
 _ORIGIN = queries.of_repository(f"""pullRequest(number: $number) {{ {_LIFE} }}
 pullRequests(headRefName: $branch, last: 100) {{ nodes {{ {_LIFE} }} }}""")
 _MOST_FAILED_JOBS = 30  # Each costs a request.
@@ -124,11 +123,10 @@ def _job(found: Json, run: RunInfo) -> WorkflowJob:
 
 def _life(node: Json) -> Life:
     closed = node["state"] != "OPEN" and node["closedAt"]
-    retargets = [datetime.fromisoformat(event["createdAt"]) for event in node["retargets"]["nodes"]]
     return Life(
         repository_id=(node["headRepository"] or {}).get("databaseId"),
         base=node["baseRefName"],
         created_at=datetime.fromisoformat(node["createdAt"]),
         closed_at=datetime.fromisoformat(closed) if closed else None,
-        retargeted_at=max(retargets, default=None),
+        retargeted_at=latest(node["retargets"]),
     )

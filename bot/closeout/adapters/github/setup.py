@@ -1,11 +1,10 @@
 """How a branch and the App are set up on GitHub."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
 from typing import NamedTuple
 from urllib.parse import quote
 
-from closeout.adapters.github.client import PAGE, Client, Denied, Json
+from closeout.adapters.github.client import Client, Denied, Json
 from closeout.adapters.github.lookups import repository_path
 
 
@@ -27,13 +26,6 @@ class AppPermissions(NamedTuple):
     permissions: Mapping[str, str]
     events: Sequence[str]
     suspended: bool
-
-
-class Delivery(NamedTuple):
-    guid: str  # A redelivery keeps it.
-    at: datetime
-    status: str
-    code: int
 
 
 def branch_rules(client: Client, repository: str, branch: str) -> BranchRules:
@@ -62,14 +54,6 @@ def registration(client: Client) -> AppPermissions:
 def installation(client: Client, repository: str) -> AppPermissions:
     """Raises Missing if the App is not installed there."""
     return _grant(client.get(f"{repository_path(repository)}/installation"))
-
-
-def recent_deliveries(client: Client) -> list[Delivery]:
-    """Newest first."""
-    return [
-        Delivery(one["guid"], datetime.fromisoformat(one["delivered_at"]), one["status"], one["status_code"])
-        for one in client.get("/app/hook/deliveries", per_page=PAGE)
-    ]
 
 
 def _required(check: Json, key: str) -> Required:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from closeout.adapters.github import pulls
 from closeout.adapters.github.access import Access
@@ -65,20 +65,13 @@ class PullSource:
             base=at.base,
             stacked=at.base != seen.standing.default_branch,
             base_tip=seen.base_tip or seen.base_then,
-            merge_base=diff.merge_base,
             updated_at=seen.updated_at,
             issues=seen.linked.issues,
-            changes=diff.changes,
-            changes_complete=diff.changes_complete,
-            commits=diff.commits,
-            commits_complete=diff.commits_complete,
+            **asdict(diff),
             pull=seen.pull,
             ci=seen.standing.ci,
-            server=self.deployment.server,
-            hosting=self.deployment.hosting,
-            hosted_reviewers=self.deployment.hosted_reviewers,
+            **asdict(self.deployment),
             review_workflow=self._has_review_workflow(),
-            serverless=self.deployment.serverless,
             unavailable=gone,
         )
 

@@ -25,26 +25,28 @@ class Posting(Value, frozen=True, kw_only=True):
     link: str | None = None
 
 
-def shows(remote: Remote, shown: PublishedCheck | None, posting: Posting) -> bool:
-    if shown is None:
+def shows(remote: Remote, published: PublishedCheck | None, posting: Posting) -> bool:
+    if published is None:
         return False
     if remote.identity.app_id is None:
         state = "failure" if posting.status == "error" else posting.status
-        return (shown.state, shown.content) == (state, posting.title)
+        return (published.state, published.content) == (state, posting.title)
     # Comparing states too catches a run that GitHub itself marked stale.
-    return shown.content == _digest(posting) and (shown.state == "pending") == (posting.conclusion is None)
+    return published.content == _digest(posting) and (published.state == "pending") == (
+        posting.conclusion is None
+    )
 
 
-def post(remote: Remote, head: str, posting: Posting, shown: PublishedCheck | None) -> None:
+def post(remote: Remote, head: str, posting: Posting, published: PublishedCheck | None) -> None:
     if remote.identity.app_id is None:
         status = {"context": posting.name, "state": posting.status, "description": posting.title}
         link = {"target_url": posting.link} if posting.link else {}
         remote.client.send("POST", remote.path(f"statuses/{head}"), status | link)
         return
     body = _check_run(posting)
-    if shown and shown.state == "pending":
+    if published and published.state == "pending":
         with suppress(Missing):
-            run = remote.client.send("PATCH", remote.path(f"check-runs/{shown.id}"), body)
+            run = remote.client.send("PATCH", remote.path(f"check-runs/{published.id}"), body)
             # If it was completed meanwhile, GitHub answers 200 and leaves it so.
             if run["conclusion"] == posting.conclusion:
                 return

@@ -30,7 +30,7 @@ class Masker:
 
     def feed(self, piece: bytes) -> bytes:
         data = self._held + piece
-        cut = self._first_doubt(data)
+        cut = self._start_of_partial_secret(data)
         cut = next((m.start() for m in self._pattern.finditer(data) if m.start() < cut < m.end()), cut)
         self._held = data[cut:]
         return self._pattern.sub(MASK, data[:cut])
@@ -39,7 +39,7 @@ class Masker:
         held, self._held = self._held, b""
         return self._pattern.sub(MASK, held)
 
-    def _first_doubt(self, data: bytes) -> int:
+    def _start_of_partial_secret(self, data: bytes) -> int:
         token = _UNFINISHED_TOKEN.search(data, max(0, len(data) - _LONGEST_TOKEN))
         first = token.start() if token else len(data)
         for secret in self._starts:

@@ -100,12 +100,8 @@ def snapshot(folder: Path) -> FolderState:
         found |= {os.path.relpath(Path(parent, name), folder): () for name in folders}
         for path in (Path(parent, name) for name in files):
             stat = path.lstat()
-            found[os.path.relpath(path, folder)] = (
-                stat.st_ino,
-                stat.st_size,
-                stat.st_mtime_ns,
-                stat.st_ctime_ns,
-            )
+            stamp = stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+            found[os.path.relpath(path, folder)] = stamp
     return found
 
 

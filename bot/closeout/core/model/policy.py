@@ -267,6 +267,8 @@ class LoadedPolicy:
     """None when absent or invalid; `errors` tells the two apart."""
     errors: tuple[Problem, ...] = ()
     warnings: tuple[Problem, ...] = ()
+    missing_dockerfiles: tuple[Problem, ...] = ()
+    """Those of the warnings that keep an item's container from being built."""
     digest: str = NO_POLICY_DIGEST
     files: tuple[str, ...] = ()
     """Patterns for the imports, skills and Dockerfiles that it names, whether or not they exist."""

@@ -130,6 +130,11 @@ class RunRecord(Value, frozen=True, kw_only=True):
         return self.partial is None and self.red is None
 
     @property
+    def is_for_submitting(self) -> bool:
+        """A pass is submitted. So is a failed ordinary command, or an older pass would still count."""
+        return self.counts and (self.state == "passed" or (self.state == "failed" and self.item is None))
+
+    @property
     def comparison(self) -> Comparison:
         return (self.outcome and self.outcome.comparison) or Comparison(problem="it was never compared")
 

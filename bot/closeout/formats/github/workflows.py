@@ -39,7 +39,7 @@ class Workflow:
         on_every_push = "push" in self.on and not {"branches", "tags"} & self.on["push"].keys()
         return on_every_push or bool({"pull_request", "pull_request_target", "merge_group"} & self.on.keys())
 
-    def doubt(self, base: str) -> str | None:
+    def skip_risk(self, base: str) -> str | None:
         """Why it might not run for each head of each pull request into `base`."""
         if (trigger := self.on.get("pull_request")) is None:
             return "it does not run on `pull_request`"
@@ -52,13 +52,13 @@ class Workflow:
             return "its branch filter leaves out the base"
         return None
 
-    def job_doubt(self, id: str, dependants: tuple[str, ...] = ()) -> str | None:
+    def job_skip_risk(self, id: str, dependants: tuple[str, ...] = ()) -> str | None:
         """Why that job might be skipped."""
         job = self.jobs.get(id, {})
         if given := condition(job):
             return None if given in _ALWAYS else "it has a condition"
         chain = (*dependants, id)
-        if any(need in chain or self.job_doubt(need, chain) for need in texts(job.get("needs"))):
+        if any(need in chain or self.job_skip_risk(need, chain) for need in texts(job.get("needs"))):
             return "it needs a job that may be skipped"
         return None
 
@@ -71,7 +71,7 @@ class CiChecks(NamedTuple):
 class _Check(NamedTuple):
     workflow: str
     name: str  # With `*` for what only a run can tell.
-    doubt: str | None
+    skip_risk: str | None
 
     @property
     def label(self) -> str:
@@ -130,16 +130,16 @@ def called(job: Mapping[str, Any], workflows: Sequence[Workflow]) -> Workflow | 
 def ci_checks(workflows: Sequence[Workflow], base: str) -> CiChecks:
     """The checks that every pull request into `base` is sure to report."""
     checks = [
-        _Check(workflow.name, name, workflow.doubt(base) or doubt)
+        _Check(workflow.name, name, workflow.skip_risk(base) or skip_risk)
         for workflow in workflows
         if workflow.reports_on_pulls
-        for name, doubt in _job_names([workflow], workflows)
+        for name, skip_risk in _job_names([workflow], workflows)
     ]
-    names, left_out = [], {check.label: check.doubt for check in checks if check.doubt}
-    for check in (check for check in checks if not check.doubt):
+    names, left_out = [], {check.label: check.skip_risk for check in checks if check.skip_risk}
+    for check in (check for check in checks if not check.skip_risk):
         # A name that also fits a skipped job would never pass.
         forms = [check.name, check.label] if re.match(r"[^*]", check.name) else [check.label]
-        safe = [form for form in forms if not any(_fits(form, other) for other in checks if other.doubt)]
+        safe = [form for form in forms if not any(_fits(form, other) for other in checks if other.skip_risk)]
         if safe:
             names.append(safe[0])
         else:
@@ -150,16 +150,16 @@ def ci_checks(workflows: Sequence[Workflow], base: str) -> CiChecks:
 def _job_names(chain: list[Workflow], workflows: Sequence[Workflow]) -> Iterator[tuple[str, str | None]]:
     workflow = chain[-1]
     for id, job in workflow.jobs.items():
-        name, doubt = _name(id, job), workflow.job_doubt(id)
+        name, skip_risk = _name(id, job), workflow.job_skip_risk(id)
         if job.get("continue-on-error", "false") != "false":
-            doubt = doubt or "it is allowed to fail"
+            skip_risk = skip_risk or "it is allowed to fail"
         if "uses" not in job:
-            yield name, doubt
+            yield name, skip_risk
         elif (inner := called(job, workflows)) and inner not in chain:
             for inner_name, inner_doubt in _job_names([*chain, inner], workflows):
-                yield f"{name} / {inner_name}", doubt or inner_doubt
+                yield f"{name} / {inner_name}", skip_risk or inner_doubt
         else:
-            yield f"{name} / *", doubt or "it calls a workflow that is not in this repository"
+            yield f"{name} / *", skip_risk or "it calls a workflow that is not in this repository"
 
 
 def _name(id: str, job: Mapping[str, Any]) -> str:

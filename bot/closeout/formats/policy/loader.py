@@ -57,6 +57,7 @@ class _Loader:
     imported: dict[str, PolicyDocument] = field(default_factory=dict)
     errors: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
+    missing_dockerfiles: list[Problem] = field(default_factory=list)
     protected: list[str] = field(default_factory=list)
     items: list[Item] = field(default_factory=list)
     item_texts: dict[str, str] = field(default_factory=dict)
@@ -78,6 +79,7 @@ class _Loader:
             policy=policy,
             errors=tuple(dict.fromkeys(self.errors))[:MAX_PROBLEMS],
             warnings=tuple(dict.fromkeys(self.warnings)),
+            missing_dockerfiles=tuple(dict.fromkeys(self.missing_dockerfiles)),
             digest=digest({p: text for p, text in (self.texts | self.damaged).items() if text is not None}),
             files=tuple(dict.fromkeys(self.protected)),
             item_digests=item_digests(policy, self.item_texts) if policy else {},
@@ -161,7 +163,9 @@ class _Loader:
             return
         self.protected.append(path)
         if (text := self._text(path)) is None:
-            self.warnings.append(document.problem(where, f"the Dockerfile `{path}` does not exist"))
+            problem = document.problem(where, f"the Dockerfile `{path}` does not exist")
+            self.warnings.append(problem)
+            self.missing_dockerfiles.append(problem)
         else:
             self.item_texts[item.id] = text
 

@@ -70,7 +70,7 @@ def _record(runner: Runner) -> tuple[str, JobReport]:
         runner.remote(ReadOnlyClient) as remote,
         runner.commands_stopped(),
         cancelled_by_signals() as cancelled,
-        checkout_environment(repository, environment, LiveProgress(), cancelled) as bench,
+        checkout_environment(repository, environment, LiveProgress(), cancelled) as env,
     ):
         job = RecordingJob(
             name=name,
@@ -80,7 +80,7 @@ def _record(runner: Runner) -> tuple[str, JobReport]:
             server=server,
             bundle=folder,
         )
-        return head, recording.record(job, bench, wanted)
+        return head, recording.record(job, env, wanted)
 
 
 def _subject(runner: Runner) -> tuple[str, str, int | None]:

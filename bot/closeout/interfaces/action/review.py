@@ -4,7 +4,7 @@ from pathlib import Path
 
 from closeout.adapters.github.checks import REVIEW_EVENTS, REVIEW_WORKFLOW
 from closeout.adapters.github.client import Client
-from closeout.adapters.github.open_pulls import survey
+from closeout.adapters.github.open_pulls import read_open_pulls
 from closeout.adapters.process.supervise import cancelled_by_signals
 from closeout.adapters.reviewers.launch import Operator
 from closeout.core.model.errors import WrongUsage
@@ -38,9 +38,11 @@ def review(runner: Runner) -> int:
             scratch=runner.new_folder(),
             folder=folder,
         )
-        seen = survey(remote)
-        named = named_pulls(runner, seen)
-        for pull in (glance for glance in seen.glances if not glance.is_group and glance.pulls[0] in named):
+        open_pulls = read_open_pulls(remote)
+        named = named_pulls(runner, open_pulls)
+        for pull in (
+            summary for summary in open_pulls.summaries if not summary.is_group and summary.pulls[0] in named
+        ):
             for remark in reviewing.review(job, pull):
                 runner.say(f"{pull.subject}: {remark}")
                 runner.summarise(inline(f"{pull.subject}: {remark}"))

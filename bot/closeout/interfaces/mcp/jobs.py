@@ -98,8 +98,8 @@ class Jobs:
 
     def _work(self, job: BackgroundCommand, sink: RunSink, plan: Plan, submit: bool) -> None:
         try:
-            with checkout_environment(self._repository, self._environment, job, self._cancelled) as bench:
-                job.recorded = run(bench, sink, plan, job.selection, submit=submit)
+            with checkout_environment(self._repository, self._environment, job, self._cancelled) as env:
+                job.recorded = run(env, sink, plan, job.selection, submit=submit)
         except Exception as error:  # The client must hear that it ended, whatever the cause.
             logging.getLogger(__name__).exception("A command could not be recorded")
             job.recorded = Recorded((), [f"the command could not be recorded: {error}"], False)

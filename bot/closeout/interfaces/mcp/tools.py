@@ -78,13 +78,13 @@ class Tools:
         """
         deadline, job = time.monotonic() + wait_seconds, self.jobs.find(id)
         # It sleeps on the event loop, where the client's leaving can cut it short.
-        while (document := _of_job(job) if job else await run_sync(self._of_history, id))[
-            "state"
-        ] == "running":
+        while True:
+            document = _of_job(job) if job else await run_sync(self._of_history, id)
+            if document["state"] != "running":
+                return {"id": id, **document, "next": {"tool": "status", "arguments": {}}}
             if (left := deadline - time.monotonic()) <= 0:
                 return {"id": id, **document, "next": waiting_for(id)}
             await anyio.sleep(min(0.05 if job else 5, left))
-        return {"id": id, **document, "next": {"tool": "status", "arguments": {}}}
 
     def submit(self, ids: list[str], commit: str | None = None, revision: str | None = None) -> ToolResult:
         """Submit finished runs as proof: all of them, or none. The commit and revision must be current."""

@@ -16,21 +16,23 @@ _REFRESHED_A_RUN = 10
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
-def fingerprints(remote: Remote, survey: OpenPulls) -> dict[str, str]:
+def fingerprints(remote: Remote, open_pulls: OpenPulls) -> dict[str, str]:
     """Each subject's digest of its own summary, its base's policy, its members and those with its head."""
-    pulls = [glance for glance in survey.glances if not glance.is_group]
-    policies = {tip: _policy_digest(remote, tip) for tip in {glance.base_tip for glance in survey.glances}}
+    pulls = [summary for summary in open_pulls.summaries if not summary.is_group]
+    policies = {
+        tip: _policy_digest(remote, tip) for tip in {summary.base_tip for summary in open_pulls.summaries}
+    }
 
-    def of(glance: PullSummary) -> str:
-        bound = [pull.fingerprint for pull in pulls if _depends(glance, pull)]
-        return digest([glance.fingerprint, policies[glance.base_tip], bound])
+    def of(summary: PullSummary) -> str:
+        bound = [pull.fingerprint for pull in pulls if _depends(summary, pull)]
+        return digest([summary.fingerprint, policies[summary.base_tip], bound])
 
-    return {glance.subject: of(glance) for glance in survey.glances}
+    return {summary.subject: of(summary) for summary in open_pulls.summaries}
 
 
 def due(
-    survey: OpenPulls,
-    prints: Mapping[str, str],
+    open_pulls: OpenPulls,
+    fingerprints: Mapping[str, str],
     state: GateState,
     named: Collection[int],
     now: datetime,
@@ -39,33 +41,39 @@ def due(
 
     One that used up the requests last time goes last, so that it cannot starve the others again.
     """
-    known = state.subjects
+    judged = state.subjects
 
-    def judged_at(glance: PullSummary) -> datetime:
-        return known[glance.subject].judged_at if glance.subject in known else _NEVER
+    def judged_at(summary: PullSummary) -> datetime:
+        return judged[summary.subject].judged_at if summary.subject in judged else _NEVER
 
-    def has_changed(glance: PullSummary) -> bool:
-        last = known.get(glance.subject)
-        if last is None or last.fingerprint != prints[glance.subject] or set(named) & set(glance.pulls):
+    def has_changed(summary: PullSummary) -> bool:
+        last = judged.get(summary.subject)
+        if (
+            last is None
+            or last.fingerprint != fingerprints[summary.subject]
+            or set(named) & set(summary.pulls)
+        ):
             return True
         return (last.verdict.recheck_at or now) < now
 
-    changed = [glance for glance in survey.glances if has_changed(glance)]
-    changed = [glance for glance in survey.glances if any(_depends(glance, other) for other in changed)]
+    changed = [summary for summary in open_pulls.summaries if has_changed(summary)]
+    changed = [
+        summary for summary in open_pulls.summaries if any(_depends(summary, other) for other in changed)
+    ]
     old = [
-        glance
-        for glance in survey.glances
-        if glance not in changed and now - judged_at(glance) > REFRESH_AFTER
+        summary
+        for summary in open_pulls.summaries
+        if summary not in changed and now - judged_at(summary) > REFRESH_AFTER
     ]
     ordered = [
-        *sorted(changed, key=lambda glance: (not glance.greens, glance.is_group, judged_at(glance))),
+        *sorted(changed, key=lambda summary: (not summary.successes, summary.is_group, judged_at(summary))),
         *sorted(old, key=judged_at)[:_REFRESHED_A_RUN],
     ]
-    return sorted(ordered, key=lambda glance: glance.subject in state.costly)
+    return sorted(ordered, key=lambda summary: summary.subject in state.costly)
 
 
-def _depends(glance: PullSummary, other: PullSummary) -> bool:
-    return glance.head == other.head or (not other.is_group and other.pulls[0] in glance.pulls)
+def _depends(summary: PullSummary, other: PullSummary) -> bool:
+    return summary.head == other.head or (not other.is_group and other.pulls[0] in summary.pulls)
 
 
 def _policy_digest(remote: Remote, tip: str | None) -> str | None:

@@ -23,7 +23,7 @@ from closeout.workflows.action import due
 from closeout.workflows.action.state import KEPT_CLOSED, GateState, JudgedSubject, verdict_of
 from closeout.workflows.bundles.find import awaits_earlier_heads, bundles
 from closeout.workflows.bundles.read import Interrupted
-from closeout.workflows.gate.evaluate import Gate, now
+from closeout.workflows.gate.evaluate import Gate, now, save
 from closeout.workflows.github import comment_markers
 from closeout.workflows.github.groups import EvaluatedGroup, evaluate_group, publish_group
 from closeout.workflows.github.pulls import Evaluated, evaluate_pull, publish_pull
@@ -41,14 +41,14 @@ class GateFailure:
 
 @dataclass(frozen=True)
 class Judged:
-    glance: PullSummary
+    summary: PullSummary
     outcome: Evaluated | EvaluatedGroup | GateFailure
 
     @property
     def verdict(self) -> Verdict:
         if isinstance(self.outcome, GateFailure):
             step = wait("wait for the gate's next run, or `/closeout recheck`")
-            return undecided(self.glance.head, self.glance.base, str(self.outcome.cause), step)
+            return undecided(self.summary.head, self.summary.base, str(self.outcome.cause), step)
         return self.outcome.verdict
 
 
@@ -56,8 +56,8 @@ class Judged:
 class GateRun:
     """One run of the gate, up to the upload."""
 
-    survey: OpenPulls
-    prints: dict[str, str]  # By subject.
+    open_pulls: OpenPulls
+    fingerprints: dict[str, str]  # By subject.
     judged: dict[str, Judged] = field(default_factory=dict)  # By subject.
     verdicts: dict[str, Verdict] = field(default_factory=dict)  # By subject, after holding back.
     revised: set[str] = field(default_factory=set)  # The subjects whose verdict changed.
@@ -67,9 +67,13 @@ class GateRun:
     changed: bool = False  # The state needs uploading.
 
 
-def open_repository(remote: Remote, state: GateState, survey: OpenPulls, blobs: Path) -> GatedRepository:
+def open_repository(remote: Remote, state: GateState, open_pulls: OpenPulls, blobs: Path) -> GatedRepository:
     def pulls_at(head: str) -> list[int]:
-        return [glance.pulls[0] for glance in survey.glances if glance.head == head and not glance.is_group]
+        return [
+            summary.pulls[0]
+            for summary in open_pulls.summaries
+            if summary.head == head and not summary.is_group
+        ]
 
     return GatedRepository(
         github=remote, ledger=state.ledger, blobs=BlobFolder(blobs), pulls_at=pulls_at, serverless=True
@@ -77,83 +81,85 @@ def open_repository(remote: Remote, state: GateState, survey: OpenPulls, blobs: 
 
 
 def judge(
-    repository: GatedRepository, state: GateState, survey: OpenPulls, named: Collection[int]
+    repository: GatedRepository, state: GateState, open_pulls: OpenPulls, named: Collection[int]
 ) -> GateRun:
     """Judges the changed subjects and the `named` pull requests. The client must be read-only."""
-    round, before = GateRun(survey, due.fingerprints(repository.github, survey)), state.substance()
-    _prune(state, survey)
-    for glance in due.due(survey, round.prints, state, named, now()):
-        if not _judge(repository, state, round, glance):
-            round.deferred.append(glance.subject)
-    _wait_out_first_minute(repository, state, round)
+    gate_run, before = GateRun(open_pulls, due.fingerprints(repository.github, open_pulls)), state.substance()
+    _prune(state, open_pulls)
+    for summary in due.due(open_pulls, gate_run.fingerprints, state, named, now()):
+        if not _judge(repository, state, gate_run, summary):
+            gate_run.deferred.append(summary.subject)
+    _wait_out_first_minute(repository, state, gate_run)
 
-    for judged in round.judged.values():
-        shown = _is_shown(repository, judged, survey.default_branch)
-        round.unpublished += [] if shown else [judged]
-        _remember(state, round, judged, settled=shown and _is_final(judged))
-    for subject in state.subjects.keys() & round.deferred:
+    for judged in gate_run.judged.values():
+        published = _is_published(repository, judged, open_pulls.default_branch)
+        gate_run.unpublished += [] if published else [judged]
+        _remember(state, gate_run, judged, settled=published and _is_final(judged))
+    for subject in state.subjects.keys() & gate_run.deferred:
         state.subjects[subject] = replace(state.subjects[subject], fingerprint=None)
-    round.verdicts = {
+    gate_run.verdicts = {
         subject: verdict_of(state.subjects, subject) if subject in state.subjects else judged.verdict
-        for subject, judged in round.judged.items()
+        for subject, judged in gate_run.judged.items()
     }
-    round.changed |= state.substance() != before or state.is_ageing(now())
-    return round
+    gate_run.changed |= state.substance() != before or state.is_ageing(now())
+    return gate_run
 
 
 def publish(repository: GatedRepository, judged: Judged, default_branch: str) -> PublishResult:
-    glance, outcome = judged.glance, judged.outcome
+    summary, outcome = judged.summary, judged.outcome
     if isinstance(outcome, Evaluated):
         return publish_pull(repository, outcome)
     if isinstance(outcome, EvaluatedGroup):
         return publish_group(repository, outcome)
-    where = {"head": glance.head, "base": glance.base, "default_branch": default_branch}
-    return publish_undecided(repository, glance.subject, outcome.cause, **where)
+    where = {"head": summary.head, "base": summary.base, "default_branch": default_branch}
+    return publish_undecided(repository, summary.subject, outcome.cause, **where)
 
 
-def _judge(repository: GatedRepository, state: GateState, round: GateRun, glance: PullSummary) -> bool:
+def _judge(repository: GatedRepository, state: GateState, gate_run: GateRun, summary: PullSummary) -> bool:
     """Judges one subject into `gate_run`. Returns False if too few requests are left for that."""
     # A success status that may be wrong is urgent, so checking it may use the reserved requests.
-    needed = _TO_PUBLISH * (len(round.judged) + 1) + (0 if glance.greens else RESERVE)
-    if round.paused or min(repository.github.client.remaining.values(), default=needed) < needed:
+    needed = _TO_PUBLISH * (len(gate_run.judged) + 1) + (0 if summary.successes else RESERVE)
+    if gate_run.paused or min(repository.github.client.remaining.values(), default=needed) < needed:
         return False
-    take_in = _take_in(repository.github, state, round.survey, RESERVE + _TO_PUBLISH * len(round.judged))
-    state.costly.discard(glance.subject)
+    take_in = _take_in(
+        repository.github, state, gate_run.open_pulls, RESERVE + _TO_PUBLISH * len(gate_run.judged)
+    )
+    state.costly.discard(summary.subject)
     outcome: Evaluated | EvaluatedGroup | GateFailure
     try:
-        for number in glance.pulls:
+        for number in summary.pulls:
             _drop_if_damaged(state, f"pull/{number}")
-        if glance.is_group:
-            outcome = evaluate_group(repository, glance.head, glance.base, take_in=take_in)
+        if summary.is_group:
+            outcome = evaluate_group(repository, summary.head, summary.base, take_in=take_in)
         else:
-            outcome = evaluate_pull(repository, glance.pulls[0], take_in=take_in)
+            outcome = evaluate_pull(repository, summary.pulls[0], take_in=take_in)
     except Interrupted as error:
-        state.costly.add(glance.subject)
+        state.costly.add(summary.subject)
         outcome = GateFailure(Unavailable(str(error)))
     except CloseoutError as error:
         if isinstance(error, Unavailable) and error.retry_after:
-            state.costly.add(glance.subject)
-            round.paused = True
+            state.costly.add(summary.subject)
+            gate_run.paused = True
             return False
         outcome = GateFailure(Unavailable(str(error)) if isinstance(error, PullMoved) else error)
     except Exception as error:  # A fault of ours with one pull request must not strand the others.
         outcome = GateFailure(Unreadable(f"Closeout failed on this: {type(error).__name__}: {error}"))
-    round.judged[glance.subject] = Judged(glance, outcome)
+    gate_run.judged[summary.subject] = Judged(summary, outcome)
     return True
 
 
-def _remember(state: GateState, round: GateRun, judged: Judged, *, settled: bool) -> None:
-    subject = judged.glance.subject
+def _remember(state: GateState, gate_run: GateRun, judged: Judged, *, settled: bool) -> None:
+    subject = judged.summary.subject
     last = state.subjects.get(subject)
-    if last is None and judged.glance.published and isinstance(judged.outcome, GateFailure):
+    if last is None and judged.summary.published and isinstance(judged.outcome, GateFailure):
         # Do not store this failure. Our status with no stored state is how the next run detects a lost
         # ledger.
         return
     if last is None or last.verdict != judged.verdict:
-        round.revised.add(subject)
+        gate_run.revised.add(subject)
     # Upload the new `judged_at`, or every later run would refresh this subject again.
-    round.changed |= last is not None and now() - last.judged_at > due.REFRESH_AFTER
-    fingerprint = round.prints[subject] if settled else None
+    gate_run.changed |= last is not None and now() - last.judged_at > due.REFRESH_AFTER
+    fingerprint = gate_run.fingerprints[subject] if settled else None
     state.subjects[subject] = JudgedSubject(verdict=judged.verdict, judged_at=now(), fingerprint=fingerprint)
 
 
@@ -164,26 +170,25 @@ def _is_final(judged: Judged) -> bool:
     return not isinstance(judged.outcome, GateFailure)
 
 
-def _take_in(remote: Remote, state: GateState, survey: OpenPulls, reserve: int) -> ImportBundles:
+def _take_in(remote: Remote, state: GateState, open_pulls: OpenPulls, reserve: int) -> ImportBundles:
     def take_in(gate: Gate, case: Case) -> None:
         if pull := case.facts.pull:
             mark = comment_markers.missing_mark(remote, pull, case.ledger)
-            if mark is None and _only_the_status_remains(state, survey, pull.number):
+            if mark is None and _only_the_status_remains(state, open_pulls, pull.number):
                 mark = "all"
             if mark and comment_markers.lost_key(mark) not in case.ledger:
                 last_comment = max((comment.id for comment in pull.comments), default=0)
                 lost = Lost(key=comment_markers.lost_key(mark), at=case.now, last_comment=last_comment)
-                gate.store.append([lost], len(case.ledger.entries))
-                case = case.plus([lost])
+                case = save(gate, case.ledger, case.plus([lost]))
         bundles(remote, reserve)(gate, case)
 
     return take_in
 
 
-def _only_the_status_remains(state: GateState, survey: OpenPulls, number: int) -> bool:
+def _only_the_status_remains(state: GateState, open_pulls: OpenPulls, number: int) -> bool:
     """Whether the ledger is gone though our status is there. Unlike a comment, a status cannot be deleted."""
     return f"pull/{number}" not in state.subjects and any(
-        glance.published for glance in survey.glances if glance.subject == f"pull/{number}"
+        summary.published for summary in open_pulls.summaries if summary.subject == f"pull/{number}"
     )
 
 
@@ -195,15 +200,15 @@ def _drop_if_damaged(state: GateState, subject: str) -> None:
         state.forget(subject)
 
 
-def _wait_out_first_minute(repository: GatedRepository, state: GateState, round: GateRun) -> None:
+def _wait_out_first_minute(repository: GatedRepository, state: GateState, gate_run: GateRun) -> None:
     """Sleeps through a new head's settling time, then judges again. No event would wake the gate for it."""
-    waiting = [judged for judged in round.judged.values() if _only_waits(judged)]
+    waiting = [judged for judged in gate_run.judged.values() if _only_waits(judged)]
     if not waiting:
         return
     until = max(item.until for judged in waiting for item in judged.verdict.blockers if item.until)
     time.sleep(max(0, (until - now()).total_seconds()) + 0.01)
     for judged in waiting:
-        _judge(repository, state, round, judged.glance)
+        _judge(repository, state, gate_run, judged.summary)
 
 
 def _only_waits(judged: Judged) -> bool:
@@ -216,18 +221,18 @@ def _only_waits(judged: Judged) -> bool:
     return bool(soon) and all(soon) and not running
 
 
-def _is_shown(repository: GatedRepository, judged: Judged, default_branch: str) -> bool:
+def _is_published(repository: GatedRepository, judged: Judged, default_branch: str) -> bool:
     """Whether GitHub already shows the verdict, found by publishing with a client that raises on a write."""
     with suppress(WouldWrite, CloseoutError):
-        checked = publish(repository, judged, default_branch)
-        return judged.glance.is_group or judged.glance.pulls[0] not in checked.other_pulls
+        result = publish(repository, judged, default_branch)
+        return judged.summary.is_group or judged.summary.pulls[0] not in result.other_pulls
     return False
 
 
-def _prune(state: GateState, survey: OpenPulls) -> None:
-    state.costly &= {glance.subject for glance in survey.glances}
+def _prune(state: GateState, open_pulls: OpenPulls) -> None:
+    state.costly &= {summary.subject for summary in open_pulls.summaries}
     before = dict(state.subjects)
-    for subject in before.keys() - {glance.subject for glance in survey.glances}:
+    for subject in before.keys() - {summary.subject for summary in open_pulls.summaries}:
         closed_at = before[subject].closed_at or now()
         if subject.startswith("group/") or now() - closed_at > KEPT_CLOSED:
             state.forget(subject)

@@ -66,7 +66,7 @@ class JobReport:
         return "refused" if self.refusals else "passed" if self.runs else "skipped"
 
 
-def record(job: RecordingJob, bench: running.RunEnvironment, wanted: Wanted) -> JobReport:
+def record(job: RecordingJob, env: running.RunEnvironment, wanted: Wanted) -> JobReport:
     head, remarks = job.source.head, []
     if job.checkout.switch_to(head):
         remarks.append(f"Checked out the head, {code(short(head))}, since proof belongs to that commit.")
@@ -91,7 +91,7 @@ def record(job: RecordingJob, bench: running.RunEnvironment, wanted: Wanted) -> 
         remarks.append(f"Nothing to run: {why}.")
     if plan.merge_base and any(task.red_tests for task in selection.tasks):
         job.checkout.fetch(plan.merge_base)
-    recorded = running.run(bench, DryRunSink(draft, head, job.checkout) if trial else sink, plan, selection)
+    recorded = running.run(env, DryRunSink(draft, head, job.checkout) if trial else sink, plan, selection)
     if sink.outage:
         remarks.append(f"The server stopped answering, so the runs go in an artifact: {sink.outage}.")
     return JobReport(

@@ -28,8 +28,6 @@ from closeout.core.decide import decide
 from closeout.core.kinds import reviewer_runs
 from closeout.core.model.case import Case
 from closeout.core.model.errors import CloseoutError
-from closeout.core.model.facts import Facts
-from closeout.core.model.ledger import Ledger
 from closeout.core.model.policy import ReviewItem
 from closeout.core.model.review_records import Identity
 from closeout.core.model.wording import code
@@ -40,6 +38,7 @@ from closeout.workflows.action import plan
 from closeout.workflows.bundles.find import bundles, take_reviews
 from closeout.workflows.bundles.reviews import RECORDER
 from closeout.workflows.gate.evaluate import Gate, update_ledger
+from closeout.workflows.github.repository import GatheredFacts
 from closeout.workflows.review import start as reviews
 
 
@@ -54,16 +53,6 @@ class ReviewJob:
     scratch: Path
     folder: Path  # It becomes the artifact.
     left: list[LeftReview] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class _AsGathered:
-    """A push cannot slip another head in between the check of `allow-run` and the review."""
-
-    facts: Facts
-
-    def gather(self, ledger: Ledger) -> Facts:
-        return self.facts
 
 
 def review(job: ReviewJob, pull: PullSummary) -> Iterator[str]:
@@ -101,8 +90,9 @@ def _open(job: ReviewJob, pull: PullSummary) -> Gate:
     commits, store = RemoteCommits(remote), LedgerFile(job.scratch / f"{number}.jsonl")
     if pin := plan.hinted_pin(JobSource(remote, pull.head, pull.base, number), commits):
         store.append(pin, 0)
+    # Gather once, so that a push cannot swap the head between the `allow-run` check and the review.
     facts = PullSource(remote, number, Deployment()).gather(store.read())
-    return Gate(_AsGathered(facts), commits, store, BlobFolder(job.scratch / "blobs"))
+    return Gate(GatheredFacts(facts), commits, store, BlobFolder(job.scratch / "blobs"))
 
 
 def _now(gate: Gate) -> Case:
@@ -140,7 +130,7 @@ def _claim_and_review(job: ReviewJob, gate: Gate, case: Case, item: ReviewItem, 
     review_claims.post(job.remote, case.facts.head, item.id, url, "pending", "The reviewer is at work")
 
     tarballs = Tarballs(job.remote)
-    bench = reviews.ReviewEnvironment(
+    env = reviews.ReviewEnvironment(
         gate,
         lambda commit: tarballs.files(tarballs.tree(commit), commit),
         RECORDER,
@@ -148,7 +138,7 @@ def _claim_and_review(job: ReviewJob, gate: Gate, case: Case, item: ReviewItem, 
         job.cancelled,
     )
     try:
-        result = reviews.review(bench, item.id)
+        result = reviews.review(env, item.id)
     except CloseoutError as error:
         result = structs.replace(reviews.new_record(case, item, Identity()), fault=str(error))
     left = LeftReview(claim=url, base=case.facts.base, observing=case.mode == "observe", review=result)

@@ -9,6 +9,7 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from closeout.adapters.git.local_state import replace_file
 from closeout.adapters.ports import Commits
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.errors import Unavailable
@@ -79,6 +80,4 @@ class BundleSink:
         self.records[record.id] = record
         (self.folder / "files").mkdir(parents=True, exist_ok=True)
         manifest = bundle.Manifest(attempt=self.attempt, runs=tuple(self.records.values()))
-        draft = self.folder / ".draft"
-        draft.write_bytes(msgspec.json.encode(manifest))
-        draft.replace(self.folder / bundle.MANIFEST)
+        replace_file(self.folder / bundle.MANIFEST, msgspec.json.encode(manifest))

@@ -137,8 +137,8 @@ def verdict_from_artifact(api_url: str, token: str | None, repository: str, numb
                 subjects = _index(archive).subjects
         except Unreadable as error:
             raise Unreadable(f"the gate's artifact is unusable: {error}") from None
-    known = subjects.get(f"pull/{number}")
-    if known and (known.verdict.head, known.verdict.base) == (at.head, at.base):
+    judged = subjects.get(f"pull/{number}")
+    if judged and (judged.verdict.head, judged.verdict.base) == (at.head, at.base):
         return verdict_of(subjects, f"pull/{number}")
     step = wait("wait for the gate workflow, or `/closeout recheck`")
     return undecided(at.head, at.base, f"the gate has not judged {short(at.head)} yet", step)
@@ -156,10 +156,8 @@ def _newest(remote: Remote, default_branch: str, workflows: Collection[str]) -> 
     """The gate's newest state. Any run, even a fork's `main`, can upload that name, so check its origin."""
     for page in _pages(remote):
         for artifact in sorted(page, key=lambda artifact: (artifact.created_at, artifact.id), reverse=True):
-            if artifact.run and (artifact.head_repository_id, artifact.head_branch) == (
-                remote.id,
-                default_branch,
-            ):
+            origin = artifact.head_repository_id, artifact.head_branch
+            if artifact.run and origin == (remote.id, default_branch):
                 with suppress(Missing):
                     run = lookups.workflow_run(remote.client, remote.name, artifact.run)
                     if run.path in workflows and _is_the_default_branchs(remote, run, default_branch):
@@ -179,15 +177,11 @@ def _pages(remote: Remote) -> Iterator[list[Artifact]]:
 
 
 def _is_the_default_branchs(remote: Remote, run: RunInfo, default_branch: str) -> bool:
-    if (run.head_repository_id, run.head_branch) != (
-        remote.id,
-        default_branch,
-    ) or run.event not in GATE_EVENTS:
+    origin = run.head_repository_id, run.head_branch
+    if origin != (remote.id, default_branch) or run.event not in GATE_EVENTS:
         return False
     if run.event != "workflow_dispatch":
         return True
     # A manual run can start from a tag named like the default branch, so check the commit.
     tip = remote.client.get(remote.path(f"git/ref/heads/{quote(default_branch)}"))["object"]["sha"]
-    with suppress(Unreadable):
-        return tip == run.head_sha or diffs.merge_base(remote, tip, run.head_sha) == run.head_sha
-    return False
+    return diffs.is_ancestor(remote, run.head_sha, tip)

@@ -17,7 +17,7 @@ from closeout.core.model.ledger import Collected, Entry
 from closeout.formats import bundle
 from closeout.workflows.bundles import reviews
 from closeout.workflows.bundles.read import BundleReader, Interrupted
-from closeout.workflows.gate.evaluate import Gate
+from closeout.workflows.gate.evaluate import Gate, save
 from closeout.workflows.github.repository import ImportBundles
 
 
@@ -51,7 +51,7 @@ def _collect(remote: Remote, reserve: int, gate: Gate, case: Case) -> None:
     ]
     if facts.pull is None:
         for run in _confirmed(remote, ended, []):
-            case = _take(BundleReader(remote, gate, case, run, facts.base, reserve))
+            case = _import_run(BundleReader(remote, gate, case, run, facts.base, reserve))
     elif any(_may_have_recorded(remote, case, run) for run in ended) or awaits_earlier_heads(case):
         origin = runs.origin(remote, facts.pull.number, facts.branch)
         listed = runs.of_branch(remote, origin)
@@ -59,7 +59,7 @@ def _collect(remote: Remote, reserve: int, gate: Gate, case: Case) -> None:
         found = [*(run for run in earlier if run.completed), *_confirmed(remote, ended, listed)]
         for run in sorted(found, key=lambda run: run.started_at):
             if origin.owns(run) and run.conclusion != "action_required" and _key(run) not in case.ledger:
-                case = _take(BundleReader(remote, gate, case, run, origin.base_of(run), reserve))
+                case = _import_run(BundleReader(remote, gate, case, run, origin.base_of(run), reserve))
         if all(run.completed for run in earlier):
             case = _append(gate, case, [Collected(key=_sweep_key(case), at=case.now)])
     # Mark the remaining runs as read: they were deleted, or belong to another pull request with this head.
@@ -86,10 +86,10 @@ def _had_other_heads(case: Case) -> bool:
 
 def _confirmed(remote: Remote, ended: list[WorkflowRun], listed: list[RunInfo]) -> Iterator[RunInfo]:
     """The details of each ended run, fetched singly where GitHub's list lags behind the commit's checks."""
-    known = {run.id: run for run in listed if run.completed}
+    completed = {run.id: run for run in listed if run.completed}
     for seen in ended:
         with suppress(Missing):
-            run = known.get(seen.id)
+            run = completed.get(seen.id)
             if run is None or run.attempt != seen.attempt:
                 run = lookups.workflow_run(remote.client, remote.name, seen.id)
             if not run.completed or run.attempt != seen.attempt:
@@ -97,24 +97,21 @@ def _confirmed(remote: Remote, ended: list[WorkflowRun], listed: list[RunInfo]) 
             yield run
 
 
-def _take(intake: BundleReader) -> Case:
+def _import_run(reader: BundleReader) -> Case:
     """Stores one workflow run's entries at once, so that running out of requests later loses nothing."""
-    gate, case = intake.gate, intake.case
+    gate, case = reader.gate, reader.case
     try:
-        entries = intake.entries()
+        entries = reader.entries()
     except Missing:
         entries = []
     except Interrupted as interruption:
         _append(gate, case, interruption.entries)
         raise
-    return _append(gate, case, [*entries, Collected(key=_key(intake.run), at=case.now)])
+    return _append(gate, case, [*entries, Collected(key=_key(reader.run), at=case.now)])
 
 
 def _append(gate: Gate, case: Case, entries: list[Entry]) -> Case:
-    grown = case.plus(entries)
-    if added := grown.ledger.since(case.ledger):
-        gate.store.append(added, len(case.ledger.entries))
-    return grown
+    return save(gate, case.ledger, case.plus(entries))
 
 
 def _sweep_key(case: Case) -> str:

@@ -114,13 +114,13 @@ class BundleReader:
     def _examined(self, record: RunRecord, archive: Archive) -> RunRecord:
         if record.commit != self.run.head_sha:
             raise Refused(f"it is for {short(record.commit)}, but the run was for {short(self.run.head_sha)}")
-        if known := next((run for run in self.case.all_runs if run.id == record.id), None):
-            workflow = known.recorder.workflow
+        if stored := next((run for run in self.case.all_runs if run.id == record.id), None):
+            workflow = stored.recorder.workflow
             if workflow is None or workflow.run != self.run.id:
                 raise Refused(f"{record.id} was started by another recorder")
-            if known.record.outcome:
-                return known.record
-            admission.check_owner(self.case.ledger, record, known.recorder)
+            if stored.record.outcome:
+                return stored.record
+            admission.check_owner(self.case.ledger, record, stored.recorder)
         if record.outcome is None:  # The job was killed.
             return replace(record, outcome=_ended("cancelled", record.commit, record.started_at))
         for name in bundle.files_of(record):
@@ -144,7 +144,7 @@ class BundleReader:
                 part=part,
                 job="",
             )
-            yield self._stand_in(stub, _ended("fault", self.run.head_sha, at, problem), self.run.attempt)
+            yield self._placeholder(stub, _ended("fault", self.run.head_sha, at, problem), self.run.attempt)
 
     def _of_failed_jobs(self, arrivals: Sequence[_Arrival]) -> Iterator[_Arrival]:
         jobs = runs.jobs(self.remote, self.run)
@@ -155,7 +155,7 @@ class BundleReader:
             for failed in bundle.read_note(note.message):
                 if (failed.id in own or failed.id not in owners) and failed.pull == self._pull:
                     outcome = _ended("lost", self.run.head_sha, note.job.started_at)
-                    yield self._stand_in(failed, outcome, note.job.attempt)
+                    yield self._placeholder(failed, outcome, note.job.attempt)
 
         records = [
             *(run.record for run in self.case.all_runs if run.id in own),
@@ -166,9 +166,9 @@ class BundleReader:
             for job in silent(self.run, jobs, notes, heard)[:1]:
                 yield from self._faults(f"the job {code(job.name, 60)} left no result", job.started_at)
 
-    def _stand_in(self, known: bundle.FailedRun, outcome: Outcome, attempt: int) -> _Arrival:
+    def _placeholder(self, failed: bundle.FailedRun, outcome: Outcome, attempt: int) -> _Arrival:
         record = RunRecord(
-            **asdict(known),
+            **asdict(failed),
             repository=self.remote.name,
             argv=(self.run.path,),
             timeout_seconds=1,
@@ -189,8 +189,7 @@ class BundleReader:
         """Submissions for the runs that `closeout run` would have submitted."""
         submitted = {run.id for run in self.case.runs if run.submitted}
         for record, _, _, at in _in_order(arrivals):
-            wanted = record.state == "passed" or (record.state == "failed" and record.item is None)
-            if wanted and record.counts and record.id not in submitted:
+            if record.is_for_submitting and record.id not in submitted:
                 yield admission.submitted([record.id], record.commit, record.revision, at)
 
 

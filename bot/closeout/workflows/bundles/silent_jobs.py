@@ -2,10 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
+from closeout.adapters.github.checks import RECORD_WORKFLOW
 from closeout.adapters.github.lookups import RunInfo
 from closeout.adapters.github.runs import Note, WorkflowJob
-
-RECORD_WORKFLOW = ".github/workflows/closeout-record.yml"
 
 
 def silent(

@@ -8,7 +8,7 @@ from closeout.workflows.github.publish import verdict_comments
 from closeout.workflows.github.repository import GatedRepository
 
 
-def trailer(repository: GatedRepository, pull: Pull, ledger: Ledger) -> str:
+def marker_lines(repository: GatedRepository, pull: Pull, ledger: Ledger) -> str:
     lines = []
     if (pin := ledger.last(Pin)) and pin.valid:
         hint = comment_markers.PinMarker(

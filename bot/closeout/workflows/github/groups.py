@@ -20,8 +20,8 @@ from closeout.workflows.github.repository import (
     GatedRepository,
     ImportBundles,
     PublishResult,
-    outcome,
-    with_runs,
+    initial_result,
+    with_bundles,
 )
 
 _LISTING_LAG = timedelta(seconds=30)
@@ -61,7 +61,7 @@ def evaluate_group(
 
     def once() -> EvaluatedGroup:
         ledger = gate.store.read()
-        ledger, case = with_runs(gate, ledger, load_case(gate, ledger), take_in)
+        ledger, case = with_bundles(gate, ledger, load_case(gate, ledger), take_in)
         members = [Member(entry.number, entry.url, verdict_of(entry.number)) for entry in source.seen.members]
         verdict = replace(decide_group(case, members), mode=case.mode)
         if members:
@@ -76,18 +76,18 @@ def publish_group(repository: GatedRepository, evaluated: EvaluatedGroup) -> Pub
     subject, merged = f"group/{verdict.head}", case.facts.merge_base == verdict.head
     # A new group can be announced before the queue lists it.
     awaited = not seen.members and not merged and case.until(OVERDUE) is not None
-    checked = outcome(verdict, bool(seen.members) or awaited, case.facts.ci)
-    checked = replace(checked, other_pulls=tuple(evaluated.changed))
+    result = initial_result(verdict, bool(seen.members) or awaited, case.facts.ci)
+    result = replace(result, other_pulls=tuple(evaluated.changed))
     if awaited:
-        checked = replace(checked, recheck_at=case.now + _LISTING_LAG)
+        result = replace(result, recheck_at=case.now + _LISTING_LAG)
 
     proof_url = repository.proof_url(subject)
     view = check(verdict, seen.default_branch, proof_url=proof_url)
-    publisher = Publisher(repository.github, subject, verdict.head, seen.shown)
+    publisher = Publisher(repository.github, subject, verdict.head, seen.published)
     ungated = case.pinned.path is None and all(member.verdict.ungated for member in evaluated.members)
     if merged or (ungated and not publisher.is_expected(view.name, verdict.base)):
-        return checked
+        return result
     with repository.lock(verdict.head):
         publisher.check(view, proof_url)
     green = view.conclusion == "success"
-    return replace(checked, check=view.name, green=green, written=tuple(publisher.written))
+    return replace(result, check=view.name, green=green, written=tuple(publisher.written))

@@ -19,8 +19,8 @@ from closeout.views.check import CheckView, check_name
 from closeout.views.markdown import fit, inline
 
 
-def is_green(shown: PublishedCheck | None) -> bool:
-    return shown is not None and shown.state == "success"
+def is_green(published: PublishedCheck | None) -> bool:
+    return published is not None and published.state == "success"
 
 
 def names(bases: Iterable[str], default_branch: str) -> set[str]:
@@ -47,14 +47,14 @@ class Publisher:
     remote: Remote
     subject: str
     head: str
-    shown: Mapping[str, PublishedCheck]
+    published: Mapping[str, PublishedCheck]
     written: list[str] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
     _failure: Unavailable | None = None
 
     def is_expected(self, name: str, base: str) -> bool:
         """Whether a check is due even with no policy: the branch requires it, or an old one is showing."""
-        return bool(self.shown) or name in checks.required(self.remote, base)
+        return bool(self.published) or name in checks.required(self.remote, base)
 
     def check(self, view: CheckView, link: str | None) -> None:
         posting = Posting(
@@ -71,8 +71,8 @@ class Publisher:
 
     def retire(self, old_names: Collection[str], successor: str, link: str | None) -> None:
         """Withdraws successful or pending checks whose names a retarget or change of mode made obsolete."""
-        for name, shown in self.shown.items():
-            if name in old_names and shown.state in ("success", "pending"):
+        for name, published in self.published.items():
+            if name in old_names and published.state in ("success", "pending"):
                 title = fit(f"Withdrawn: the verdict is now under {successor}", 140)
                 posting = Posting(
                     name=name,
@@ -97,9 +97,9 @@ class Publisher:
                 url = writes.add_comment(self.remote, pull.number, body)
 
         if not ours or ours[0].body.replace("\r\n", "\n").strip() != body.strip():
-            self._converse("comment", write)
+            self._try_write("comment", write)
         for duplicate in ours[1:]:
-            self._converse("duplicate", partial(writes.delete_comment, self.remote, duplicate.id))
+            self._try_write("duplicate", partial(writes.delete_comment, self.remote, duplicate.id))
         return url
 
     def answers(self, pull: Pull, answers: Iterable[Answer]) -> None:
@@ -109,10 +109,10 @@ class Publisher:
         for answer in (answer for answer in answers if answer.comment in waiting):
             if answer.reply and not any(body.startswith(comment_view.reply_marker(answer)) for body in said):
                 reply = partial(writes.add_comment, self.remote, pull.number, comment_view.reply(answer))
-                if not self._converse("reply", reply):
+                if not self._try_write("reply", reply):
                     continue
             react = partial(writes.react, self.remote, answer.comment, "confused" if answer.refused else "+1")
-            self._converse("reaction", react)
+            self._try_write("reaction", react)
 
     def finish(self) -> None:
         """Raises the failure of a comment or reaction, if a retry can help."""
@@ -120,12 +120,12 @@ class Publisher:
             raise self._failure
 
     def _post(self, posting: Posting) -> None:
-        shown = self.shown.get(posting.name)
-        if not writes.shows(self.remote, shown, posting):
-            writes.post(self.remote, self.head, posting, shown)
+        published = self.published.get(posting.name)
+        if not writes.shows(self.remote, published, posting):
+            writes.post(self.remote, self.head, posting, published)
             self.written.append("check")
 
-    def _converse(self, what: str, write: Callable[[], object]) -> bool:
+    def _try_write(self, what: str, write: Callable[[], object]) -> bool:
         """Tries a write to the conversation. A failure is only noted, so the check is still written."""
         if self._failure:
             return False

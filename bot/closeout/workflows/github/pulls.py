@@ -20,14 +20,14 @@ from closeout.core.model.verdict import Verdict
 from closeout.views import comment as comment_view
 from closeout.views.check import CheckView, check, check_name
 from closeout.workflows.gate.evaluate import Gate, load_case, retrying, save
-from closeout.workflows.github.comment_markers import trailer
+from closeout.workflows.github.comment_markers import marker_lines
 from closeout.workflows.github.publish import Publisher, is_green, names, verdict_comments
 from closeout.workflows.github.repository import (
     GatedRepository,
     ImportBundles,
     PublishResult,
-    outcome,
-    with_runs,
+    initial_result,
+    with_bundles,
 )
 
 
@@ -63,10 +63,10 @@ def evaluate_pull(
         standing = source.seen.standing
         if not standing.position.open:
             return Evaluated(decide(case), ledger, source.seen, case=case)
-        ledger, case = with_runs(gate, ledger, case, take_in)
+        ledger, case = with_bundles(gate, ledger, case, take_in)
         verdict = decide(case)
-        shown = standing.shown.get(check_name(verdict.mode, verdict.base, standing.default_branch))
-        if verdict.decision == "accepted" and not verdict.ungated and not is_green(shown):
+        published = standing.published.get(check_name(verdict.mode, verdict.base, standing.default_branch))
+        if verdict.decision == "accepted" and not verdict.ungated and not is_green(published):
             case = dataclasses.replace(case, facts=source.confirmed(case.facts, case.ledger))
             verdict = decide(case)
         change = decided(case, verdict)
@@ -79,41 +79,39 @@ def evaluate_pull(
 def publish_pull(repository: GatedRepository, evaluated: Evaluated) -> PublishResult:
     seen, verdict = evaluated.seen, evaluated.verdict
     number, head = seen.pull.number, verdict.head
-    checked = replace(outcome(verdict, seen.pull.open, seen.standing.ci), issues=seen.linked.links)
+    result = replace(initial_result(verdict, seen.pull.open, seen.standing.ci), issues=seen.linked.links)
     others = {*seen.standing.siblings, *repository.pulls_at(head)} - {number}
     if not seen.pull.open:
-        return replace(checked, other_pulls=tuple(sorted(others)))
+        return replace(result, other_pulls=tuple(sorted(others)))
     with repository.lock(head):
-        checked = _publish(repository, evaluated, checked, others)
-    if evaluated.changed or checked.written:
+        result = _publish(repository, evaluated, result, others)
+    if evaluated.changed or result.written:
         # Pull requests that share its previous head may have been held back by this one.
         left = [entry.sha for entry in evaluated.ledger.all(Head) if entry.sha != head][-1:]
         others |= {other for sha in left for other in repository.pulls_at(sha) if other != number}
-        checked = replace(checked, other_pulls=tuple(sorted({*others, *checked.other_pulls})))
+        result = replace(result, other_pulls=tuple(sorted({*others, *result.other_pulls})))
     if seen.queued:
-        checked = replace(
-            checked, other_groups=tuple(groups.holding(repository.github, verdict.base, number))
-        )
-    return checked
+        result = replace(result, other_groups=tuple(groups.holding(repository.github, verdict.base, number)))
+    return result
 
 
 def _publish(
-    repository: GatedRepository, evaluated: Evaluated, checked: PublishResult, others: set[int]
+    repository: GatedRepository, evaluated: Evaluated, result: PublishResult, others: set[int]
 ) -> PublishResult:
     remote, verdict, pull = repository.github, evaluated.verdict, evaluated.seen.pull
     standing, subject = evaluated.seen.standing, f"pull/{pull.number}"
     name = check_name(verdict.mode, verdict.base, standing.default_branch)
-    publisher = Publisher(remote, subject, verdict.head, standing.shown)
+    publisher = Publisher(remote, subject, verdict.head, standing.published)
 
     if not evaluated.silent or verdict_comments(remote, pull) or publisher.is_expected(name, verdict.base):
         accepted = verdict.decision == "accepted"
         # Another pull request with this head may have published while this one waited for the lock.
-        if others or (accepted and not is_green(standing.shown.get(name))):
+        if others or (accepted and not is_green(standing.published.get(name))):
             standing = pulls.standing(remote, pull.number)
             overtaken = accepted and not _is_accepted(repository, pull.number, verdict.head, verdict.base)
             if overtaken or standing.position != evaluated.seen.standing.position:
-                return replace(checked, other_pulls=(pull.number,))
-            publisher.shown = standing.shown
+                return replace(result, other_pulls=(pull.number,))
+            publisher.published = standing.published
         siblings = _siblings(repository, standing, others)
         held_by = [
             n for n, base in sorted(siblings.items()) if not _is_accepted(repository, n, verdict.head, base)
@@ -128,14 +126,14 @@ def _publish(
         # Pull requests with the same head and base share one check. The oldest unaccepted one writes it.
         peers = {number for number, base in siblings.items() if base == verdict.base}
         senior = {number for number in held_by if accepted or number < pull.number}
-        leave = _speaks_for_both(standing.shown.get(name), view, peers, senior)
-        body = comment_view.comment(verdict, proof_url) + trailer(repository, pull, evaluated.ledger)
+        leave = _may_keep_peers_check(standing.published.get(name), view, peers, senior)
+        body = comment_view.comment(verdict, proof_url) + marker_lines(repository, pull, evaluated.ledger)
         _show(publisher, pull, None if leave else view, body, proof_url)
-        checked = replace(checked, check=name, green=view.conclusion == "success")
+        result = replace(result, check=name, green=view.conclusion == "success")
 
     publisher.answers(pull, evaluated.ledger.all(Answer))
     publisher.finish()
-    return replace(checked, written=tuple(publisher.written), refusals=tuple(publisher.refusals))
+    return replace(result, written=tuple(publisher.written), refusals=tuple(publisher.refusals))
 
 
 def _show(publisher: Publisher, pull: Pull, view: CheckView | None, body: str, proof_url: str | None) -> None:
@@ -145,7 +143,7 @@ def _show(publisher: Publisher, pull: Pull, view: CheckView | None, body: str, p
     is_status = publisher.remote.identity.app_id is None
     existing = next((comment.url for comment in verdict_comments(publisher.remote, pull)), None)
     # A status links to the comment, so create that first, unless a success must be withdrawn at once.
-    if is_status and not existing and not is_green(publisher.shown.get(view.name)):
+    if is_status and not existing and not is_green(publisher.published.get(view.name)):
         publisher.check(view, publisher.comment(pull, body) or pull.url)
     else:
         publisher.check(view, (existing if is_status else proof_url) or pull.url)
@@ -171,10 +169,10 @@ def _is_accepted(repository: GatedRepository, number: int, head: str, base: str)
     return last is not None and (last.head, last.base, last.decision) == (head, base, "accepted")
 
 
-def _speaks_for_both(
-    shown: PublishedCheck | None, view: CheckView, peers: set[int], senior: set[int]
+def _may_keep_peers_check(
+    published: PublishedCheck | None, view: CheckView, peers: set[int], senior: set[int]
 ) -> bool:
     """Whether to keep a check written for a peer. Otherwise the two would overwrite each other for ever."""
-    if shown is None or shown.pull not in peers:
+    if published is None or published.pull not in peers:
         return False
-    return view.conclusion == "success" if is_green(shown) else shown.pull in senior
+    return view.conclusion == "success" if is_green(published) else published.pull in senior

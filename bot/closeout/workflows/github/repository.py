@@ -64,7 +64,7 @@ class PublishResult(Value, frozen=True, kw_only=True):
     other_groups: tuple[str, ...] = ()  # The heads of merge groups to evaluate again, on the same base.
 
 
-def outcome(verdict: Verdict, is_open: bool, ci: Ci | None) -> PublishResult:
+def initial_result(verdict: Verdict, is_open: bool, ci: Ci | None) -> PublishResult:
     """The part of the result that is known before publishing."""
     ci = ci or Ci()
     newest = {(c.app, c.run, c.name): c.state for c in sorted(ci.checks, key=lambda check: check.id)}
@@ -79,18 +79,20 @@ def outcome(verdict: Verdict, is_open: bool, ci: Ci | None) -> PublishResult:
     )
 
 
-def with_runs(gate: Gate, read: Ledger, case: Case, take_in: ImportBundles | None) -> tuple[Ledger, Case]:
+def with_bundles(gate: Gate, read: Ledger, case: Case, take_in: ImportBundles | None) -> tuple[Ledger, Case]:
     """The stored ledger and the case, after importing any new bundles."""
     if take_in is None or case.facts.unavailable:
         return read, case
-    gate = replace(gate, source=_Gathered(case.facts))
+    gate = replace(gate, source=GatheredFacts(case.facts))
     take_in(gate, save(gate, read, case))
     ledger = gate.store.read()
     return ledger, load_case(gate, ledger)
 
 
 @dataclass(frozen=True)
-class _Gathered:
+class GatheredFacts:
+    """A source that repeats facts already read, with no request."""
+
     facts: Facts
 
     def gather(self, ledger: Ledger) -> Facts:

@@ -16,7 +16,7 @@ from closeout.views.check import check
 from closeout.workflows.gate.evaluate import now
 from closeout.workflows.github.publish import Publisher
 from closeout.workflows.github.pulls import Evaluated, publish_pull
-from closeout.workflows.github.repository import GatedRepository, PublishResult, outcome
+from closeout.workflows.github.repository import GatedRepository, PublishResult, initial_result
 
 
 def publish_undecided(
@@ -47,13 +47,13 @@ def publish_undecided(
     if seen:
         return publish_pull(repository, Evaluated(verdict, ledger, seen, silent=silent))
 
-    checked = outcome(verdict, True, None)
+    result = initial_result(verdict, True, None)
     if silent:
-        return checked
+        return result
     view, publisher = check(verdict, default_branch), Publisher(repository.github, subject, head, {})
     with repository.lock(head):
         publisher.check(view, repository.proof_url(subject))
-    return replace(checked, check=view.name, written=tuple(publisher.written))
+    return replace(result, check=view.name, written=tuple(publisher.written))
 
 
 def _step(cause: CloseoutError) -> NextStep:

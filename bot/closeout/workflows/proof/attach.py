@@ -49,17 +49,17 @@ def send(
 
 def attach(gate: Gate, commit: str, attachments: Sequence[Attachment]) -> list[Attachment]:
     """Stores all the attachments or none, their files being in the gate's blobs. Fills in content types."""
-    checked = [_checked(attachment, gate.blobs) for attachment in attachments]
+    validated = [_validated(attachment, gate.blobs) for attachment in attachments]
 
     def entries(case: Case) -> Iterator[Proof]:
         _check_head(commit, case.facts.head)
-        for one in checked:
+        for one in validated:
             identity = [commit, case.revision, one.file.digest if one.file else one.url, one.preview]
             key = f"proof:{digest(identity)}"
             yield Proof(key=key, at=case.now, commit=commit, url=one.url, file=one.file, preview=one.preview)
 
     update_ledger(gate, entries)
-    return checked
+    return validated
 
 
 def _check_head(commit: str, head: str) -> None:
@@ -67,7 +67,7 @@ def _check_head(commit: str, head: str) -> None:
         raise Refused(f"the proof is for {short(commit)}, but the head is {short(head)}")
 
 
-def _checked(attachment: Attachment, blobs: Blobs) -> Attachment:
+def _validated(attachment: Attachment, blobs: Blobs) -> Attachment:
     if attachment.file is None:
         _check_link(attachment)
         return attachment

@@ -13,7 +13,7 @@ from closeout.core.model.errors import Refused, Unreadable
 from closeout.core.model.records import Comparison, FailedTest, Outcome, Report, RunRecord
 from closeout.core.model.scenarios import candidate_paths
 from closeout.core.model.wording import code, listing
-from closeout.formats.reports import summary as report_formats
+from closeout.formats.reports import summary
 from closeout.formats.reports.results import TestResult
 
 LISTED = 10
@@ -47,7 +47,7 @@ def _results(reports: Iterable[Report], blobs: Blobs) -> list[TestResult]:
     results = []
     for report in reports:
         with blobs.open(report.digest) as content:
-            results += report_formats.test_results(report.format, content, report.path)
+            results += summary.test_results(report.format, content, report.path)
     return results
 
 

@@ -24,7 +24,7 @@ from closeout.core.model.ledger import Entry, ReviewerRan
 from closeout.core.model.policy import ReviewItem
 from closeout.core.model.records import Recorder
 from closeout.core.model.review_records import Identity, ReviewAnswer, ReviewRecord, place
-from closeout.core.reviews import brief as reviewing
+from closeout.core.reviews import brief
 from closeout.core.runs import trust
 from closeout.formats.review import ANSWER_SCHEMA, Brief, Criterion, masked, read_answer
 from closeout.formats.text import decode
@@ -49,7 +49,7 @@ def git_files(git: Git) -> OpenFiles:
 
 
 def review(
-    bench: ReviewEnvironment,
+    env: ReviewEnvironment,
     item: str,
     implementer: Identity | None = None,
     provider: str | None = None,
@@ -60,19 +60,19 @@ def review(
     A reviewer that is not set up, or crashes, gives a record with a `fault`. Raises Refused, and starts
     nothing, if a failed review stands, the skill is missing or no provider is independent.
     """
-    gate, implementer = bench.gate, implementer or Identity()
+    gate, implementer = env.gate, implementer or Identity()
     case = current(gate, implementer.provider, save=not dry_run)
     chosen = review_plan.item_named(case, item)
     if not dry_run:
         review_plan.check_open(chosen, case)
-        if doubt := trust.why_untrusted(case, bench.recorder, case.facts.head):
-            raise Refused(f"this review would not count: it would be {doubt.message}")
+        if untrusted := trust.why_untrusted(case, env.recorder, case.facts.head):
+            raise Refused(f"this review would not count: it would be {untrusted.message}")
     providers = review_plan.candidates(chosen, case, provider)
-    result = _run(bench, case, chosen, providers, new_record(case, chosen, implementer))
+    result = _run(env, case, chosen, providers, new_record(case, chosen, implementer))
     if not dry_run:
         # Append without reading the pull request again, so that a failure counts even after a push.
         entry = ReviewerRan(
-            key=result.id, at=now(), review=result, recorder=bench.recorder, base=case.facts.base
+            key=result.id, at=now(), review=result, recorder=env.recorder, base=case.facts.base
         )
         retrying(partial(_append, gate, entry))
     return result
@@ -102,12 +102,12 @@ def new_record(case: Case, item: ReviewItem, implementer: Identity) -> ReviewRec
 
 
 def flaws_of(answer: ReviewAnswer, gate: Gate, case: Case) -> tuple[str, ...]:
-    head, places = case.facts.head, [place(citation) for citation in reviewing.citations(answer)]
+    head, places = case.facts.head, [place(citation) for citation in brief.citations(answer)]
     lines = dict.fromkeys({path for path, _ in places}.intersection(gate.commits.list_files(head)), 0)
     counted = {path for path, line in places if line and path in lines}
     lines |= {path: len(data.splitlines()) for path, data in gate.commits.read_files(head, counted).items()}
-    ids = [piece.id for piece in reviewing.evidence(case)]
-    return reviewing.flaws(answer, criteria_of(case.facts.issues), ids, lines)
+    ids = [piece.id for piece in brief.evidence(case)]
+    return brief.flaws(answer, criteria_of(case.facts.issues), ids, lines)
 
 
 def _append(gate: Gate, entry: Entry) -> None:
@@ -115,7 +115,7 @@ def _append(gate: Gate, entry: Entry) -> None:
 
 
 def _run(
-    bench: ReviewEnvironment, case: Case, item: ReviewItem, providers: Sequence[str], blank: ReviewRecord
+    env: ReviewEnvironment, case: Case, item: ReviewItem, providers: Sequence[str], blank: ReviewRecord
 ) -> ReviewRecord:
     if item.reviewer and case.facts.stacked:
         fault = "the policy's `reviewer` holds the model's key, so it runs only from the default branch"
@@ -123,44 +123,42 @@ def _run(
     faults = []
     for provider in providers:
         try:
-            reviewer = programs.find(bench.operator, provider, item.reviewer, bench.recorder.kind == "host")
+            reviewer = programs.find(env.operator, provider, item.reviewer, env.recorder.kind == "host")
         except Fault as fault:
             faults.append(str(fault))
         else:
             return _ask(
-                bench, case, item, reviewer, replace(blank, reviewer=Identity(provider, None, blank.id))
+                env, case, item, reviewer, replace(blank, reviewer=Identity(provider, None, blank.id))
             )
     return replace(blank, reviewer=Identity(providers[0]), fault="; or ".join(faults[:2]))
 
 
 def _ask(
-    bench: ReviewEnvironment, case: Case, item: ReviewItem, reviewer: programs.Reviewer, blank: ReviewRecord
+    env: ReviewEnvironment, case: Case, item: ReviewItem, reviewer: programs.Reviewer, blank: ReviewRecord
 ) -> ReviewRecord:
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="closeout-review-"))).resolve()
-        files = cache(lambda commit: stack.enter_context(bench.files(commit)))
-        launch = Launch(bench.operator, scratch, scratch / "review", bench.cancelled)
+        files = cache(lambda commit: stack.enter_context(env.files(commit)))
+        launch = Launch(env.operator, scratch, scratch / "review", env.cancelled)
         try:
-            brief = _prepare(launch.workspace, bench.gate, case, item, files)
+            prepared = _prepare(launch.workspace, env.gate, case, item, files)
         except (Unreadable, OSError) as error:
             return replace(blank, fault=f"the reviewer's copy cannot be made: {error}")
         before = workspace.snapshot(launch.workspace)
         try:
-            result = _answered(bench, case, blank, reviewer.ask(brief, launch, files(case.pin.commit)))
+            result = _answered(env, case, blank, reviewer.ask(prepared, launch, files(case.pin.commit)))
         except Fault as fault:
             result = replace(blank, fault=str(fault))
         return replace(result, changed=tuple(workspace.changed_since(before, launch.workspace)[:10]))
 
 
-def _answered(
-    bench: ReviewEnvironment, case: Case, blank: ReviewRecord, reply: ReviewerReply
-) -> ReviewRecord:
-    mask = bench.operator.mask
+def _answered(env: ReviewEnvironment, case: Case, blank: ReviewRecord, reply: ReviewerReply) -> ReviewRecord:
+    mask = env.operator.mask
     try:
         answer = read_answer(reply.answer)
     except Unreadable as error:
         return replace(blank, flaws=(mask(str(error)),))
-    flaws = tuple(map(mask, flaws_of(answer, bench.gate, case)))
+    flaws = tuple(map(mask, flaws_of(answer, env.gate, case)))
     answer = masked(answer, mask)
     reviewer = replace(blank.reviewer, model=reply.model or answer.model)
     return replace(blank, reviewer=reviewer, answer=answer, flaws=flaws)
@@ -187,7 +185,7 @@ def _prepare(folder: Path, gate: Gate, case: Case, item: ReviewItem, files: Call
         skill_folder=str(workspace.copy_skill(folder / "skill", base, skill)) if skill else None,
         issues=tuple(issue.text for issue in facts.issues),
         criteria=tuple(Criterion(*pair) for pair in criteria_of(facts.issues).items()),
-        evidence=tuple(workspace.exhibits(folder / "evidence", reviewing.evidence(case), gate.blobs)),
+        evidence=tuple(workspace.exhibits(folder / "evidence", brief.evidence(case), gate.blobs)),
         head=str(folder / "head"),
         diff=diff,
         diff_file=str(workspace.write(folder / "change.diff", diff.encode())),

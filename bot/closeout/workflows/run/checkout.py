@@ -35,7 +35,7 @@ class RunEnvironment:
     """Where commands run, and what is kept of them."""
 
     repository: Repository
-    environment: Environment
+    process: Environment  # The variables that commands get, and the secrets to mask.
     progress: Progress
     cancelled: Event
     blobs: Blobs
@@ -46,9 +46,9 @@ class RunEnvironment:
 
 
 class CheckoutRunner:
-    def __init__(self, bench: RunEnvironment, session: RunSession, setup: Sequence[Task]) -> None:
-        self._bench, self._session, self._setup = bench, session, setup
-        self._root, self._source = bench.repository.root, GitFiles(bench.repository.git)
+    def __init__(self, env: RunEnvironment, session: RunSession, setup: Sequence[Task]) -> None:
+        self._env, self._session, self._setup = env, session, setup
+        self._root, self._source = env.repository.root, GitFiles(env.repository.git)
         self._is_set_up = False
         self._install_moved = False
 
@@ -64,7 +64,7 @@ class CheckoutRunner:
         if task.kind != "setup":
             green = self._session.record(task, self._in_work_tree(task))
             record_red(self._session, self._source, self._on_merge_base, self._setup, task, green)
-        if self._install_moved and not self._bench.cancelled.is_set():
+        if self._install_moved and not self._env.cancelled.is_set():
             self._set_up()
 
     def _set_up(self) -> None:
@@ -74,13 +74,13 @@ class CheckoutRunner:
             self._is_set_up, self._install_moved = True, False
 
     def _in_work_tree(self, task: Task) -> Perform:
-        before = self._checked(task)
-        tracked = self._bench.repository.git.tree(before.commit)
+        before = self._require_clean(task)
+        tracked = self._env.repository.git.tree(before.commit)
 
         def perform(task: Task, output: Output) -> Ran:
-            ran = self._execute(self._root, tracked, self._bench.environment.variables, task, output)
+            ran = self._execute(self._root, tracked, self._env.process.variables, task, output)
             if task.kind == "ordinary" and ran.reports:
-                self._bench.leftovers.add(report.path for report in ran.reports)
+                self._env.leftovers.add(report.path for report in ran.reports)
             return replace(ran, checkout=self._checkout_after(task, before))
 
         return perform
@@ -88,11 +88,11 @@ class CheckoutRunner:
     @contextmanager
     def _on_merge_base(self, tree: Tree, commit: str) -> Iterator[Perform]:
         tracked = {*tree, *self._source.tree(self._session.plan.head)}
-        variables = self._bench.environment.variables
+        variables = self._env.process.variables
         words = [word for run in self._session.runs for word in run.argv]
         # Setup on the merge base may overwrite a shared environment, so the head must be set up again.
         self._is_set_up = False
-        with scratch_checkout(self._bench.repository, commit, tree) as folder:
+        with scratch_checkout(self._env.repository, commit, tree) as folder:
 
             def perform(task: Task, output: Output) -> Ran:
                 installs = head_paths.editable_installs(self._root, variables, words)
@@ -113,41 +113,39 @@ class CheckoutRunner:
     ) -> Ran:
         written = ReportFiles(root, task.reports, tracked, task.captures)
         folder, variables = root / native(task.cwd), {**variables, **task.variables}
-        exit = execute(task.argv, folder, variables, task.timeout_seconds, output, self._bench.cancelled)
+        exit = execute(task.argv, folder, variables, task.timeout_seconds, output, self._env.cancelled)
         return self._session.collect(task, exit, written)
 
     def _containers(self, task: Task) -> Containers:
-        bench, plan = self._bench, self._session.plan
-        found, head = self._checked(task), plan.head
-        if task.partial or bench.trial:  # Neither is proof, so uncommitted changes are included.
-            untracked = dirt(found, excused_patterns(plan.pinned.policy), bench.leftovers.paths()).untracked
-            head = snapshot(bench.repository, [*found.changed, *untracked])
-        engine = Engine(bench.repository.common_dir / "closeout" / "containers")
+        env, plan = self._env, self._session.plan
+        found, head = self._require_clean(task), plan.head
+        if task.partial or env.trial:  # Neither is proof, so uncommitted changes are included.
+            untracked = dirt(found, excused_patterns(plan.pinned.policy), env.leftovers.paths()).untracked
+            head = snapshot(env.repository, [*found.changed, *untracked])
+        engine = Engine(env.repository.common_dir / "closeout" / "containers")
         with suppress(RunnerFault):  # A missing engine is reported by the run itself.
             remove_leftovers(engine)
-        return Containers(self._session, engine, self._source, head, head if bench.trial else plan.pin)
+        return Containers(self._session, engine, self._source, head, head if env.trial else plan.pin)
 
-    def _checked(self, task: Task) -> Differences:
-        found, head = differences(self._bench.repository), self._session.plan.head
+    def _require_clean(self, task: Task) -> Differences:
+        found, head = differences(self._env.repository), self._session.plan.head
         if found.commit != head:
             raise Refused(f"{short(found.commit)} is checked out, but the head to prove is {short(head)}")
         if not task.partial and (unexcused := self._dirt(task, found)).paths:
-            raise unexcused.refusal(self._bench.repository.git.tree(head))
+            raise unexcused.refusal(self._env.repository.git.tree(head))
         return found
 
     def _checkout_after(self, task: Task, before: Differences) -> WorkTreeState:
         try:
-            after = differences(self._bench.repository)
-        except (Unreadable, FileNotFoundError):
-            return WorkTreeState(
-                before.commit, (".git",)
-            )  # The command broke the repository, which is no pass.
+            after = differences(self._env.repository)
+        except (Unreadable, FileNotFoundError):  # The command broke the repository, which must not pass.
+            return WorkTreeState(before.commit, (".git",))
         if task.kind == "setup":
-            self._bench.leftovers.add(after.untracked - before.untracked)
+            self._env.leftovers.add(after.untracked - before.untracked)
         return WorkTreeState(after.commit, self._dirt(task, after).paths)
 
     def _dirt(self, task: Task, found: Differences) -> Dirt:
         patterns = [*excused_patterns(self._session.plan.pinned.policy), *task.reports]
-        tolerated = self._bench.tolerated
+        tolerated = self._env.tolerated
         found = Differences(found.commit, found.changed - tolerated, found.untracked - tolerated)
-        return dirt(found, patterns, self._bench.leftovers.paths())
+        return dirt(found, patterns, self._env.leftovers.paths())

@@ -41,10 +41,8 @@ def trial_environment(
 
 
 def run(
-    bench: RunEnvironment, sink: RunSink, plan: Plan, selection: Selection, submit: bool = True
+    env: RunEnvironment, sink: RunSink, plan: Plan, selection: Selection, submit: bool = True
 ) -> Recorded:
-    secrets = bench.environment.secrets
-    session = RunSession(
-        sink, plan, bench.blobs, bench.progress, bench.cancelled, secrets, bench.running, submit
-    )
-    return session.work_through(selection, CheckoutRunner(bench, session, selection.setup).record)
+    secrets = env.process.secrets
+    session = RunSession(sink, plan, env.blobs, env.progress, env.cancelled, secrets, env.running, submit)
+    return session.work_through(selection, CheckoutRunner(env, session, selection.setup).record)

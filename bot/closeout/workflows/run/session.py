@@ -134,9 +134,7 @@ class RunSession:
             record = self.sink.finish(replace(record, outcome=outcome), self.blobs)
         self.progress.finished(record)
         self.runs.append(record)
-        # A failed ordinary command is submitted too, or an older pass would go on standing for it.
-        stands = record.state == "passed" or (record.state == "failed" and task.item is None)
-        if self.submit and stands and record.counts:
+        if self.submit and record.is_for_submitting:
             self.sink.submit([record.id], record.commit, record.revision, {})
         return record
 

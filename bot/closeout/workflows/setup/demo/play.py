@@ -120,8 +120,8 @@ def _commit(repository: Repository, message: str, files: dict[str, str]) -> None
 
 def _run(repository: Repository, sink: LocalLedgerSink, cancelled: Event) -> Sequence[RunRecord]:
     plan = sink.plan()
-    with checkout_environment(repository, command_environment(os.environ), _Quiet(), cancelled) as bench:
-        return run(bench, sink, plan, select(plan)).runs
+    with checkout_environment(repository, command_environment(os.environ), _Quiet(), cancelled) as env:
+        return run(env, sink, plan, select(plan)).runs
 
 
 class _Quiet:

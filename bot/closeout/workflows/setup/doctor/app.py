@@ -1,12 +1,15 @@
 """Is the App registered and installed with what it needs, and do its webhooks arrive?"""
 
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 
 from closeout.adapters.app_client.server import check_address
 from closeout.adapters.github import setup
 from closeout.adapters.github.app import App
-from closeout.adapters.github.client import Missing
+from closeout.adapters.github.client import PAGE, Missing
+from closeout.adapters.github.deliveries import DeliveryAttempt, newest_first
 from closeout.adapters.github.manifest import EVENTS, PERMISSIONS
 from closeout.adapters.storage import credentials
 from closeout.core.model.errors import CloseoutError, WrongUsage
@@ -94,23 +97,24 @@ def _lacking(grant: setup.AppPermissions) -> list[str]:
 def deliveries(app: App) -> Diagnosis:
     try:
         with app.own_client() as client:
-            return _judge(setup.recent_deliveries(client))
+            return _judge(list(islice(newest_first(client), PAGE)))
     except CloseoutError as error:
         return Diagnosis("deliveries", "unchecked", str(error), "check the App's credentials and webhook URL")
 
 
-def _judge(recent: Sequence[setup.Delivery]) -> Diagnosis:
+def _judge(recent: Sequence[DeliveryAttempt]) -> Diagnosis:
     if not recent:
         fix = "see that the App's webhook is active, push to a pull request, and run this again"
         return Diagnosis("deliveries", "unchecked", "GitHub lists no recent webhook", fix)
-    arrived = {one.guid for one in recent if one.status == "OK"}
+    arrived = {one.guid for one in recent if one.description == "OK"}
     lost = {one.guid for one in recent} - arrived
     newest = recent[0]
-    if newest.status != "OK":
+    if newest.description != "OK":
         fix = "see that `closeout serve` is up, and that the App's webhook URL is its address with /webhook"
-        if newest.code == 401:
+        if newest.status == 401:
             fix = "make CLOSEOUT_WEBHOOK_SECRET the same as the App's webhook secret"
-        message = f"the newest webhook, at {newest.at:%Y-%m-%d %H:%M %Z}, failed: {code(newest.status)}"
+        at = datetime.fromtimestamp(newest.at, UTC)
+        message = f"the newest webhook, at {at:%Y-%m-%d %H:%M %Z}, failed: {code(newest.description)}"
         return Diagnosis("deliveries", "problem", message, fix)
     if lost:
         message = f"{len(lost)} of the last {count(len(lost | arrived), 'webhook')} never arrived"

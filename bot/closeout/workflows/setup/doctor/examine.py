@@ -19,7 +19,7 @@ from closeout.core.model.wording import code, count, listing, short
 from closeout.formats.github.workflows import Workflow, is_workflow, read_workflows
 from closeout.formats.loose import texts
 from closeout.views.check import check_name
-from closeout.workflows.setup.doctor import app as the_app
+from closeout.workflows.setup.doctor import app as app_checks
 from closeout.workflows.setup.doctor import required, workflows
 from closeout.workflows.setup.doctor.findings import Diagnosis, or_else
 from closeout.workflows.setup.doctor.uses import Use, find_uses
@@ -69,7 +69,7 @@ def examine(
     on_default = find_uses(found if default_tip == tip else _workflows_at(commits, default_tip)[0])
     subject = _Subject(
         repository=repository,
-        variables=the_app.with_stored(variables),
+        variables=app_checks.with_stored(variables),
         base=readable(name),
         tip=tip,
         policy=loaded.policy or Policy(),
@@ -150,7 +150,7 @@ def _docker(subject: _Subject, loaded: LoadedPolicy) -> Iterator[Diagnosis]:
     items = [item for item in subject.policy.items if isinstance(item, CommandItem) and item.container]
     if not items:
         return
-    for warning in (warning for warning in loaded.warnings if "Dockerfile" in warning.message):
+    for warning in loaded.missing_dockerfiles:
         yield Diagnosis("docker", "problem", str(warning), "merge that file, or name an `image`")
     for use in subject.recorders:
         needing = [item.id for item in items if any(use.records(item, part) for part in item.parts or [""])]
@@ -179,13 +179,13 @@ def _github(subject: _Subject, repo: str | None) -> Iterator[Diagnosis]:
     app = None
     if subject.uses_app:
         try:
-            app = the_app.open_app(subject.variables)
+            app = app_checks.open_app(subject.variables)
         except CloseoutError as error:
             for check in ("app", "deliveries"):
-                yield Diagnosis(check, "unchecked", str(error), the_app.CREDENTIALS)
+                yield Diagnosis(check, "unchecked", str(error), app_checks.CREDENTIALS)
         else:
-            yield from the_app.access(app, origin.repository)
-            yield the_app.deliveries(app)
+            yield from app_checks.access(app, origin.repository)
+            yield app_checks.deliveries(app)
     yield from _branch(subject, origin, app)
 
 
@@ -204,7 +204,7 @@ def _branch(subject: _Subject, origin: Origin, app: App | None) -> Iterator[Diag
         )
         yield Diagnosis("base", "unchecked", message, "run `git fetch`, or push, and run this again")
     yield from required.merge_queue(rules, subject.recorders)
-    name, app_id = check_name("enforce", subject.base, default), the_app.app_id(subject.variables)
+    name, app_id = check_name("enforce", subject.base, default), app_checks.app_id(subject.variables)
     if subject.policy.mode == "enforce":
         yield from required.required(rules, subject.base, name, subject.uses_app, app_id)
     elif any(one.name == name for one in rules.required):

@@ -22,7 +22,7 @@ class Use:
     job: Mapping[str, Any]
     step: Mapping[str, Any]
     permissions: object
-    doubt: str | None  # Why it might be skipped.
+    skip_risk: str | None  # Why it might be skipped.
 
     @property
     def action(self) -> str:
@@ -71,14 +71,14 @@ def find_uses(workflows: Sequence[Workflow]) -> list[Use]:
 
 
 def _uses(
-    chain: list[Workflow], workflows: Sequence[Workflow], inherited: object, doubt: str | None
+    chain: list[Workflow], workflows: Sequence[Workflow], inherited: object, skip_risk: str | None
 ) -> Iterator[Use]:
     workflow = chain[-1]
     for id, job in workflow.jobs.items():
         permissions = job.get(
             "permissions", inherited if workflow.permissions is None else workflow.permissions
         )
-        skipped = doubt or workflow.job_doubt(id)
+        skipped = skip_risk or workflow.job_skip_risk(id)
         if (inner := actions.called(job, workflows)) and inner not in chain:
             yield from _uses([*chain, inner], workflows, permissions, skipped)
         for step in actions.steps(job):

@@ -65,11 +65,15 @@ def _recorded(
         )
     else:
         for found in answers.values():
-            doubts = {use.workflow.path: use.workflow.doubt(base) or use.doubt for use, sure in found if sure}
-            if all(doubts.values()):
-                path, doubt = doubts.popitem()
+            skip_risks = {
+                use.workflow.path: use.workflow.skip_risk(base) or use.skip_risk
+                for use, sure in found
+                if sure
+            }
+            if all(skip_risks.values()):
+                path, skip_risk = skip_risks.popitem()
                 fix = "run it for every pull request; an item's `paths` can skip the command"
-                yield Diagnosis("recording", "warning", f"{path} may not record {name}: {doubt}", fix)
+                yield Diagnosis("recording", "warning", f"{path} may not record {name}: {skip_risk}", fix)
                 return
 
 

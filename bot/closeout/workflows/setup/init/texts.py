@@ -9,11 +9,9 @@ from textwrap import wrap
 
 import yaml
 
-from closeout.adapters.github.checks import GATE_WORKFLOW, WAKE_WORKFLOW
+from closeout.adapters.github.checks import GATE_WORKFLOW, RECORD_WORKFLOW, WAKE_WORKFLOW
 from closeout.formats.github.workflows import CiChecks, Workflow
 from closeout.workflows.setup.init.project import Suite, Tool
-
-RECORD_WORKFLOW = ".github/workflows/closeout-record.yml"
 
 
 def policy(suites: Sequence[Suite], checks: CiChecks, solo: bool) -> str:

@@ -20,7 +20,7 @@ MAX_WANTED_FILES = 10_000
 
 
 @dataclass
-class FolderSurvey:
+class FolderScan:
     found: dict[str, Fingerprint] = field(default_factory=dict)
     folders: set[str] = field(default_factory=set)
     modified: dict[str, int] = field(default_factory=dict)
@@ -39,11 +39,11 @@ def unexcused(paths: set[str], files: Files, excused: Sequence[str]) -> tuple[st
     return tuple(sorted(paths.difference(globs.matching(paths, excused))))
 
 
-def survey(
-    archive: Iterable[bytes], files: Files, before: FolderSurvey, wanted: Sequence[str], into: Path
-) -> FolderSurvey:
+def scan(
+    archive: Iterable[bytes], files: Files, before: FolderScan, wanted: Sequence[str], into: Path
+) -> FolderScan:
     """Fingerprints the archive's files, and copies wanted plain files changed since `before` to `into`."""
-    result = FolderSurvey()
+    result = FolderScan()
     room, brought = MAX_WANTED_BYTES, 0
     for member in read_tar(archive, MAX_BYTES, MAX_FILES):
         path = member.path
