@@ -55,7 +55,7 @@ def test_a_push_adds_the_comparison_and_the_commits(github, either, pr):
 
 
 @pytest.mark.parametrize(
-    "query", [queries.PULL, queries.STANDING, queries.GROUP], ids=["pull", "standing", "group"]
+    "query", [queries.PULL, queries.HEAD_CHECKS, queries.GROUP], ids=["pull", "head_checks", "group"]
 )
 def test_a_query_costs_one_point(query):
     """GitHub adds up the connections that a query may open, divides by 100, and rounds."""

@@ -205,14 +205,16 @@ def test_an_approver_who_lost_access_turns_nothing_green(github, bot):
 def test_what_is_taken_in_is_decided_on_at_no_cost(github, repo, bot, pr):
     pr.comment("ann", "/closeout help")
 
-    def take_in(gate, case):
+    def import_bundles(gate, case):
         before, by = len(github.requests), case.facts.pull.comments[0].author
         where = {"head": pr.head, "base": "main", "revision": case.revision}
         update_ledger(gate, lambda case: [Approval(key="taken", at=case.now, by=by, **where)])
         assert len(github.requests) == before
 
     with bot.job(repo) as repository:
-        assert evaluate_pull(repository, pr.number, take_in=take_in).verdict.decision == "accepted"
+        assert (
+            evaluate_pull(repository, pr.number, import_bundles=import_bundles).verdict.decision == "accepted"
+        )
 
 
 def test_no_green_stands_on_a_damaged_ledger(either, pr):

@@ -58,7 +58,7 @@ class BranchFiles(Value, frozen=True):
 
 
 class Running(Value, frozen=True):
-    """A run's process holds a lock, which the system frees however the process ends. Pids get reused."""
+    """Tells which runs are alive by file locks, which end with their process. Process ids get reused."""
 
     folder: Path
 

@@ -12,10 +12,7 @@ from closeout.adapters.git.tree import Tree
 
 @contextmanager
 def scratch_checkout(repository: Repository, commit: str, tree: Tree) -> Iterator[Path]:
-    """A checkout of `tree` with `commit` as HEAD.
-
-    It is outside the repository, since tools search upwards.
-    """
+    """A checkout of `tree` with `commit` as HEAD, outside the repository since tools search upwards."""
     with TemporaryDirectory(prefix="closeout-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch).resolve() / repository.root.name
         folder.mkdir(exist_ok=True)

@@ -38,7 +38,7 @@ class HeadChecks(Value, frozen=True, kw_only=True):
 
 
 class PullSnapshot(Value, frozen=True, kw_only=True):
-    standing: HeadChecks
+    head_checks: HeadChecks
     pull: Pull
     linked: issues.Linked
     branch: str
@@ -53,20 +53,20 @@ def position(remote: Remote, number: int) -> Position:
     return _position(remote.query(queries.POSITION, number=number)["pullRequest"])
 
 
-def standing(remote: Remote, number: int) -> HeadChecks:
-    return _standing(remote, number, remote.query(queries.STANDING, number=number))
+def head_checks(remote: Remote, number: int) -> HeadChecks:
+    return _head_checks(remote, number, remote.query(queries.HEAD_CHECKS, number=number))
 
 
 def snapshot(remote: Remote, number: int) -> PullSnapshot:
     found = remote.query(queries.PULL, queries.ISSUES.name, number=number)
     node, sent = found["pullRequest"], remote.client.sent
-    now = _standing(remote, number, found)
+    now = _head_checks(remote, number, found)
     pull = conversation.read(remote, number, node)
     linked = issues.linked(remote, number, node, now.position.base == now.default_branch)
     if remote.client.sent > sent and position(remote, number) != now.position:
         raise PullMoved
     return PullSnapshot(
-        standing=now,
+        head_checks=now,
         pull=pull,
         linked=linked,
         branch=node["headRefName"],
@@ -79,7 +79,7 @@ def snapshot(remote: Remote, number: int) -> PullSnapshot:
 
 
 def diff(remote: Remote, seen: PullSnapshot) -> diffs.Diff:
-    number, at = seen.pull.number, seen.standing.position
+    number, at = seen.pull.number, seen.head_checks.position
 
     def list_files(merge_base: str) -> list[Json] | None:
         # This endpoint takes no commits, so use it only if it provably compares our merge base and head.
@@ -107,7 +107,7 @@ def _position(node: Json) -> Position:
     )
 
 
-def _standing(remote: Remote, number: int, found: Json) -> HeadChecks:
+def _head_checks(remote: Remote, number: int, found: Json) -> HeadChecks:
     at = _position(found["pullRequest"])
     # The last commit listed is not the head in a very long pull request, or in one with no commits.
     listed = (node["commit"] for node in found["pullRequest"]["commits"]["nodes"])

@@ -79,14 +79,14 @@ status {{ contexts {{ context state description targetUrl creator {ACTOR} }} }}"
 _POSITION = """state headRefOid baseRefName
 forcePushes: timelineItems(last: 1, itemTypes: [HEAD_REF_FORCE_PUSHED_EVENT]) {
   nodes { ... on HeadRefForcePushedEvent { createdAt } } }"""
-_STANDING = f"{_POSITION} commits(last: 1) {{ nodes {{ commit {{ {_CHECKED} }} }} }}"
+_HEAD_CHECKS = f"{_POSITION} commits(last: 1) {{ nodes {{ commit {{ {_CHECKED} }} }} }}"
 
 RETARGETS = """retargets: timelineItems(last: 1, itemTypes: [BASE_REF_CHANGED_EVENT]) {
   nodes { ... on BaseRefChangedEvent { createdAt } } }"""
 
 POSITION = of_pull(_POSITION)
-STANDING = of_pull(_STANDING)
-PULL = of_pull(f"""{_STANDING}
+HEAD_CHECKS = of_pull(_HEAD_CHECKS)
+PULL = of_pull(f"""{_HEAD_CHECKS}
 url title body isDraft isCrossRepository isInMergeQueue mergeable updatedAt changedFiles headRefName
 repository {{ isPrivate }} baseRefOid baseRef {{ target {{ oid }} }} author {ACTOR}
 assignees(first: 100) {{ nodes {{ databaseId login }} }}

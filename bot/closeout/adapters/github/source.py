@@ -56,20 +56,20 @@ class PullSource:
 
     def _read(self) -> Facts:
         seen = self.seen = pulls.snapshot(self.remote, self.number)
-        at, diff = seen.standing.position, pulls.diff(self.remote, seen)
+        at, diff = seen.head_checks.position, pulls.diff(self.remote, seen)
         gone = () if seen.base_tip else (f"the base branch {code(at.base)} no longer exists",)
         return Facts(
             repository=self.remote.name,
             head=at.head,
             branch=seen.branch,
             base=at.base,
-            stacked=at.base != seen.standing.default_branch,
+            stacked=at.base != seen.head_checks.default_branch,
             base_tip=seen.base_tip or seen.base_then,
             updated_at=seen.updated_at,
             issues=seen.linked.issues,
             **asdict(diff),
             pull=seen.pull,
-            ci=seen.standing.ci,
+            ci=seen.head_checks.ci,
             **asdict(self.deployment),
             review_workflow=self._has_review_workflow(),
             unavailable=gone,
@@ -77,8 +77,8 @@ class PullSource:
 
     def _has_review_workflow(self) -> bool:
         """Whether the base has the review workflow. Checked only if the policy has a reviewer to start."""
-        tip, standing, commits = self.seen.base_tip, self.seen.standing, RemoteCommits(self.remote)
-        if tip is None or standing.position.base != standing.default_branch:
+        tip, head_checks, commits = self.seen.base_tip, self.seen.head_checks, RemoteCommits(self.remote)
+        if tip is None or head_checks.position.base != head_checks.default_branch:
             return False
         policy = commits.policy(tip).policy
         return bool(policy and policy.has_reviewers and commits.read_files(tip, [REVIEW_WORKFLOW]))

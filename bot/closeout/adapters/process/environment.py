@@ -25,10 +25,7 @@ class Environment:
 
 
 def command_environment(ours: Mapping[str, str], reporting: bool = False) -> Environment:
-    """A command's environment.
-
-    With `reporting`, or in a workflow, tokens that could forge a run are removed.
-    """
+    """A command's environment. With `reporting`, or in a workflow, it has no token to forge a run with."""
     reporting = reporting or ours.get("GITHUB_ACTIONS") == "true"
     withheld = {
         name: value

@@ -110,10 +110,7 @@ def _end_group(process: subprocess.Popen[bytes]) -> None:
 
 
 def _relay(pipe: int, output: Callable[[bytes], None], ended: Event) -> None:
-    """Copies output until the command has ended.
-
-    A stray daemon may hold the pipe open, so EOF is optional.
-    """
+    """Copies output until the command has ended. It cannot wait for EOF: a daemon may hold the pipe."""
     last_reads = _FULL_PIPE
     while last_reads:
         over = ended.is_set()

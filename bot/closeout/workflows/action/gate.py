@@ -121,7 +121,7 @@ def _judge(repository: GatedRepository, state: GateState, gate_run: GateRun, sum
     needed = _TO_PUBLISH * (len(gate_run.judged) + 1) + (0 if summary.successes else RESERVE)
     if gate_run.paused or min(repository.github.client.remaining.values(), default=needed) < needed:
         return False
-    take_in = _take_in(
+    import_bundles = _bundle_importer(
         repository.github, state, gate_run.open_pulls, RESERVE + _TO_PUBLISH * len(gate_run.judged)
     )
     state.costly.discard(summary.subject)
@@ -130,9 +130,9 @@ def _judge(repository: GatedRepository, state: GateState, gate_run: GateRun, sum
         for number in summary.pulls:
             _drop_if_damaged(state, f"pull/{number}")
         if summary.is_group:
-            outcome = evaluate_group(repository, summary.head, summary.base, take_in=take_in)
+            outcome = evaluate_group(repository, summary.head, summary.base, import_bundles=import_bundles)
         else:
-            outcome = evaluate_pull(repository, summary.pulls[0], take_in=take_in)
+            outcome = evaluate_pull(repository, summary.pulls[0], import_bundles=import_bundles)
     except Interrupted as error:
         state.costly.add(summary.subject)
         outcome = GateFailure(Unavailable(str(error)))
@@ -170,8 +170,8 @@ def _is_final(judged: Judged) -> bool:
     return not isinstance(judged.outcome, GateFailure)
 
 
-def _take_in(remote: Remote, state: GateState, open_pulls: OpenPulls, reserve: int) -> ImportBundles:
-    def take_in(gate: Gate, case: Case) -> None:
+def _bundle_importer(remote: Remote, state: GateState, open_pulls: OpenPulls, reserve: int) -> ImportBundles:
+    def import_bundles(gate: Gate, case: Case) -> None:
         if pull := case.facts.pull:
             mark = comment_markers.missing_mark(remote, pull, case.ledger)
             if mark is None and _only_the_status_remains(state, open_pulls, pull.number):
@@ -182,7 +182,7 @@ def _take_in(remote: Remote, state: GateState, open_pulls: OpenPulls, reserve: i
                 case = save(gate, case.ledger, case.plus([lost]))
         bundles(remote, reserve)(gate, case)
 
-    return take_in
+    return import_bundles
 
 
 def _only_the_status_remains(state: GateState, open_pulls: OpenPulls, number: int) -> bool:
@@ -215,7 +215,7 @@ def _only_waits(judged: Judged) -> bool:
     outcome = judged.outcome
     if isinstance(outcome, GateFailure):
         return False
-    ci = outcome.seen.standing.ci if isinstance(outcome, Evaluated) else outcome.case.facts.ci
+    ci = outcome.seen.head_checks.ci if isinstance(outcome, Evaluated) else outcome.case.facts.ci
     running = ci is not None and any(run.state == "pending" for run in ci.runs)  # Its end wakes the gate.
     soon = [item.until is not None and item.until <= now() + SETTLING for item in outcome.verdict.blockers]
     return bool(soon) and all(soon) and not running

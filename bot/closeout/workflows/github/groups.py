@@ -43,7 +43,7 @@ def gate_for_group(repository: GatedRepository, head: str, base: str) -> Gate:
 
 
 def evaluate_group(
-    repository: GatedRepository, head: str, base: str, *, take_in: ImportBundles | None = None
+    repository: GatedRepository, head: str, base: str, *, import_bundles: ImportBundles | None = None
 ) -> EvaluatedGroup:
     source = GroupSource(repository.github, head, base, repository.deployment)
     gate = repository.gate(f"group/{head}", source)
@@ -51,7 +51,7 @@ def evaluate_group(
 
     def verdict_of(number: int) -> Verdict:
         try:
-            evaluated = evaluate_pull(repository, number, fresh=True, take_in=take_in)
+            evaluated = evaluate_pull(repository, number, fresh=True, import_bundles=import_bundles)
         except Unreadable as error:
             return undecided(
                 head, base, str(error), ask("maintainer", "repair", "put that right, then queue it again")
@@ -61,7 +61,7 @@ def evaluate_group(
 
     def once() -> EvaluatedGroup:
         ledger = gate.store.read()
-        ledger, case = with_bundles(gate, ledger, load_case(gate, ledger), take_in)
+        ledger, case = with_bundles(gate, ledger, load_case(gate, ledger), import_bundles)
         members = [Member(entry.number, entry.url, verdict_of(entry.number)) for entry in source.seen.members]
         verdict = replace(decide_group(case, members), mode=case.mode)
         if members:

@@ -48,7 +48,11 @@ def gate_for(repository: GatedRepository, number: int) -> Gate:
 
 
 def evaluate_pull(
-    repository: GatedRepository, number: int, *, fresh: bool = False, take_in: ImportBundles | None = None
+    repository: GatedRepository,
+    number: int,
+    *,
+    fresh: bool = False,
+    import_bundles: ImportBundles | None = None,
 ) -> Evaluated:
     """Decides and stores the verdict, with no write to GitHub. `fresh` bypasses cached permissions.
 
@@ -60,12 +64,14 @@ def evaluate_pull(
     def once() -> Evaluated:
         ledger = gate.store.read()
         case = load_case(gate, ledger)
-        standing = source.seen.standing
-        if not standing.position.open:
+        head_checks = source.seen.head_checks
+        if not head_checks.position.open:
             return Evaluated(decide(case), ledger, source.seen, case=case)
-        ledger, case = with_bundles(gate, ledger, case, take_in)
+        ledger, case = with_bundles(gate, ledger, case, import_bundles)
         verdict = decide(case)
-        published = standing.published.get(check_name(verdict.mode, verdict.base, standing.default_branch))
+        published = head_checks.published.get(
+            check_name(verdict.mode, verdict.base, head_checks.default_branch)
+        )
         if verdict.decision == "accepted" and not verdict.ungated and not is_green(published):
             case = dataclasses.replace(case, facts=source.confirmed(case.facts, case.ledger))
             verdict = decide(case)
@@ -79,8 +85,8 @@ def evaluate_pull(
 def publish_pull(repository: GatedRepository, evaluated: Evaluated) -> PublishResult:
     seen, verdict = evaluated.seen, evaluated.verdict
     number, head = seen.pull.number, verdict.head
-    result = replace(initial_result(verdict, seen.pull.open, seen.standing.ci), issues=seen.linked.links)
-    others = {*seen.standing.siblings, *repository.pulls_at(head)} - {number}
+    result = replace(initial_result(verdict, seen.pull.open, seen.head_checks.ci), issues=seen.linked.links)
+    others = {*seen.head_checks.siblings, *repository.pulls_at(head)} - {number}
     if not seen.pull.open:
         return replace(result, other_pulls=tuple(sorted(others)))
     with repository.lock(head):
@@ -99,34 +105,36 @@ def _publish(
     repository: GatedRepository, evaluated: Evaluated, result: PublishResult, others: set[int]
 ) -> PublishResult:
     remote, verdict, pull = repository.github, evaluated.verdict, evaluated.seen.pull
-    standing, subject = evaluated.seen.standing, f"pull/{pull.number}"
-    name = check_name(verdict.mode, verdict.base, standing.default_branch)
-    publisher = Publisher(remote, subject, verdict.head, standing.published)
+    head_checks, subject = evaluated.seen.head_checks, f"pull/{pull.number}"
+    name = check_name(verdict.mode, verdict.base, head_checks.default_branch)
+    publisher = Publisher(remote, subject, verdict.head, head_checks.published)
 
     if not evaluated.silent or verdict_comments(remote, pull) or publisher.is_expected(name, verdict.base):
         accepted = verdict.decision == "accepted"
         # Another pull request with this head may have published while this one waited for the lock.
-        if others or (accepted and not is_green(standing.published.get(name))):
-            standing = pulls.standing(remote, pull.number)
+        if others or (accepted and not is_green(head_checks.published.get(name))):
+            head_checks = pulls.head_checks(remote, pull.number)
             overtaken = accepted and not _is_accepted(repository, pull.number, verdict.head, verdict.base)
-            if overtaken or standing.position != evaluated.seen.standing.position:
+            if overtaken or head_checks.position != evaluated.seen.head_checks.position:
                 return replace(result, other_pulls=(pull.number,))
-            publisher.published = standing.published
-        siblings = _siblings(repository, standing, others)
+            publisher.published = head_checks.published
+        siblings = _siblings(repository, head_checks, others)
         held_by = [
             n for n, base in sorted(siblings.items()) if not _is_accepted(repository, n, verdict.head, base)
         ]
         proof_url = repository.proof_url(subject)
         verdict = held_back(verdict, held_by)
-        view = check(verdict, standing.default_branch, proof_url)
+        view = check(verdict, head_checks.default_branch, proof_url)
 
-        former = names({verdict.base, *(h.base for h in evaluated.ledger.all(Head))}, standing.default_branch)
-        supported = names(set(siblings.values()) - {verdict.base}, standing.default_branch)
+        former = names(
+            {verdict.base, *(h.base for h in evaluated.ledger.all(Head))}, head_checks.default_branch
+        )
+        supported = names(set(siblings.values()) - {verdict.base}, head_checks.default_branch)
         publisher.retire(former - supported - {name}, name, pull.url)
         # Pull requests with the same head and base share one check. The oldest unaccepted one writes it.
         peers = {number for number, base in siblings.items() if base == verdict.base}
         senior = {number for number in held_by if accepted or number < pull.number}
-        leave = _may_keep_peers_check(standing.published.get(name), view, peers, senior)
+        leave = _may_keep_peers_check(head_checks.published.get(name), view, peers, senior)
         body = comment_view.comment(verdict, proof_url) + marker_lines(repository, pull, evaluated.ledger)
         _show(publisher, pull, None if leave else view, body, proof_url)
         result = replace(result, check=name, green=view.conclusion == "success")
@@ -150,13 +158,13 @@ def _show(publisher: Publisher, pull: Pull, view: CheckView | None, body: str, p
         publisher.comment(pull, body)
 
 
-def _siblings(repository: GatedRepository, standing: HeadChecks, others: set[int]) -> dict[int, str]:
+def _siblings(repository: GatedRepository, head_checks: HeadChecks, others: set[int]) -> dict[int, str]:
     """The base of each other open pull request that has this head."""
-    siblings = dict(standing.siblings)
+    siblings = dict(head_checks.siblings)
     for number in others - siblings.keys():
         with suppress(Missing):
             at = pulls.position(repository.github, number)
-            if at.open and at.head == standing.position.head:
+            if at.open and at.head == head_checks.position.head:
                 siblings[number] = at.base
     return siblings
 

@@ -79,12 +79,14 @@ def initial_result(verdict: Verdict, is_open: bool, ci: Ci | None) -> PublishRes
     )
 
 
-def with_bundles(gate: Gate, read: Ledger, case: Case, take_in: ImportBundles | None) -> tuple[Ledger, Case]:
+def with_bundles(
+    gate: Gate, read: Ledger, case: Case, import_bundles: ImportBundles | None
+) -> tuple[Ledger, Case]:
     """The stored ledger and the case, after importing any new bundles."""
-    if take_in is None or case.facts.unavailable:
+    if import_bundles is None or case.facts.unavailable:
         return read, case
     gate = replace(gate, source=GatheredFacts(case.facts))
-    take_in(gate, save(gate, read, case))
+    import_bundles(gate, save(gate, read, case))
     ledger = gate.store.read()
     return ledger, load_case(gate, ledger)
 

@@ -36,7 +36,7 @@ def publish_undecided(
     if subject.startswith("pull/"):
         with suppress(Unavailable):
             seen = pulls.snapshot(repository.github, int(subject.removeprefix("pull/")))
-            head, base = seen.standing.position.head, seen.standing.position.base
+            head, base = seen.head_checks.position.head, seen.head_checks.position.base
     verdict = undecided(head, base, str(cause), _step(cause))
     ledger = _note(repository, subject, verdict) if seen is None or seen.pull.open else Ledger()
     pin = ledger.last(Pin)

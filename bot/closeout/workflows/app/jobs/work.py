@@ -161,16 +161,18 @@ def _check(
 
 
 def _evaluate(repository: GatedRepository, job: _Job) -> _JobResult:
-    take_in, case = bundles(repository.github), None
+    import_bundles, case = bundles(repository.github), None
     if number := job.due.subject.number:
-        pull = evaluate_pull(repository, number, fresh=job.due.fresh, take_in=take_in)
-        published, ledger, ci = publish_pull(repository, pull), pull.ledger, pull.seen.standing.ci
+        pull = evaluate_pull(repository, number, fresh=job.due.fresh, import_bundles=import_bundles)
+        published, ledger, ci = publish_pull(repository, pull), pull.ledger, pull.seen.head_checks.ci
         commits, pin, case = RemoteCommits(repository.github), published.verdict.policy, pull.case
         live = commits.policy(pull.seen.base_tip) if pull.seen.base_tip else LoadedPolicy()
         pinned = commits.policy(pin.commit) if pin and pin.digest != live.digest else live
     else:
         assert job.subscription
-        group = evaluate_group(repository, job.subscription.head, job.subscription.base, take_in=take_in)
+        group = evaluate_group(
+            repository, job.subscription.head, job.subscription.base, import_bundles=import_bundles
+        )
         published, own = publish_group(repository, group), group.case
         ledger, ci, live = own.ledger, own.facts.ci or Ci(), own.policies.live
         pinned = own.pinned if published.verdict.policy else live
