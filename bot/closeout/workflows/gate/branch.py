@@ -80,9 +80,7 @@ def _from_file(root: Path, path: Path) -> tuple[Issue, ...]:
 
 def _from_github(repository: Repository, github: str | None, number: int) -> tuple[Issue, ...]:
     from closeout.adapters.git.origin import find_origin
-    from closeout.adapters.github import issues
-    from closeout.adapters.github.client import Client
+    from closeout.adapters.github import read_issue
 
     origin = find_origin(repository.git, github)
-    with Client(origin.api_url, origin.token()) as client:
-        return (issues.read(client, origin.repository, number),)
+    return (read_issue(origin.api_url, origin.token(), origin.repository, number),)
