@@ -58,6 +58,10 @@ def _help(ctx: click.Context) -> Reply:
 def main() -> None:
     if os.environ.get("_CLOSEOUT_COMPLETE"):
         closeout.main(prog_name="closeout")  # Answers the shell, and exits.
+    # Pydantic's search for plugins reads every installed package's metadata. Skip it only in commands that
+    # start none of the user's programs, which would inherit the variable.
+    if sys.argv[1:2] in (["status"], ["validate"], ["submit"], ["retry"], ["repin"]):
+        os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
     sys.exit(invoke(sys.argv[1:]))
 
 
