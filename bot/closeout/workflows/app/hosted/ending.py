@@ -91,7 +91,7 @@ def _closing_review(
             item_digest=work.digest,
             commit=work.head,
             revision=row.revision,
-            fail_on="P3",  # There are no findings to hold to it.
+            fail_on="P3",  # Any threshold will do: a fault has no findings.
             reviewer=Identity(),
             fault=fault,
             cut_off=cut_off,

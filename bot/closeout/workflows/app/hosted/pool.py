@@ -12,6 +12,7 @@ from queue import SimpleQueue
 from closeout.adapters.containers import RunnerFault, remove_leftovers
 from closeout.adapters.database import hosted_runs
 from closeout.adapters.database.hosted_runs import HostedRunRow
+from closeout.adapters.threads import background
 from closeout.core.model.errors import Unreadable
 from closeout.workflows.app.context import Context
 from closeout.workflows.app.hosted import ending, running
@@ -25,24 +26,20 @@ KEPT = 8 * 24 * 3600  # An ended run's row and live log. The ledger keeps its re
 
 @contextmanager
 def hosting(context: Context) -> Iterator[None]:
-    """On the way out, runs are cancelled. They are due again at the next start."""
+    """On exit, runs are cancelled. They are due again at the next start."""
     pool = _RunPool(context)
-    thread = threading.Thread(target=pool.loop, name="hosting")
-    thread.start()
-    try:
-        with context.database.listening(hosted_runs.CHANNEL, context.host.wake):
-            yield
-    finally:
-        pool.stopping.set()
-        context.host.wake.set()
-        thread.join()
+    with (
+        background("hosting", pool.loop, pool.stopping.set, context.host.wake.set),
+        context.database.listening(hosted_runs.CHANNEL, context.host.wake),
+    ):
+        yield
 
 
 class _RunPool:
     def __init__(self, context: Context) -> None:
         self.stopping = threading.Event()
         self._context, self._host = context, context.host
-        self._running: dict[str, threading.Event] = {}  # What cancels each, by its ID.
+        self._running: dict[str, threading.Event] = {}  # The event that cancels each run, by its ID.
         self._tidied = 0.0
 
     def loop(self) -> None:
@@ -61,7 +58,7 @@ class _RunPool:
                 cancelled.set()
 
     def _dispatch(self, threads: ThreadPoolExecutor) -> None:
-        ours = dict(self._running)  # Before the rows, since a thread ends its row and then leaves.
+        ours = dict(self._running)  # Read first: a thread ends its row before it leaves `_running`.
         with self._context.database.reading() as connection:
             begun, waiting = hosted_runs.begun(connection), hosted_runs.waiting(connection, time.time())
         for row in begun:
@@ -87,7 +84,7 @@ class _RunPool:
                     return
             try:
                 ending.end(self._context, row, fault="the App stopped while it was running", cut_off=True)
-            except Unreadable as error:  # One whose ledger cannot be written must not hold up the rest.
+            except Unreadable as error:  # A run with a damaged ledger must not hold up the rest.
                 ending.release(self._context, row, str(error))
 
     def _run(self, row: HostedRunRow, claimed: SimpleQueue[bool]) -> None:
@@ -117,7 +114,7 @@ class _RunPool:
             old = hosted_runs.prune(connection, now - KEPT)
         for id in old:
             self._host.logs.store.remove(id)
-        if self._host.engine.owner.exists():  # It has used the engine.
+        if self._host.engine.owner.exists():  # Only then can this data folder have left containers.
             try:
                 remove_leftovers(self._host.engine)
             except RunnerFault as fault:
