@@ -1,18 +1,22 @@
 """What workflows need of the outside world, where there is more than one way to get it."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import Protocol
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from typing import Protocol, TypeVar
 
 from closeout.core.model.facts import Facts
 from closeout.core.model.ledger import Entry, Ledger
-from closeout.core.model.policy import LoadedPolicy
+
+T = TypeVar("T")
 
 
 class Commits(Protocol):
     """A repository's content: git on disk, or GitHub."""
 
-    def policy(self, commit: str) -> LoadedPolicy:
-        """Raises Unreadable if there is no such commit."""
+    def reader(self, commit: str) -> Callable[[str], bytes | None]:
+        """Reads a policy's files by path, as `load_policy` needs. Raises Unreadable for an absent commit."""
+
+    def cached(self, key: Hashable, load: Callable[[], T]) -> T:
+        """Remembers what `load` works out from this repository's commits."""
 
     def list_files(self, commit: str) -> Sequence[str]: ...
 

@@ -1,27 +1,45 @@
 """The content of commits, from git on disk."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from typing import TypeVar, cast
 
-from closeout.adapters.git.repository import Git, GitFailed, TreeEntry
+from closeout.adapters.git.repository import Git, GitFailed
 from closeout.adapters.os_text import readable
 from closeout.core.model.errors import Unavailable, Unreadable
-from closeout.core.model.policy import POLICY_PATHS, LoadedPolicy
+from closeout.core.model.policy import POLICY_PATHS
 from closeout.core.model.wording import short
-from closeout.formats.policy import load_policy
 
+T = TypeVar("T")
 MAX_POLICY_FILE = 4 * 2**20  # Far past the loader's own limit; this only keeps it out of memory.
 
 
 class GitCommits:
     def __init__(self, git: Git) -> None:
         self._git = git
-        self._policies: dict[str, LoadedPolicy] = {}
-        self._loaded: list[tuple[dict[str, TreeEntry | None], LoadedPolicy]] = []
+        self._cache: dict[Hashable, object] = {}
+        self._policy_paths = set(POLICY_PATHS)  # Those read so far. Most commits name the same ones.
 
-    def policy(self, commit: str) -> LoadedPolicy:
-        if commit not in self._policies:
-            self._policies[commit] = self._already_loaded(commit) or self._load(commit)
-        return self._policies[commit]
+    def reader(self, commit: str) -> Callable[[str], bytes | None]:
+        listed = tuple(self._policy_paths)
+        tree = self._git.tree(commit, listed)
+
+        def read(path: str) -> bytes | None:
+            entry = (tree if path in listed else self._git.tree(commit, [path])).get(path)
+            if entry is None:
+                return None
+            if entry.kind != "blob":
+                raise Unreadable("it is a folder, not a file")
+            if entry.size.isdigit() and int(entry.size) > MAX_POLICY_FILE:
+                raise Unreadable("the file is larger than the limit of 256 KiB")
+            self._policy_paths.add(path)
+            return self.cached(entry.id, lambda: self._git.blobs([entry.id])[0])
+
+        return read
+
+    def cached(self, key: Hashable, load: Callable[[], T]) -> T:
+        if key not in self._cache:
+            self._cache[key] = load()
+        return cast(T, self._cache[key])
 
     def list_files(self, commit: str) -> Sequence[str]:
         return list(self._files(commit))
@@ -43,30 +61,3 @@ class GitCommits:
     def _files(self, commit: str) -> dict[str, str]:
         tree = self._git.tree(commit)
         return {readable(path): entry.id for path, entry in tree.items() if entry.kind == "blob"}
-
-    def _already_loaded(self, commit: str) -> LoadedPolicy | None:
-        """A policy parsed earlier from identical files. Most commits share them, and parsing is slow."""
-        for files, policy in self._loaded:
-            tree = self._git.tree(commit, files)
-            if all(tree.get(path) == entry for path, entry in files.items()):
-                return policy
-        return None
-
-    def _load(self, commit: str) -> LoadedPolicy:
-        roots = self._git.tree(commit, POLICY_PATHS)
-        files: dict[str, TreeEntry | None] = {}
-
-        def read(path: str) -> bytes | None:
-            tree = roots if path in POLICY_PATHS else self._git.tree(commit, [path])
-            entry = files[path] = tree.get(path)
-            if entry is None:
-                return None
-            if entry.kind != "blob":
-                raise Unreadable("it is a folder, not a file")
-            if entry.size.isdigit() and int(entry.size) > MAX_POLICY_FILE:
-                raise Unreadable("the file is larger than the limit of 256 KiB")
-            return self._git.blobs([entry.id])[0]
-
-        policy = load_policy(read)
-        self._loaded.append((files, policy))
-        return policy

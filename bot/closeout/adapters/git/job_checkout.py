@@ -1,11 +1,11 @@
 """A job's checkout, which is often shallow, of the test merge, and without credentials."""
 
 import base64
+from collections.abc import Callable
 
 from closeout.adapters.git.commits import GitCommits
 from closeout.adapters.git.repository import Git, GitFailed
 from closeout.core.model.errors import Refused, Unreadable
-from closeout.core.model.policy import LoadedPolicy
 from closeout.core.model.wording import short
 
 
@@ -19,9 +19,9 @@ class JobCheckout(GitCommits):
         # The empty value drops a header that the checkout left, since GitHub refuses two.
         self._signed_in = Git(git.folder, settings=(f"{header}=", f"{header}=Authorization: basic {basic}"))
 
-    def policy(self, commit: str) -> LoadedPolicy:
+    def reader(self, commit: str) -> Callable[[str], bytes | None]:
         self.fetch(commit)
-        return super().policy(commit)
+        return super().reader(commit)
 
     def fetch(self, commit: str) -> None:
         git = self._git

@@ -6,9 +6,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from closeout.adapters.git.commits import MAX_POLICY_FILE
 from closeout.adapters.git.local_state import replace_file
 from closeout.adapters.git.repository import Git, Repository
 from closeout.adapters.os_text import exact, native
+from closeout.core.model.errors import Unreadable
 
 _WHOLE_TREE = (
     "core.sparseCheckout=false",
@@ -112,3 +114,16 @@ class Leftovers:
         self._paths = {path for path in (*self.paths(), *paths) if os.path.lexists(self._root / native(path))}
         if self._record:
             replace_file(self._record, "\0".join(sorted(self._paths)).encode(errors="surrogateescape"))
+
+
+def read_policy_file(root: Path, name: str) -> bytes | None:
+    path = root / native(name)
+    if path.is_symlink() and path.is_relative_to(root):
+        raise Unreadable("it is a link, and in a commit a link has no content; put the file itself here")
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_POLICY_FILE)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise Unreadable(f"it cannot be read: {error.strerror}") from None

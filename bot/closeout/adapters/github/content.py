@@ -4,18 +4,17 @@ Objects are kept by their ids, so a commit that leaves the policy alone costs on
 """
 
 import base64
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from urllib.parse import quote
 
 from closeout.adapters.github.client import Json, Missing
 from closeout.adapters.github.remote import Remote
 from closeout.core.model.errors import Unavailable, Unreadable
-from closeout.core.model.policy import LoadedPolicy
 from closeout.core.model.wording import code, short
-from closeout.formats.policy import load_policy
 
+T = TypeVar("T")
 MAX_BYTES = 10 * 2**20
 
 
@@ -29,12 +28,12 @@ class RemoteTreeEntry(NamedTuple):
 class RemoteCommits:
     remote: Remote
 
-    def policy(self, commit: str) -> LoadedPolicy:
-        def load() -> LoadedPolicy:
-            self._root(commit)  # Raise for a missing commit. The loader would call it an invalid policy.
-            return load_policy(lambda path: self._read(self._find(commit, path)))
+    def reader(self, commit: str) -> Callable[[str], bytes | None]:
+        self._root(commit)  # Raise for a missing commit. The loader would call it an invalid policy.
+        return lambda path: self._read(self._find(commit, path))
 
-        return self.remote.cached(("policy", commit), load)
+    def cached(self, key: Hashable, load: Callable[[], T]) -> T:
+        return self.remote.cached(key, load)
 
     def list_files(self, commit: str) -> Sequence[str]:
         self._root(commit)

@@ -1,6 +1,6 @@
 """The facts of a pull request."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -13,10 +13,9 @@ from closeout.adapters.github.content import RemoteCommits
 from closeout.adapters.github.remote import Remote
 from closeout.core.commands import comments
 from closeout.core.hosted import hosting
-from closeout.core.model.errors import Unreadable
 from closeout.core.model.facts import Account, Facts
 from closeout.core.model.ledger import Ledger, Pin
-from closeout.core.model.policy import POLICY_PATHS, ReviewItem
+from closeout.core.model.policy import POLICY_PATHS, LoadedPolicy, ReviewItem
 from closeout.core.model.values import Value
 from closeout.core.model.wording import code
 from closeout.core.people import roles
@@ -38,6 +37,8 @@ class PullSource:
     remote: Remote
     number: int
     deployment: Deployment
+    # The live and the held policy, by base tip and pin. They say which further facts to read.
+    policies: Callable[[str, Pin | None], tuple[LoadedPolicy, LoadedPolicy]]
     fresh: bool = False  # Ignore cached permissions and teams.
     senders: tuple[Account, ...] = ()  # Who sent commands by other means than a comment.
     seen: pulls.PullSnapshot = field(init=False)  # What the last `gather` read.
@@ -80,7 +81,7 @@ class PullSource:
         tip, head_checks, commits = self.seen.base_tip, self.seen.head_checks, RemoteCommits(self.remote)
         if tip is None or head_checks.position.base != head_checks.default_branch:
             return False
-        policy = commits.policy(tip).policy
+        policy = self.policies(tip, None)[0].policy
         return bool(policy and policy.has_reviewers and commits.read_files(tip, [REVIEW_WORKFLOW]))
 
     def _with_people(self, facts: Facts, ledger: Ledger, fresh: bool) -> Facts:
@@ -110,12 +111,7 @@ class PullSource:
         )
 
     def _teams(self, facts: Facts, ledger: Ledger) -> Iterator[str]:
-        commits = RemoteCommits(self.remote)
-        live, pin = commits.policy(facts.base_tip), ledger.last(Pin)
-        loaded = [live]
-        if pin and pin.digest != live.digest:
-            with suppress(Unreadable):  # A pin whose commit is gone gets renewed.
-                loaded.append(commits.policy(pin.commit))
+        loaded = self.policies(facts.base_tip, ledger.last(Pin))
         for policy in filter(None, (each.policy for each in loaded)):
             yield from policy.maintainers.teams
             yield from (team for item in policy.items if isinstance(item, ReviewItem) for team in item.teams)

@@ -22,8 +22,8 @@ from closeout.interfaces.cli.console import BLOCKED, CANCELLED, FAILED, OK, Repl
 from closeout.interfaces.cli.options import LedgerChoice, either_ledger, here
 from closeout.interfaces.cli.progress import LiveProgress, run_table
 from closeout.interfaces.cli.remote import open_sink
-from closeout.interfaces.cli.validate import read_policy
 from closeout.workflows.gate.branch import open_branch
+from closeout.workflows.gate.policies import draft_policy
 from closeout.workflows.run import commands as running
 from closeout.workflows.run import partial, tasks
 from closeout.workflows.run.sinks import DryRunSink, Plan, RunSink
@@ -107,7 +107,7 @@ def run(
     sink: RunSink
     if policy is not None:
         sink = DryRunSink(
-            read_policy(repository.root, policy), repository.git.head(), GitCommits(repository.git)
+            draft_policy(repository.root, policy), repository.git.head(), GitCommits(repository.git)
         )
     else:
         sink, branch = open_sink(repository, ledger)

@@ -9,6 +9,7 @@ from closeout.adapters.github.remote import Remote
 from closeout.core.model.errors import CloseoutError
 from closeout.core.model.values import digest
 from closeout.workflows.action.state import GateState
+from closeout.workflows.gate.policies import resolve_policy
 
 # Unchanged subjects are judged again after this: a fingerprint misses a revoked permission, for one.
 REFRESH_AFTER = timedelta(hours=6)
@@ -79,6 +80,6 @@ def _depends(summary: PullSummary, other: PullSummary) -> bool:
 def _policy_digest(remote: Remote, tip: str | None) -> str | None:
     """The digest of the base's policy, or None if it is unreadable. Judging reports the cause."""
     try:
-        return tip and RemoteCommits(remote).policy(tip).digest
+        return tip and resolve_policy(RemoteCommits(remote), tip).digest
     except CloseoutError:
         return None

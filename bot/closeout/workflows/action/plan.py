@@ -14,6 +14,7 @@ from closeout.core.observe import observe
 from closeout.formats.github import comment_markers
 from closeout.views.comment import MARKER
 from closeout.workflows.gate.evaluate import now
+from closeout.workflows.gate.policies import live_and_held, resolve_policy
 from closeout.workflows.run.sinks import Plan
 
 
@@ -21,9 +22,9 @@ def plan_from_github(source: JobSource, commits: Commits) -> Plan:
     """The plan from GitHub's facts and the pin in the gate's comment, renewed by the gate's own rule."""
     facts = source.gather(Ledger())
     ledger = Ledger(_hinted(source, commits))
-    pin, live = ledger.last(Pin), commits.policy(facts.base_tip)
-    held = commits.policy(pin.commit) if pin else live
-    taken_in = commits.policy(facts.merge_base) if held.digest != live.digest else live
+    live, held = live_and_held(commits, facts.base_tip, ledger.last(Pin))
+    # Reading the merge base costs a fetch here, and it matters only to a pin that is behind.
+    taken_in = resolve_policy(commits, facts.merge_base) if held.digest != live.digest else live
     case = observe(Case(Policies(live, held, taken_in.digest), ledger, facts, now()))
     skipped = [
         ItemResult(id=item.id, state="skipped", message=reason)
@@ -55,10 +56,10 @@ def _hinted(source: JobSource, commits: Commits) -> Iterator[Entry]:
     if hint.scenarios:
         yield Revision(key="hint:revision", at=now(), id=hint.revision, scenarios=(Declared("hinted"),))
     try:
-        policy = commits.policy(hint.commit)
+        policy = resolve_policy(commits, hint.commit)
     except Unreadable:
         return
-    if policy.digest != commits.policy(source.base_tip).digest and source.is_on_base(hint.commit):
+    if policy.digest != resolve_policy(commits, source.base_tip).digest and source.is_on_base(hint.commit):
         yield Pin(
             key="hint:pin",
             at=now(),

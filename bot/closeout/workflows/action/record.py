@@ -15,6 +15,7 @@ from closeout.core.model.records import RunRecord
 from closeout.core.model.wording import code, short
 from closeout.workflows.action.plan import plan_from_github
 from closeout.workflows.action.sink import BundleSink
+from closeout.workflows.gate.policies import resolve_policy
 from closeout.workflows.run import commands as running
 from closeout.workflows.run import tasks
 from closeout.workflows.run.sinks import DryRunSink, Plan, RunSink, ServerSink
@@ -77,7 +78,7 @@ def record(job: RecordingJob, env: running.RunEnvironment, wanted: Wanted) -> Jo
         remarks.append(f"The server cannot be used, so the runs go in an artifact: {error}.")
     plan = plan or plan_from_github(job.source, job.checkout)
 
-    draft = job.checkout.policy(head)
+    draft = resolve_policy(job.checkout, head)
     if trial := not wanted.command and plan.pinned.policy is None and draft.path is not None:
         has = "an invalid policy" if plan.pinned.path else "no policy yet"
         remarks.append(f"The base branch has {has}, so the head's was tried. This proves nothing.")

@@ -6,6 +6,7 @@ GitHub. That only decides what to start: the gate or the App judges what it leav
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from threading import Event
 
@@ -38,6 +39,7 @@ from closeout.workflows.action import plan
 from closeout.workflows.bundles.find import bundles, take_reviews
 from closeout.workflows.bundles.reviews import RECORDER
 from closeout.workflows.gate.evaluate import Gate, update_ledger
+from closeout.workflows.gate.policies import live_and_held
 from closeout.workflows.github.repository import GatheredFacts
 from closeout.workflows.review import start as reviews
 
@@ -91,7 +93,7 @@ def _open(job: ReviewJob, pull: PullSummary) -> Gate:
     if pin := plan.hinted_pin(JobSource(remote, pull.head, pull.base, number), commits):
         store.append(pin, 0)
     # Gather once, so that a push cannot swap the head between the `allow-run` check and the review.
-    facts = PullSource(remote, number, Deployment()).gather(store.read())
+    facts = PullSource(remote, number, Deployment(), partial(live_and_held, commits)).gather(store.read())
     return Gate(GatheredFacts(facts), commits, store, BlobFolder(job.scratch / "blobs"))
 
 

@@ -8,14 +8,12 @@ from typing import TypeVar
 from closeout.adapters.ports import Commits, LedgerStore, Source
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core.decide import decide, decided
-from closeout.core.model import globs
-from closeout.core.model.case import Case, Policies
-from closeout.core.model.errors import Conflict, Unavailable, Unreadable
-from closeout.core.model.facts import Facts
+from closeout.core.model.case import Case
+from closeout.core.model.errors import Conflict, Unavailable
 from closeout.core.model.ledger import Entry, Ledger, Pin
-from closeout.core.model.policy import POLICY_PATHS, LoadedPolicy
 from closeout.core.model.verdict import Verdict
 from closeout.core.observe import observe
+from closeout.workflows.gate.policies import policies_of
 
 T = TypeVar("T")
 TRIES = 50
@@ -57,7 +55,7 @@ def update_ledger(gate: Gate, act: Callable[[Case], Iterable[Entry]]) -> Case:
 def load_case(gate: Gate, ledger: Ledger) -> Case:
     """The observed case. Its new entries are not stored yet."""
     facts = gate.source.gather(ledger)
-    return observe(Case(_policies(gate.commits, facts, ledger.last(Pin)), ledger, facts, now()))
+    return observe(Case(policies_of(gate.commits, facts, ledger.last(Pin)), ledger, facts, now()))
 
 
 def save(gate: Gate, read: Ledger, case: Case) -> Case:
@@ -78,19 +76,3 @@ def retrying(transaction: Callable[[], T]) -> T:
 
 def now() -> datetime:
     return datetime.now(UTC)
-
-
-def _policies(commits: Commits, facts: Facts, pin: Pin | None) -> Policies:
-    live = commits.policy(facts.base_tip)
-    held = live if pin is None or pin.digest == live.digest else _policy_if_any(commits, pin.commit)
-    merge_base = live if facts.merge_base == facts.base_tip else commits.policy(facts.merge_base)
-    edited = facts.changes and globs.matching(facts.changed_paths, (*POLICY_PATHS, *live.files, *held.files))
-    return Policies(live, held, merge_base.digest, commits.policy(facts.head) if edited else None)
-
-
-def _policy_if_any(commits: Commits, commit: str) -> LoadedPolicy:
-    """A rewritten base branch can lose the pinned commit. The pin then renews."""
-    try:
-        return commits.policy(commit)
-    except Unreadable:
-        return LoadedPolicy()

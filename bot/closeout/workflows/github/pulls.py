@@ -10,7 +10,6 @@ from closeout.adapters.github import groups, pulls
 from closeout.adapters.github.checks import PublishedCheck
 from closeout.adapters.github.client import Missing
 from closeout.adapters.github.pulls import HeadChecks, PullSnapshot
-from closeout.adapters.github.source import PullSource
 from closeout.core.decide import decide, decided, held_back
 from closeout.core.model.case import Case
 from closeout.core.model.errors import Unreadable
@@ -44,7 +43,7 @@ class Evaluated:
 
 
 def gate_for(repository: GatedRepository, number: int) -> Gate:
-    return repository.gate(f"pull/{number}", PullSource(repository.github, number, repository.deployment))
+    return repository.gate(f"pull/{number}", repository.pull_source(number))
 
 
 def evaluate_pull(
@@ -58,7 +57,7 @@ def evaluate_pull(
 
     Raises Missing if there is no such pull request. For Unavailable and Unreadable, see `undecided`.
     """
-    source = PullSource(repository.github, number, repository.deployment, fresh)
+    source = repository.pull_source(number, fresh)
     gate = repository.gate(f"pull/{number}", source)
 
     def once() -> Evaluated:

@@ -4,19 +4,21 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
 from closeout.adapters.github.content import RemoteCommits
 from closeout.adapters.github.issues import Link
 from closeout.adapters.github.remote import Remote
-from closeout.adapters.github.source import Deployment
+from closeout.adapters.github.source import Deployment, PullSource
 from closeout.adapters.ports import LedgerStore, Source
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.case import Case
-from closeout.core.model.facts import Ci, Facts
+from closeout.core.model.facts import Account, Ci, Facts
 from closeout.core.model.ledger import Ledger
 from closeout.core.model.values import Value
 from closeout.core.model.verdict import Verdict
 from closeout.workflows.gate.evaluate import Gate, load_case, save
+from closeout.workflows.gate.policies import live_and_held
 
 # Adds runs to the ledger between observing and deciding. The gate that it gets reuses the gathered facts.
 ImportBundles = Callable[[Gate, Case], None]
@@ -41,6 +43,10 @@ class GatedRepository:
     @property
     def deployment(self) -> Deployment:
         return Deployment(self.server, self.hosting, self.serverless, self.hosted_reviewers)
+
+    def pull_source(self, number: int, fresh: bool = False, senders: tuple[Account, ...] = ()) -> PullSource:
+        policies = partial(live_and_held, RemoteCommits(self.github))
+        return PullSource(self.github, number, self.deployment, policies, fresh, senders)
 
     def gate(self, subject: str, source: Source) -> Gate:
         return Gate(source, RemoteCommits(self.github), self.ledger(subject), self.blobs)

@@ -14,6 +14,7 @@ from closeout.core.model.policy import LoadedPolicy
 from closeout.core.model.verdict import Verdict
 from closeout.views.check import check
 from closeout.workflows.gate.evaluate import now
+from closeout.workflows.gate.policies import resolve_policy
 from closeout.workflows.github.publish import Publisher
 from closeout.workflows.github.pulls import Evaluated, publish_pull
 from closeout.workflows.github.repository import GatedRepository, PublishResult, initial_result
@@ -76,5 +77,5 @@ def _note(repository: GatedRepository, subject: str, verdict: Verdict) -> Ledger
 
 def _policy(repository: GatedRepository, commit: str | None) -> LoadedPolicy | None:
     with suppress(CloseoutError):
-        return RemoteCommits(repository.github).policy(commit) if commit else None
+        return resolve_policy(RemoteCommits(repository.github), commit) if commit else None
     return None

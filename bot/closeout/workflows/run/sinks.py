@@ -17,6 +17,7 @@ from closeout.core.model.records import Recorder, RunRecord
 from closeout.core.model.verdict import ItemResult
 from closeout.core.model.wording import short
 from closeout.workflows.gate.evaluate import Gate, load_case
+from closeout.workflows.gate.policies import resolve_policy
 from closeout.workflows.proof import ingest
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ class ServerSink:
         if verdict.policy is None or verdict.revision is None:
             raise Unavailable("; ".join(item.message for item in verdict.items))
         self.commits.fetch(verdict.policy.commit)
-        pinned = self.commits.policy(verdict.policy.commit)
+        pinned = resolve_policy(self.commits, verdict.policy.commit)
         if pinned.digest != verdict.policy.digest:
             raise Refused(
                 f"the policy at {short(verdict.policy.commit)} is {pinned.digest} here, but"

@@ -32,6 +32,7 @@ from closeout.workflows.app.events import routing
 from closeout.workflows.app.events.subscriptions import about, next_look, subscription_of, topics
 from closeout.workflows.app.hosted import queueing
 from closeout.workflows.bundles.find import bundles
+from closeout.workflows.gate.policies import live_and_held
 from closeout.workflows.github.groups import evaluate_group, publish_group
 from closeout.workflows.github.pulls import evaluate_pull, publish_pull
 from closeout.workflows.github.repository import GatedRepository, PublishResult
@@ -165,9 +166,9 @@ def _evaluate(repository: GatedRepository, job: _Job) -> _JobResult:
     if number := job.due.subject.number:
         pull = evaluate_pull(repository, number, fresh=job.due.fresh, import_bundles=import_bundles)
         published, ledger, ci = publish_pull(repository, pull), pull.ledger, pull.seen.head_checks.ci
-        commits, pin, case = RemoteCommits(repository.github), published.verdict.policy, pull.case
-        live = commits.policy(pull.seen.base_tip) if pull.seen.base_tip else LoadedPolicy()
-        pinned = commits.policy(pin.commit) if pin and pin.digest != live.digest else live
+        case, live, pinned = pull.case, LoadedPolicy(), LoadedPolicy()
+        if tip := pull.seen.base_tip:
+            live, pinned = live_and_held(RemoteCommits(repository.github), tip, published.verdict.policy)
     else:
         assert job.subscription
         group = evaluate_group(

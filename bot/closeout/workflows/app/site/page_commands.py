@@ -6,7 +6,6 @@ from sqlalchemy import Connection
 
 from closeout.adapters.database import queue
 from closeout.adapters.database.subjects import Subject
-from closeout.adapters.github.source import PullSource
 from closeout.core.commands import comments
 from closeout.core.commands.comments import CommentCommand
 from closeout.core.model.case import Case
@@ -40,6 +39,6 @@ def give(
         queue.add(connection, subject, time.time())
 
     with context.lock(subject), context.repository(known, make_due) as repository:
-        source = PullSource(repository.github, number, repository.deployment, senders=(command.by,))
+        source = repository.pull_source(number, senders=(command.by,))
         update_ledger(repository.gate(subject.name, source), act)
     work.run(context, subject)  # Evaluate at once, so the page after the redirect shows the effect.

@@ -19,6 +19,7 @@ from closeout.core.model.wording import code, count, listing, short
 from closeout.formats.github.workflows import Workflow, is_workflow, read_workflows
 from closeout.formats.loose import texts
 from closeout.views.check import check_name
+from closeout.workflows.gate.policies import resolve_policy
 from closeout.workflows.setup.doctor import app as app_checks
 from closeout.workflows.setup.doctor import required, workflows
 from closeout.workflows.setup.doctor.findings import Diagnosis, or_else
@@ -64,7 +65,7 @@ def examine(
     default_tip = tip
     with suppress(Unreadable):
         default_tip = find_base(repository.git, None)[1]
-    loaded = commits.policy(tip)
+    loaded = resolve_policy(commits, tip)
     found, errors = _workflows_at(commits, tip)
     on_default = find_uses(found if default_tip == tip else _workflows_at(commits, default_tip)[0])
     subject = _Subject(

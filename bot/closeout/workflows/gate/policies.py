@@ -1,0 +1,52 @@
+"""Which policy holds. Every caller gets its policy here, so that all of them resolve imports alike."""
+
+import os
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from closeout.adapters.git.worktree import read_policy_file
+from closeout.adapters.os_text import readable
+from closeout.adapters.ports import Commits
+from closeout.core.model import globs
+from closeout.core.model.case import Policies
+from closeout.core.model.errors import Unreadable
+from closeout.core.model.facts import Facts
+from closeout.core.model.ledger import Pin
+from closeout.core.model.policy import POLICY_PATHS, LoadedPolicy
+from closeout.core.model.verdict import PinnedPolicy
+from closeout.formats.policy import load_policy
+
+
+def resolve_policy(commits: Commits, commit: str) -> LoadedPolicy:
+    """The commit's policy, with its imports merged in. Raises Unreadable if there is no such commit."""
+    return commits.cached(("policy", commit), lambda: load_policy(commits.reader(commit)))
+
+
+def draft_policy(root: Path, file: str | None) -> LoadedPolicy:
+    """A policy in the work tree. `file` is relative to the current folder, and its imports to `root`."""
+    read = partial(read_policy_file, root)
+    if file is None:
+        return load_policy(read)
+    path = Path(file).absolute()
+    name = readable(os.path.relpath(path, root) if path.is_relative_to(root) else file)
+    return load_policy(lambda wanted: read(str(path) if wanted == name else wanted), name)
+
+
+def live_and_held(
+    commits: Commits, base_tip: str, pin: Pin | PinnedPolicy | None
+) -> tuple[LoadedPolicy, LoadedPolicy]:
+    """The policies at the tip of the base branch and at the pin."""
+    live = resolve_policy(commits, base_tip)
+    if pin is None or pin.digest == live.digest:
+        return live, live
+    with suppress(Unreadable):  # A rewritten base branch can lose the pinned commit. The pin then renews.
+        return live, resolve_policy(commits, pin.commit)
+    return live, LoadedPolicy()
+
+
+def policies_of(commits: Commits, facts: Facts, pin: Pin | None) -> Policies:
+    live, held = live_and_held(commits, facts.base_tip, pin)
+    merge_base = resolve_policy(commits, facts.merge_base)
+    edited = facts.changes and globs.matching(facts.changed_paths, (*POLICY_PATHS, *live.files, *held.files))
+    return Policies(live, held, merge_base.digest, resolve_policy(commits, facts.head) if edited else None)
