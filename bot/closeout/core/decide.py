@@ -8,7 +8,10 @@ from msgspec.structs import replace
 
 from closeout.core.commands import comments
 from closeout.core.hosted import hosting
-from closeout.core.kinds import bdd, ci, command, evidence, manual, ordinary, protected, review, threads
+from closeout.core.kinds import bdd, ci, evidence, manual, protected, threads
+from closeout.core.kinds.command import ordinary
+from closeout.core.kinds.command import results as command
+from closeout.core.kinds.review import results as review
 from closeout.core.model import changes, next_steps
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import Approval, Decided, Lost, Override, Repin

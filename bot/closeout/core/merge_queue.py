@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from closeout.core import decide
-from closeout.core.kinds import command, ordinary
+from closeout.core.kinds.command import ordinary
+from closeout.core.kinds.command import results as command
 from closeout.core.model.case import SETTLING, Case
 from closeout.core.model.next_steps import ask, wait
 from closeout.core.model.policy import CiItem

@@ -1,7 +1,7 @@
 """Which reviews to start, and with which reviewer. It rests on the verdict, so it stands beside `decide`."""
 
 from closeout.core.decide import decide
-from closeout.core.kinds import reviewer_runs
+from closeout.core.kinds.review import reviewer_runs
 from closeout.core.model import changes
 from closeout.core.model.case import Case
 from closeout.core.model.errors import Refused, WrongUsage

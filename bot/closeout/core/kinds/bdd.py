@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from closeout.core.kinds import command, ordinary, recording
+from closeout.core.kinds.command import ordinary, recording, results
 from closeout.core.model import next_steps
 from closeout.core.model.case import Case
 from closeout.core.model.issues import Declared
@@ -90,7 +90,7 @@ def _sources(case: Case) -> dict[str, ItemResult]:
     """The results of the commands whose streams count, by item. An ordinary command has no name."""
     if items := [item for item in case.commands if item.reports.cucumber]:
         return {
-            item.id: replace(command.judge_runs(case, item.id, item.parts), feedback=None) for item in items
+            item.id: replace(results.judge_runs(case, item.id, item.parts), feedback=None) for item in items
         }
     if result := ordinary.judge(case, cucumber=True):
         return {"": result}

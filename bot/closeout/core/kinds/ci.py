@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
-from closeout.core.kinds import recording
+from closeout.core.kinds.command import recording
 from closeout.core.model.case import OVERDUE, SETTLING, Case
 from closeout.core.model.facts import CheckState, Ci, WorkflowRun
 from closeout.core.model.next_steps import Action, NextStep, ask, wait

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from closeout.core.kinds import command
+from closeout.core.kinds.command import results
 from closeout.core.model import changes, next_steps
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import Override, Proof, Revision
@@ -32,7 +32,7 @@ class _Piece(NamedTuple):
 
 
 def judge(item: EvidenceItem, case: Case) -> ItemResult:
-    capturing = {other.id: command.judge(other, case) for other in case.commands if other.captures}
+    capturing = {other.id: results.judge(other, case) for other in case.commands if other.captures}
     deciding = {id for result in capturing.values() if result.satisfied for id in result.runs}
     added = [(proof, _why_stale(case, proof)) for proof in case.ledger.all(Proof) if not proof.preview]
     pieces = [

@@ -13,7 +13,7 @@ from closeout.adapters.os_text import readable
 from closeout.adapters.process.supervise import cancelled_by_signals
 from closeout.adapters.reviewers.launch import Cancelled, Operator
 from closeout.core import review_plan
-from closeout.core.kinds import reviewer_runs
+from closeout.core.kinds.review import reviewer_runs
 from closeout.core.model.case import Case
 from closeout.core.model.errors import Refused, Unreadable, WrongUsage
 from closeout.core.model.issues import criteria_of

@@ -26,7 +26,7 @@ from closeout.adapters.storage.blobs import BlobFolder
 from closeout.adapters.storage.ledger_file import LedgerFile
 from closeout.core import review_plan
 from closeout.core.decide import decide
-from closeout.core.kinds import reviewer_runs
+from closeout.core.kinds.review import reviewer_runs
 from closeout.core.model.case import Case
 from closeout.core.model.errors import CloseoutError
 from closeout.core.model.policy import ReviewItem

@@ -9,7 +9,7 @@ from closeout.adapters.github.client import Missing
 from closeout.adapters.github.lookups import RunInfo
 from closeout.adapters.github.remote import Remote
 from closeout.adapters.github.review_claims import Claim
-from closeout.core.kinds.reviewer_runs import claim_key
+from closeout.core.kinds.review.reviewer_runs import claim_key
 from closeout.core.model.case import Case
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.ledger import Collected, Entry, Feedback, ReviewerRan

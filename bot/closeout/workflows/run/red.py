@@ -7,7 +7,7 @@ from dataclasses import replace
 from closeout.adapters.git.tree import Tree, TreeFile
 from closeout.adapters.os_text import readable
 from closeout.adapters.process.supervise import Exit
-from closeout.core.kinds.red_green import NO_REPORT, no_changed_test
+from closeout.core.kinds.command.red_green import NO_REPORT, no_changed_test
 from closeout.core.model import globs
 from closeout.core.model.errors import CloseoutError
 from closeout.core.model.records import MAX_TIMEOUT_SECONDS, Red, RunRecord

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from closeout.core.kinds import recording
+from closeout.core.kinds.command import recording
 from closeout.core.model import next_steps
 from closeout.core.model.case import Case
 from closeout.core.model.next_steps import Action, ask, rerun, wait
@@ -22,7 +22,9 @@ def judge(item: CommandItem, case: Case) -> ItemResult:
     result = judge_runs(case, item.id, item.parts)
     if item.red_green is None:
         return result
-    from closeout.core.kinds import red_green  # Few policies need it, and `status` must start quickly.
+    from closeout.core.kinds.command import (
+        red_green,  # Few policies need it, and `status` must start quickly.
+    )
 
     return red_green.judge(item, item.red_green.tests, case, result)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from closeout.core.kinds import recording
+from closeout.core.kinds.command import recording
 from closeout.core.model import globs
 from closeout.core.model.case import Case
 from closeout.core.model.next_steps import Action, NextStep, ask, command_line, wait

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from closeout.core.kinds import reviewer_runs
+from closeout.core.kinds.review import reviewer_runs
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Pull
 from closeout.core.model.ledger import Finding, Provider, Reviewed

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from closeout.core.kinds import command, recording
+from closeout.core.kinds.command import recording, results
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import Submission
 from closeout.core.model.next_steps import Action
@@ -37,7 +37,7 @@ def judge(case: Case, cucumber: bool = False) -> ItemResult | None:
     if reason := next(filter(None, (trust.why_stale(case, run) for run in chosen)), None):
         stale = blocker("stale", reason, recording.to_record(case, target, runs))
         return replace(stale, runs=tuple(run.id for run in chosen))
-    return command.judge_outcomes(case, chosen, target, whole_workflow=True)
+    return results.judge_outcomes(case, chosen, target, whole_workflow=True)
 
 
 def _reports_cucumber(run: Run) -> bool:
