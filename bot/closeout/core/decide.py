@@ -1,22 +1,19 @@
 """From a case to its verdict."""
 
 import shlex
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from closeout.core.commands import comments
 from closeout.core.hosted import hosting
-from closeout.core.kinds import bdd, ci, evidence, manual, protected, threads
-from closeout.core.kinds.command import ordinary
-from closeout.core.kinds.command import results as command
-from closeout.core.kinds.review import results as review
+from closeout.core.kinds.command.results import failed_setup
+from closeout.core.kinds.registry import KINDS, kind_of
 from closeout.core.model import changes, next_steps
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import Approval, Decided, Lost, Override, Repin
 from closeout.core.model.next_steps import Action, NextStep, ask
-from closeout.core.model.policy import Item
+from closeout.core.model.policy import BaseItem
 from closeout.core.model.verdict import (
     Detail,
     ItemResult,
@@ -31,15 +28,6 @@ from closeout.core.model.wording import code, listing, short
 from closeout.core.notices import notices
 from closeout.core.people import roles
 
-JUDGES: dict[str, Callable[[Any, Case], ItemResult]] = {
-    "command": command.judge,
-    "bdd": bdd.judge,
-    "review": review.judge,
-    "ci": ci.judge,
-    "reviewThreads": threads.judge,
-    "evidence": evidence.judge,
-    "manual": manual.judge,
-}
 HISTORY = 30
 
 
@@ -113,11 +101,13 @@ def decided(case: Case, verdict: Verdict) -> list[Decided]:
     return [] if last and replace(last, key=entry.key, at=entry.at) == entry else [entry]
 
 
-def judge(item: Item, case: Case) -> ItemResult:
+def judge(item: BaseItem, case: Case) -> ItemResult:
     if reason := changes.why_skipped(case, item):
         result = ItemResult(state="skipped", message=reason)
     else:
-        result = hosting.explained(case, item.id, JUDGES[item.kind](item, case))
+        judge_item = kind_of(item).judge
+        assert judge_item, "a kind with keys has a judge"
+        result = hosting.explained(case, item.id, judge_item(item, case))
     return replace(result, id=item.id, kind=item.kind, hint=item.hint, phase=item.phase)
 
 
@@ -138,32 +128,19 @@ def invalid_policy(case: Case) -> ItemResult:
     return replace(blocker("invalid", first, step, map(Detail, others)), id="closeout/policy", kind="policy")
 
 
-def failed_setup(case: Case) -> Iterator[ItemResult]:
-    """Shown even beside a passed item: the job that it failed in never ran that item."""
-    for step in case.policy.setup:
-        result = command.judge_runs(case, step.id)
-        if result.state in ("failed", "exhausted"):
-            yield replace(result, id=step.id, kind="setup")
-
-
 def _results(case: Case) -> Iterator[ItemResult]:
     if case.pinned.errors:
         yield invalid_policy(case)
         return
 
     items = [judge(item, case) for item in case.policy.items]
-    if any(result.kind == "command" and result.state != "skipped" for result in items):
+    if any(kind_of(result).tasks and result.state != "skipped" for result in items):
         yield from failed_setup(case)
     yield from items
 
-    built_in = {
-        "commands": None if case.commands else ordinary.judge(case),
-        "bdd": bdd.judge_declared(case),
-        "protected-files": protected.judge(case),
-    }
-    for name, optional in built_in.items():
-        if optional:
-            yield replace(optional, id=case.built_in(name), kind=name)
+    for kind in KINDS:
+        if kind.built_in and (result := kind.built_in(case)):
+            yield replace(result, id=case.built_in(kind.name), kind=kind.name)
 
 
 def _waived(case: Case, result: ItemResult) -> ItemResult:

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 from closeout.core import decide
 from closeout.core.kinds.command import ordinary
 from closeout.core.kinds.command import results as command
+from closeout.core.kinds.command.results import failed_setup
+from closeout.core.kinds.registry import kind_of
 from closeout.core.model.case import SETTLING, Case
 from closeout.core.model.next_steps import ask, wait
-from closeout.core.model.policy import CiItem
 from closeout.core.model.values import Value
 from closeout.core.model.verdict import Detail, ItemResult, Verdict, blocker, passed, waived
 from closeout.core.model.wording import code, short
@@ -58,12 +59,12 @@ def _of_commit(case: Case) -> Iterator[ItemResult]:
     if case.pinned.errors:
         yield decide.invalid_policy(case)
         return
-    yield from (decide.judge(item, case) for item in case.policy.items if isinstance(item, CiItem))
+    yield from (decide.judge(item, case) for item in case.policy.items if kind_of(item).in_merge_queue)
     recorded = {run.record.item for run in case.runs if run.state != "fault" or command.is_gap(case, run)}
     for item in case.commands:
         if item.id in recorded:
             yield replace(command.judge(item, case), id=item.id, kind=item.kind)
-    yield from decide.failed_setup(case)
+    yield from failed_setup(case)
     if not case.commands and (submitted := ordinary.judge(case)):
         yield replace(submitted, id=case.built_in("commands"), kind="commands")
 

@@ -1,6 +1,7 @@
 """Which reviews to start, and with which reviewer. It rests on the verdict, so it stands beside `decide`."""
 
 from closeout.core.decide import decide
+from closeout.core.kinds.registry import kind_of
 from closeout.core.kinds.review import reviewer_runs
 from closeout.core.model import changes
 from closeout.core.model.case import Case
@@ -15,14 +16,14 @@ from closeout.core.reviews import independence
 def wanted_reviews(case: Case) -> list[ReviewItem]:
     """The unsatisfied items that have a reviewer to start."""
     waiting = {result.id for result in decide(case).items if not result.satisfied}
-    return [item for item in _items(case) if item.id in waiting and independence.runnable(item, case)]
+    return [item for item in case.policy.reviews if item.id in waiting and independence.runnable(item, case)]
 
 
 def due_reviews(case: Case) -> list[ReviewItem]:
     """Those to start unasked. One that was tried on this head and did not pass waits for a person."""
-    if not any(independence.runnable(item, case) for item in _items(case)):
+    if not any(independence.runnable(item, case) for item in case.policy.reviews):
         return []
-    if not all(result.satisfied for result in decide(case).items if result.kind in ("command", "commands")):
+    if not all(result.satisfied for result in decide(case).items if kind_of(result).before_reviews):
         return []
     return [
         item
@@ -37,7 +38,7 @@ def item_named(case: Case, id: str | None) -> ReviewItem:
     """With no id, the only review item that applies."""
     if errors := case.pinned.errors:
         raise Refused(f"the pinned policy is invalid: {errors[0]}")
-    items = _items(case)
+    items = case.policy.reviews
     found = [item for item in items if (item.id == id if id else not changes.why_skipped(case, item))]
     if len(found) != 1:
         problem = f"{code(id)} is not a review item" if id else "name one review item"
@@ -77,7 +78,3 @@ def declared(case: Case, provider: str | None) -> list[Provider]:
     if provider not in (known := agents.providers(case.policy)):
         raise WrongUsage(f"{code(provider)} is not a provider; there are {listing(known, 20)}")
     return [Provider(key=f"provider:{provider}", at=case.now, name=provider)]
-
-
-def _items(case: Case) -> list[ReviewItem]:
-    return [item for item in case.policy.items if isinstance(item, ReviewItem)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from closeout.core.kinds.registry import kind_of
 from closeout.core.model.ledger import Answer
 from closeout.core.model.verdict import ItemResult, Verdict
 from closeout.core.model.wording import code, short
@@ -66,7 +67,7 @@ def _calls(verdict: Verdict) -> Iterator[str]:
     for item in [item for item in verdict.blockers if item.who == "maintainer"][:5]:
         step = next_step(item, comment_verb="reply")
         step = step[:1].upper() + step[1:]
-        joint = " " if item.state == "exhausted" or item.kind in ("manual", "protected-files") else ": "
+        joint = " " if item.state == "exhausted" or kind_of(item).by_hand else ": "
         yield f"**Needs you:** {inline(fit(f'{code(item.id)}{joint}{item.message}', 600))}. {inline(step)}.\n"
     for item in [item for item in verdict.blockers if item.feedback][:5]:
         yield f"**Feedback on** {inline(code(item.id))}: {inline(fit(item.feedback or '', 2000))}\n"

@@ -97,7 +97,7 @@ def test_a_broken_import_makes_the_policy_invalid(imported, expected):
 def test_absent_skills_and_dockerfiles_warn_and_are_protected():
     loaded = valid(with_items(REVIEW, BOXED))
     assert [warning.line for warning in loaded.warnings] == [3, 4]
-    assert loaded.skills == {}
+    assert loaded.item_files == {}
     for path in [SKILL, ".agents/skills/audit/references/rules.md", "ci/Dockerfile"]:
         assert matches(path, loaded.files)
     assert not matches(".agents/skills/audit-two/SKILL.md", loaded.files)
@@ -114,7 +114,7 @@ def test_absent_skills_and_dockerfiles_warn_and_are_protected():
 )
 def test_where_skills_are_found(skill, path, protected):
     loaded = valid(with_items(f"id: review, kind: review, skill: {skill}"), {path: "Look."})
-    assert (loaded.skills, loaded.files, loaded.warnings) == ({"review": path}, protected, ())
+    assert (loaded.item_files, loaded.files, loaded.warnings) == ({"review": path}, protected, ())
 
 
 @pytest.mark.parametrize(

@@ -13,9 +13,10 @@ from closeout.adapters.github.content import RemoteCommits
 from closeout.adapters.github.remote import Remote
 from closeout.core.commands import comments
 from closeout.core.hosted import hosting
+from closeout.core.kinds.registry import kind_of
 from closeout.core.model.facts import Account, Facts
 from closeout.core.model.ledger import Ledger, Pin
-from closeout.core.model.policy import POLICY_PATHS, LoadedPolicy, ReviewItem
+from closeout.core.model.policy import POLICY_PATHS, LoadedPolicy
 from closeout.core.model.values import Value
 from closeout.core.model.wording import code
 from closeout.core.people import roles
@@ -114,4 +115,4 @@ class PullSource:
         loaded = self.policies(facts.base_tip, ledger.last(Pin))
         for policy in filter(None, (each.policy for each in loaded)):
             yield from policy.maintainers.teams
-            yield from (team for item in policy.items if isinstance(item, ReviewItem) for team in item.teams)
+            yield from (team for item in policy.items for team in kind_of(item).teams(item))

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from closeout.core.commands.retry import feedback
 from closeout.core.hosted import hosting
+from closeout.core.kinds.registry import KINDS, kind_of
 from closeout.core.model import changes
 from closeout.core.model.case import Case
 from closeout.core.model.errors import Refused, WrongUsage
@@ -22,10 +24,9 @@ from closeout.core.model.ledger import (
     Repin,
     RunAllowed,
 )
-from closeout.core.model.policy import ManualItem
 from closeout.core.model.wording import code, listing, short
 from closeout.core.people import agents, roles
-from closeout.core.runs import admission, retries
+from closeout.core.runs import admission
 
 
 @dataclass(frozen=True)
@@ -154,11 +155,11 @@ def _proof(case: Case, command: CommentCommand) -> Entry:
 
 def _retry(case: Case, command: CommentCommand) -> Entry:
     item = command.words[0].strip("`")
-    return retries.feedback(case, command.key, item, command.text_from(1), command.at, command.by)
+    return feedback(case, command.key, item, command.text_from(1), command.at, command.by)
 
 
 def _approve(case: Case, command: CommentCommand) -> Entry:
-    manual = [item.id for item in case.policy.items if isinstance(item, ManualItem)]
+    manual = [item.id for item in case.policy.items if kind_of(item).approvable]
     return Approval(
         key=command.key,
         at=case.now,
@@ -182,7 +183,7 @@ def _repin(case: Case, command: CommentCommand) -> Entry:
 
 def _override(case: Case, command: CommentCommand) -> Entry:
     head, reason = _head(case, command), command.text_from(2)
-    built_in = [case.built_in(name) for name in ("bdd", "commands", "protected-files")]
+    built_in = sorted(case.built_in(kind.name) for kind in KINDS if kind.built_in)
     item = _one_of(command.words[1], [*case.pinned.item_digests, *built_in], "an item")
     if not reason:
         raise WrongUsage("the reason is required")

@@ -1,1 +1,1 @@
-"""One module for each kind of item. Each `judge` turns an item and a case into a result."""
+"""A module or package for each kind of item. `kind` says what each provides, and `registry` lists them."""

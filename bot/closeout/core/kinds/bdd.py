@@ -1,15 +1,19 @@
 """`kind: bdd`, and the built-in item for the scenarios that the issue declares."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from msgspec.structs import replace
+from pydantic import Field
 
 from closeout.core.kinds.command import ordinary, recording, results
+from closeout.core.kinds.kind import Kind
 from closeout.core.model import next_steps
+from closeout.core.model import policy_values as v
 from closeout.core.model.case import Case
 from closeout.core.model.issues import Declared
 from closeout.core.model.next_steps import Action, ask, wait
-from closeout.core.model.policy import BddItem
+from closeout.core.model.policy import BaseItem, CommandItem
 from closeout.core.model.verdict import Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, count, listing
 from closeout.core.runs.scenario_proof import ScenarioProof, prove
@@ -27,6 +31,16 @@ _WHAT_HAPPENED = {
     "duplicate": "is on two scenarios",
     "altered": "is not as the issue or the head has it",
 }
+
+
+class BddItem(BaseItem):
+    """Every Cucumber scenario that matches must pass, and there must be one."""
+
+    kind: Literal["bdd"] = "bdd"
+    tags: v.Tags = Field(description="A tag expression, such as `@smoke and not @wip`.")
+
+    def relies_on(self, command: CommandItem) -> bool:
+        return bool(command.reports.cucumber)
 
 
 def judge(item: BddItem, case: Case) -> ItemResult:
@@ -123,3 +137,6 @@ def _details(proof: ScenarioProof) -> list[Detail]:
         text = f"{code(failure.name, 200)} {_WHAT_HAPPENED.get(failure.state, 'failed')}{what}"
         details.append(Detail(text, path=failure.path, line=failure.line or None))
     return details[:100]
+
+
+KIND = Kind("bdd", BddItem, judge, built_in=judge_declared, awaits_runs=True, after_commands=True)

@@ -7,12 +7,17 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from typing import Literal
+
+from pydantic import Field
 
 from closeout.core.kinds.command import recording
+from closeout.core.kinds.kind import AwaitedChecks, Kind
+from closeout.core.model import policy_values as v
 from closeout.core.model.case import OVERDUE, SETTLING, Case
 from closeout.core.model.facts import CheckState, Ci, WorkflowRun
 from closeout.core.model.next_steps import Action, NextStep, ask, wait
-from closeout.core.model.policy import CiItem
+from closeout.core.model.policy import BaseItem
 from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, listing
 
@@ -22,6 +27,16 @@ _ENDINGS = {
     "skipped": "was skipped",
     "neutral": "was neutral",
 }
+
+
+class CiItem(BaseItem):
+    """The head commit's check runs and commit statuses."""
+
+    kind: Literal["ci"] = "ci"
+    checks: v.Some[v.Text] = Field((), description="Names or globs that must succeed. Absent: all reported.")
+    ignore: tuple[v.Text, ...] = Field((), description="Names or globs of checks to leave out.")
+    allow_skipped: bool = Field(False, description="A named check that was skipped counts as passed.")
+    allow_none: bool = Field(False, description="Pass even if no check succeeded.")
 
 
 @dataclass(frozen=True)
@@ -188,3 +203,12 @@ def _telling_runs(ci: Ci, checks: list[CheckReport]) -> list[CheckReport]:
 
 def _newest_runs(ci: Ci) -> dict[str, WorkflowRun]:
     return {run.path: run for run in sorted(ci.runs, key=lambda run: run.id) if run.state != "skipped"}
+
+
+def _awaited(item: CiItem, ci: Ci) -> AwaitedChecks:
+    jobs = [job for job in newest_checks(ci) if job.state == "pending" and not job.is_ignored(item)]
+    names = frozenset(job.name for job in jobs if job.name and (not item.checks or job.matches(item.checks)))
+    return AwaitedChecks(names, settles=not item.checks)
+
+
+KIND = Kind("ci", CiItem, judge, awaited_checks=_awaited, in_merge_queue=True)

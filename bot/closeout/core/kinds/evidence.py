@@ -1,17 +1,20 @@
 """`kind: evidence`: enough distinct proof files of the wanted media belong to the head."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
+from pydantic import Field
 
 from closeout.core.kinds.command import results
+from closeout.core.kinds.kind import Kind
 from closeout.core.model import changes, next_steps
+from closeout.core.model import policy_values as v
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import Override, Proof, Revision
 from closeout.core.model.media import medium_of
 from closeout.core.model.next_steps import Action, NextStep, ask, command_line
-from closeout.core.model.policy import EvidenceItem, Medium
+from closeout.core.model.policy import BaseItem, Medium
 from closeout.core.model.records import ProofFile
 from closeout.core.model.runs import Run
 from closeout.core.model.verdict import Detail, ItemResult, blocker, passed
@@ -19,6 +22,14 @@ from closeout.core.model.wording import code, count, listing, short
 from closeout.core.runs import trust
 
 _LISTED = 20
+
+
+class EvidenceItem(BaseItem):
+    """Proof files, such as screenshots, attached to the head commit."""
+
+    kind: Literal["evidence"] = "evidence"
+    media: v.Some[Medium] = Field(("image", "video"), description="The kinds of content that count.")
+    minimum: v.Count = Field(1, description="How many are needed.")
 
 
 class _Piece(NamedTuple):
@@ -129,3 +140,6 @@ def _captured(run: Run) -> Iterator[_Piece]:
 
 def _details(pieces: Iterable[_Piece], remark: str = "") -> list[Detail]:
     return [Detail(piece.label + remark, piece.url) for piece in dict.fromkeys(pieces)][:_LISTED]
+
+
+KIND = Kind("evidence", EvidenceItem, judge, awaits_runs=True, after_commands=True)

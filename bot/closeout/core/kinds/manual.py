@@ -1,12 +1,21 @@
 """`kind: manual`: a maintainer signed it off, for this head and this revision of the issue."""
 
+from typing import Literal
+
+from closeout.core.kinds.kind import Kind
 from closeout.core.model import next_steps
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import Approval
 from closeout.core.model.next_steps import Action
-from closeout.core.model.policy import ManualItem
+from closeout.core.model.policy import BaseItem
 from closeout.core.model.verdict import ONLY_ON_GITHUB, ItemResult, blocker, passed
 from closeout.core.people import approvals, roles
+
+
+class ManualItem(BaseItem):
+    """Something that a maintainer checks by hand and signs off."""
+
+    kind: Literal["manual"] = "manual"
 
 
 def judge(item: ManualItem, case: Case) -> ItemResult:
@@ -24,3 +33,6 @@ def judge(item: ManualItem, case: Case) -> ItemResult:
     if sign_offs:
         return blocker("stale", approvals.why_stale(case, sign_offs[-1]), step)
     return blocker("missing", "needs a maintainer's sign-off", step)
+
+
+KIND = Kind("manual", ManualItem, judge, by_hand=True, approvable=True)

@@ -1,5 +1,6 @@
 """The built-in item `protected-files`: a change to the rules needs a maintainer's approval."""
 
+from closeout.core.kinds.kind import Kind
 from closeout.core.model import changes
 from closeout.core.model.case import Case
 from closeout.core.model.next_steps import Action, NextStep
@@ -34,3 +35,6 @@ def changed(case: Case) -> str | None:
         return "changes too many files to tell whether any is protected"
     protected = changes.protected(case)
     return f"changes {listing(change.path for change in protected)}" if protected else None
+
+
+KIND = Kind("protected-files", built_in=judge, by_hand=True)

@@ -1,12 +1,27 @@
 """`kind: reviewThreads`: every thread is resolved."""
 
+from typing import Literal
+
+from pydantic import Field
+
+from closeout.core.kinds.kind import Kind
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Thread
 from closeout.core.model.next_steps import ask
-from closeout.core.model.policy import ThreadsItem
+from closeout.core.model.policy import BaseItem
 from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, count
 from closeout.core.people import roles
+
+
+class ThreadsItem(BaseItem):
+    """Every review thread must be resolved."""
+
+    kind: Literal["reviewThreads"] = "reviewThreads"
+    ignore_outdated: bool = Field(False, description="Leave out threads on lines that have since changed.")
+    resolved_by: Literal["anyone", "reviewer"] = Field(
+        "anyone", description="`reviewer` does not accept the author's own resolving."
+    )
 
 
 def judge(item: ThreadsItem, case: Case) -> ItemResult:
@@ -48,3 +63,6 @@ def _by_reviewer(case: Case, thread: Thread) -> bool:
     if by.bot:
         return thread.author is not None and thread.author.id == by.id
     return case.settings.maintainers.allow_author or not roles.is_requester(case, by)
+
+
+KIND = Kind("reviewThreads", ThreadsItem, judge)

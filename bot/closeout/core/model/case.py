@@ -66,7 +66,7 @@ class Case:
 
     @cached_property
     def commands(self) -> list[CommandItem]:
-        return [item for item in self.policy.items if isinstance(item, CommandItem)]
+        return self.policy.commands
 
     def built_in(self, name: str) -> str:
         """The id of a built-in item, which gives way to the policy's own."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from closeout.core.model import globs
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Change
-from closeout.core.model.policy import POLICY_PATHS, BaseItem, BddItem, CommandItem
+from closeout.core.model.policy import POLICY_PATHS, BaseItem, CommandItem
 from closeout.core.model.values import digest
 from closeout.core.model.wording import code
 
@@ -13,7 +13,7 @@ WORKFLOW_FILES = (".github/workflows/**", ".github/actions/**")
 
 
 def why_skipped(case: Case, item: BaseItem) -> str | None:
-    if isinstance(item, CommandItem) and item.reports.cucumber and _needs_scenarios(case):
+    if isinstance(item, CommandItem) and _is_relied_on(case, item):
         return None
     if bot := next((bot for bot in item.except_authors if _all_by(case, bot)), None):
         return f"every commit is by {code(bot)}"
@@ -50,9 +50,10 @@ def only_fixes_policy(case: Case) -> bool:
     return all(globs.matches(path, patterns) for path in case.facts.changed_paths)
 
 
-def _needs_scenarios(case: Case) -> bool:
-    items = case.policy.items
-    return bool(case.declared) or any(isinstance(i, BddItem) and not why_skipped(case, i) for i in items)
+def _is_relied_on(case: Case, command: CommandItem) -> bool:
+    if command.reports.cucumber and case.declared:
+        return True
+    return any(item.relies_on(command) and not why_skipped(case, item) for item in case.policy.items)
 
 
 def _all_by(case: Case, bot: str) -> bool:

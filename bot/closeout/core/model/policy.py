@@ -84,12 +84,21 @@ class Container(Model):
 
 
 class BaseItem(Model):
+    """The keys of every item. Each kind in `core.kinds` adds its own.
+
+    Only `command` and `review` have theirs here, since runs, reviews and hosted runs read them too.
+    """
+
     id: v.Id = Field(description="The item's name: lower-case words joined by hyphens.")
     kind: str
     hint: str | None = Field(None, description="Advice shown while the item is not satisfied.")
     paths: v.Some[v.Pattern] = Field((), description="The item applies only if a changed file matches.")
     phase: str | None = Field(None, description="A label. It changes nothing in the verdict.")
     except_authors: tuple[v.Login, ...] = Field((), description="Bots whose own commits skip this item.")
+
+    def relies_on(self, command: "CommandItem") -> bool:
+        """Whether it is judged from that command's runs. The command then applies wherever this item does."""
+        return False
 
 
 class CommandItem(Runnable, BaseItem):
@@ -104,13 +113,6 @@ class CommandItem(Runnable, BaseItem):
     captures: tuple[v.Pattern, ...] = Field((), description="Files it writes that are kept as proof.")
     red_green: RedGreen | None = Field(None, description="Changed tests must fail on the merge base.")
     container: Container | None = Field(None, description="Run in a fresh container.")
-
-
-class BddItem(BaseItem):
-    """Every Cucumber scenario that matches must pass, and there must be one."""
-
-    kind: Literal["bdd"] = "bdd"
-    tags: v.Tags = Field(description="A tag expression, such as `@smoke and not @wip`.")
 
 
 class ReviewItem(BaseItem):
@@ -137,43 +139,6 @@ class ReviewItem(BaseItem):
     )
     different_session: bool = False
     different_model: bool = False
-
-
-class CiItem(BaseItem):
-    """The head commit's check runs and commit statuses."""
-
-    kind: Literal["ci"] = "ci"
-    checks: v.Some[v.Text] = Field((), description="Names or globs that must succeed. Absent: all reported.")
-    ignore: tuple[v.Text, ...] = Field((), description="Names or globs of checks to leave out.")
-    allow_skipped: bool = Field(False, description="A named check that was skipped counts as passed.")
-    allow_none: bool = Field(False, description="Pass even if no check succeeded.")
-
-
-class ThreadsItem(BaseItem):
-    """Every review thread must be resolved."""
-
-    kind: Literal["reviewThreads"] = "reviewThreads"
-    ignore_outdated: bool = Field(False, description="Leave out threads on lines that have since changed.")
-    resolved_by: Literal["anyone", "reviewer"] = Field(
-        "anyone", description="`reviewer` does not accept the author's own resolving."
-    )
-
-
-class EvidenceItem(BaseItem):
-    """Proof files, such as screenshots, attached to the head commit."""
-
-    kind: Literal["evidence"] = "evidence"
-    media: v.Some[Medium] = Field(("image", "video"), description="The kinds of content that count.")
-    minimum: v.Count = Field(1, description="How many are needed.")
-
-
-class ManualItem(BaseItem):
-    """Something that a maintainer checks by hand and signs off."""
-
-    kind: Literal["manual"] = "manual"
-
-
-Item = CommandItem | BddItem | ReviewItem | CiItem | ThreadsItem | EvidenceItem | ManualItem
 
 
 class Retry(Model):
@@ -239,14 +204,20 @@ class Policy(Model):
     ignore: tuple[v.Pattern, ...] = Field((), description="Untracked files that do not make a run dirty.")
     imports: tuple[Import, ...] = Field((), description="Other files whose items are required too.")
     setup: tuple[SetupStep, ...] = Field((), description="Commands that run first, in order.")
-    items: tuple[Annotated[Item, Field(discriminator="kind")], ...] = Field(
-        (), description="What must be proven."
-    )
+    items: tuple[BaseItem, ...] = ()  # `formats.policy.document.PolicyFile` reads each as its kind.
+
+    @property
+    def commands(self) -> list[CommandItem]:
+        return [item for item in self.items if isinstance(item, CommandItem)]
+
+    @property
+    def reviews(self) -> list[ReviewItem]:
+        return [item for item in self.items if isinstance(item, ReviewItem)]
 
     @property
     def has_reviewers(self) -> bool:
         """Whether an item names a review that Closeout could start."""
-        return any(isinstance(item, ReviewItem) and (item.skill or item.reviewer) for item in self.items)
+        return any(item.skill or item.reviewer for item in self.reviews)
 
 
 class Problem(Value, frozen=True):
@@ -267,12 +238,12 @@ class LoadedPolicy:
     """None when absent or invalid; `errors` tells the two apart."""
     errors: tuple[Problem, ...] = ()
     warnings: tuple[Problem, ...] = ()
-    missing_dockerfiles: tuple[Problem, ...] = ()
-    """Those of the warnings that keep an item's container from being built."""
     digest: str = NO_POLICY_DIGEST
     files: tuple[str, ...] = ()
     """Patterns for the imports, skills and Dockerfiles that it names, whether or not they exist."""
     item_digests: Mapping[str, str] = field(default_factory=dict)
     """By the id of an item or setup step."""
-    skills: Mapping[str, str] = field(default_factory=dict)
-    """The skill file of each review item that has one."""
+    item_files: Mapping[str, str] = field(default_factory=dict)
+    """The path of each item's pinned file, such as a skill, by item id."""
+    absent_files: Mapping[str, Problem] = field(default_factory=dict)
+    """The warning for each item whose pinned file does not exist, by item id."""

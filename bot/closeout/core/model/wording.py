@@ -4,9 +4,12 @@ A message is plain text in which backticks mark code. Views escape both kinds of
 reading well, not about safety.
 """
 
+import difflib
 import re
 from collections.abc import Iterable
+from itertools import islice
 
+_MOST_CHOICES = 50  # A policy can name thousands of providers, and comparing each is slow.
 _ESCAPE_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
@@ -48,3 +51,12 @@ def duration(seconds: float) -> str:
     if minutes:
         return f"{minutes} min {rest} s"
     return f"{rest} s" if seconds >= 10 else f"{seconds:.1f} s"
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    spellings = {choice.lower(): choice for choice in islice(choices, _MOST_CHOICES)}
+    typed = word[:80].lower()
+    close = difflib.get_close_matches(typed, spellings, n=1, cutoff=0.65)
+    if close := close or [spelling for spelling in spellings if typed and spelling.startswith(typed)]:
+        return f"did you mean `{spellings[close[0]]}`?"
+    return "use " + ", ".join(f"`{choice}`" for choice in spellings.values())

@@ -11,8 +11,8 @@ def items(case: Case) -> list[ReviewItem]:
     """The App knows no implementer's session or model, so it cannot be shown to differ from them."""
     return [
         item
-        for item in case.policy.items
-        if isinstance(item, ReviewItem) and not (item.different_session or item.different_model)
+        for item in case.policy.reviews
+        if not (item.different_session or item.different_model)
         if set(independence.runnable(item, case)) & set(case.facts.hosted_reviewers)
     ]
 

@@ -29,7 +29,7 @@ def runnable(item: ReviewItem, case: Case) -> list[str]:
 
 
 def missing_skill(item: ReviewItem, case: Case) -> ItemResult | None:
-    if item.skill is None or item.id in case.pinned.skills:
+    if item.skill is None or item.id in case.pinned.item_files:
         return None
     message = f"the skill {code(item.skill)} does not exist at the pinned commit {short(case.pin.commit)}"
     repin = command_line(case.repin)

@@ -1,14 +1,10 @@
 """The retry limit."""
 
 from dataclasses import dataclass
-from datetime import datetime
 
 from closeout.core.model.case import Case
-from closeout.core.model.errors import WrongUsage
-from closeout.core.model.facts import Account
 from closeout.core.model.ledger import Feedback
 from closeout.core.model.runs import Run
-from closeout.core.model.wording import code, listing
 from closeout.core.runs import trust
 
 
@@ -47,18 +43,3 @@ def allowance(case: Case, item: str) -> Allowance:
             if event.state == "failed":
                 spent.add(event.attempt)
     return Allowance(limit, len(spent), counted, feedbacks[-1] if feedbacks else None)
-
-
-def feedback(case: Case, key: str, item: str, text: str, at: datetime, by: Account | None = None) -> Feedback:
-    """The entry that grants a fresh allowance."""
-    valid = [
-        *(step.id for step in case.policy.setup),
-        *(each.id for each in case.policy.items if each.kind in ("command", "review")),
-    ]
-    if item not in valid:
-        raise WrongUsage(f"{code(item)} has no attempts to restore; these do: {listing(valid, 20) or 'none'}")
-    if not text.strip():
-        raise WrongUsage("the feedback is required: say what to do differently")
-    # It follows every run known so far, even if GitHub's clock and the recorder's disagree.
-    at = max([at, *(run.at for run in case.runs if run.record.item == item)])
-    return Feedback(key=key, at=at, item=item, text=text.strip(), by=by)

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from closeout.core.model.policy import CommandItem, Model, Policy
+from closeout.core.kinds.registry import kind_of
+from closeout.core.model.policy import Model, Policy
 from closeout.core.model.values import digest
 
 _LABELS = ("hint", "phase")
@@ -17,7 +18,7 @@ def item_digests(policy: Policy, texts: Mapping[str, str]) -> dict[str, str]:
             {
                 "kind": item.kind,
                 "item": _settings(item),
-                "setup": setup if isinstance(item, CommandItem) else [],
+                "setup": setup if kind_of(item).tasks else [],
                 "file": texts.get(item.id),
             }
         )

@@ -2,12 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
-from closeout.core.model.policy import OPEN_FORMAT_KEYS, POLICY_PATHS, Model, Policy, Problem, Runnable
-from closeout.formats.policy.messages import KeyPath, explain
+from closeout.core.kinds.kind import KeyPath
+from closeout.core.kinds.registry import KINDS
+from closeout.core.model.policy import (
+    OPEN_FORMAT_KEYS,
+    POLICY_PATHS,
+    BaseItem,
+    Model,
+    Policy,
+    Problem,
+    Runnable,
+)
+from closeout.formats.policy.messages import explain
 from closeout.formats.yaml_tree import Node, YamlError, parse_yaml
 
 MAX_PROBLEMS = 20
@@ -15,6 +27,18 @@ _MAX_MESSAGE = 400
 _IMPORTED_KEYS = ("version", "specVersion", "description", "imports", "items")
 
 M = TypeVar("M", bound=Model)
+if TYPE_CHECKING:
+    AnyItem = BaseItem
+else:
+    AnyItem = reduce(or_, (kind.keys for kind in KINDS if kind.keys))
+
+
+class PolicyFile(Policy):
+    """What Closeout requires of a pull request."""
+
+    items: tuple[Annotated[AnyItem, Field(discriminator="kind")], ...] = Field(
+        (), description="What must be proven."
+    )
 
 
 class InvalidPolicyFile(Exception):
@@ -77,7 +101,7 @@ def _validate(model: type[M], path: str, tree: Node) -> M:
 
 
 def _version_1_document(path: str, tree: Node) -> PolicyDocument:
-    policy = _validate(Policy, path, tree)
+    policy = _validate(PolicyFile, path, tree)
     # Commands pasted from web pages bring these along, and no editor shows them.
     warnings = tuple(
         problem(

@@ -1,19 +1,13 @@
-"""Finds the policy, and follows it to its imports, skills and Dockerfiles."""
+"""Finds the policy, and follows it to its imports and the files that its items name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
+from closeout.core.kinds.kind import KeyPath, PinnedFile
+from closeout.core.kinds.registry import kind_of
 from closeout.core.model.errors import Unreadable
-from closeout.core.model.policy import (
-    POLICY_PATHS,
-    PROVIDERS,
-    CommandItem,
-    Item,
-    LoadedPolicy,
-    Policy,
-    Problem,
-    ReviewItem,
-)
+from closeout.core.model.policy import POLICY_PATHS, BaseItem, LoadedPolicy, Policy, Problem
 from closeout.core.model.values import digest
 from closeout.formats.policy.digests import item_digests
 from closeout.formats.policy.document import (
@@ -23,14 +17,12 @@ from closeout.formats.policy.document import (
     problem,
     read_document,
 )
-from closeout.formats.policy.messages import KeyPath, nearest
 from closeout.formats.text import decode
 
 MAX_BYTES = 256 * 1024
 MAX_ITEMS = 128
 MAX_IMPORTS = 64
 MAX_IMPORT_DEPTH = 32
-_SKILL_FOLDERS = (".agents/skills", ".acpdash/skills")
 
 Read = Callable[[str], bytes | None]
 
@@ -57,11 +49,11 @@ class _Loader:
     imported: dict[str, PolicyDocument] = field(default_factory=dict)
     errors: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
-    missing_dockerfiles: list[Problem] = field(default_factory=list)
     protected: list[str] = field(default_factory=list)
-    items: list[Item] = field(default_factory=list)
+    items: list[tuple[BaseItem, PolicyDocument, KeyPath]] = field(default_factory=list)
     item_texts: dict[str, str] = field(default_factory=dict)
-    skills: dict[str, str] = field(default_factory=dict)
+    item_files: dict[str, str] = field(default_factory=dict)
+    absent_files: dict[str, Problem] = field(default_factory=dict)
     imports_followed: int = 0
     policy_bytes: int = 0
 
@@ -79,22 +71,24 @@ class _Loader:
             policy=policy,
             errors=tuple(dict.fromkeys(self.errors))[:MAX_PROBLEMS],
             warnings=tuple(dict.fromkeys(self.warnings)),
-            missing_dockerfiles=tuple(dict.fromkeys(self.missing_dockerfiles)),
             digest=digest({p: text for p, text in (self.texts | self.damaged).items() if text is not None}),
             files=tuple(dict.fromkeys(self.protected)),
             item_digests=item_digests(policy, self.item_texts) if policy else {},
-            skills=self.skills,
+            item_files=self.item_files,
+            absent_files=self.absent_files,
         )
 
     def _merge(self, root: PolicyDocument) -> Policy | None:
         if len(root.policy.setup) > MAX_ITEMS:
             raise InvalidPolicyFile(root.problem(["setup"], f"more steps than the limit of {MAX_ITEMS}"))
         self._add([root], "")
+        policy = root.policy.model_copy(update={"items": tuple(item for item, _, _ in self.items)})
+        self.errors += islice(self._item_errors(policy), MAX_PROBLEMS)
         if self.errors:
             return None
         if not self.items:
             self.warnings.append(root.problem(["items"], "the policy has no items, so it requires nothing"))
-        return root.policy.model_copy(update={"items": tuple(self.items)})
+        return policy
 
     def _add(self, chain: list[PolicyDocument], prefix: str) -> None:
         """Adds the last document of a chain of imports: first what it imports, then its own items."""
@@ -110,12 +104,9 @@ class _Loader:
                 message = f"more items than the limit of {MAX_ITEMS}, imported ones included"
                 raise InvalidPolicyFile(document.problem(where, message))
             item = declared.model_copy(update={"id": prefix + declared.id})
-            self.items.append(item)
-            if isinstance(item, ReviewItem):
-                self._check_providers(item, chain[0].policy, document, [*where, "providers"])
-                self._add_skill(item, document, [*where, "skill"])
-            elif isinstance(item, CommandItem):
-                self._add_dockerfile(item, document, [*where, "container", "dockerfile"])
+            self.items.append((item, document, where))
+            if file := kind_of(item).pinned_file(item):
+                self._add_file(item.id, file, document.problem([*where, *file.key], file.if_absent))
 
     def _import(self, chain: list[PolicyDocument], path: str, where: KeyPath) -> PolicyDocument | None:
         importer, paths = chain[-1], [document.path for document in chain]
@@ -136,38 +127,19 @@ class _Loader:
             self.imported[path] = document
         return document
 
-    def _check_providers(
-        self, item: ReviewItem, root: Policy, document: PolicyDocument, where: KeyPath
-    ) -> None:
-        known = dict.fromkeys([*PROVIDERS, *(agent.provider for agent in root.agents)])
-        for index, name in enumerate(() if document.is_open_format else item.providers):
-            if name not in known and len(self.errors) < MAX_PROBLEMS:
-                message = f"provider `{name}` is neither built in nor in `agents`; {nearest(name, known)}"
-                self.errors.append(document.problem([*where, index], message))
+    def _item_errors(self, policy: Policy) -> Iterator[Problem]:
+        for item, document, where in self.items:
+            for key, message in () if document.is_open_format else kind_of(item).errors(item, policy):
+                yield document.problem([*where, *key], message)
 
-    def _add_skill(self, item: ReviewItem, document: PolicyDocument, where: KeyPath) -> None:
-        if item.skill is None:
-            return
-        candidates = _skill_files(item.skill)
-        # A skill's folder holds its references, and a copy in the other location could replace it.
-        self.protected += [p.removesuffix("SKILL.md") if p.endswith("/SKILL.md") else p for p in candidates]
-        for path in candidates:
+    def _add_file(self, item: str, file: PinnedFile, if_absent: Problem) -> None:
+        self.protected += file.protects
+        for path in file.candidates:
             if (text := self._text(path)) is not None:
-                self.skills[item.id], self.item_texts[item.id] = path, text
+                self.item_files[item], self.item_texts[item] = path, text
                 return
-        message = f"the skill `{item.skill}` does not exist; add {' or '.join(candidates)}"
-        self.warnings.append(document.problem(where, message))
-
-    def _add_dockerfile(self, item: CommandItem, document: PolicyDocument, where: KeyPath) -> None:
-        if not (path := item.container and item.container.dockerfile):
-            return
-        self.protected.append(path)
-        if (text := self._text(path)) is None:
-            problem = document.problem(where, f"the Dockerfile `{path}` does not exist")
-            self.warnings.append(problem)
-            self.missing_dockerfiles.append(problem)
-        else:
-            self.item_texts[item.id] = text
+        self.absent_files[item] = if_absent
+        self.warnings.append(if_absent)
 
     def _document(self, path: str, importer: PolicyDocument | None) -> PolicyDocument | None:
         text = self._text(path)
@@ -197,12 +169,3 @@ def _decode(data: bytes, path: str) -> str:
     if len(data) > 4 * MAX_BYTES or len((text := decode(data, path)).encode()) > MAX_BYTES:
         raise Unreadable("the file is larger than the limit of 256 KiB")
     return text
-
-
-def _skill_files(skill: str) -> list[str]:
-    """Where a skill may be: it is given as a file, a bare name, or a folder."""
-    if skill.lower().endswith((".md", ".txt")):
-        return [skill]
-    if "/" in skill:
-        return [f"{skill}/SKILL.md"]
-    return [f"{folder}/{skill}/SKILL.md" for folder in _SKILL_FOLDERS]

@@ -1,18 +1,15 @@
 """Validation errors in the words of someone editing a policy."""
 
-import difflib
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator
 from typing import get_args
 
 from pydantic_core import ErrorDetails
 
+from closeout.core.kinds.kind import KeyPath
 from closeout.core.model.policy import OPEN_FORMAT_KEYS, Model
+from closeout.core.model.wording import nearest
 
-KeyPath = Sequence[str | int]
-
-_MOST_CHOICES = 50  # A policy can name thousands of providers, and comparing each is slow.
 _EMPTY = "is empty; give it a value or remove it"
 _EXPECTED = {
     "string_type": "text; quote it if it starts with `[` or `{`, or contains `: `",
@@ -66,15 +63,6 @@ def _fault(error: ErrorDetails) -> str:
     if kind in _EXPECTED:
         return f"is {shown}, but must be {_EXPECTED[kind]}"
     return f"is not valid: {error['msg']}"
-
-
-def nearest(word: str, choices: Iterable[str]) -> str:
-    spellings = {choice.lower(): choice for choice in islice(choices, _MOST_CHOICES)}
-    typed = word[:80].lower()
-    close = difflib.get_close_matches(typed, spellings, n=1, cutoff=0.65)
-    if close := close or [spelling for spelling in spellings if typed and spelling.startswith(typed)]:
-        return f"did you mean `{spellings[close[0]]}`?"
-    return "use " + ", ".join(f"`{choice}`" for choice in spellings.values())
 
 
 def _as_id(text: str) -> str:

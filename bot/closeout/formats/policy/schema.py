@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from closeout.core.model.policy import OPEN_FORMAT_KEYS, Policy
+from closeout.core.model.policy import OPEN_FORMAT_KEYS
+from closeout.formats.policy.document import PolicyFile
 
 _ONE_OF = {
     "SetupStep": ("run", "exec"),
@@ -12,7 +13,7 @@ _ONE_OF = {
 
 
 def policy_schema() -> dict[str, Any]:
-    schema = Policy.model_json_schema()
+    schema = PolicyFile.model_json_schema()
     models = schema["$defs"]
     for key in OPEN_FORMAT_KEYS:
         del models["ReviewItem"]["properties"][key]

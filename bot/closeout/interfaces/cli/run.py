@@ -15,7 +15,6 @@ from closeout.adapters.process.environment import command_environment
 from closeout.adapters.process.supervise import cancelled_by_signals
 from closeout.core.model.errors import Unavailable, WrongUsage
 from closeout.core.model.ledger import Ledger
-from closeout.core.model.policy import CommandItem
 from closeout.core.model.wording import code
 from closeout.interfaces.cli.command import FILE, FLAG, Command, own_words
 from closeout.interfaces.cli.console import BLOCKED, CANCELLED, FAILED, OK, Reply, has_colour
@@ -138,8 +137,7 @@ def run(
 
 
 def _has_red_green(plan: Plan) -> bool:
-    items = plan.pinned.policy.items if plan.pinned.policy else ()
-    return any(isinstance(item, CommandItem) and item.red_green for item in items)
+    return plan.pinned.policy is not None and any(item.red_green for item in plan.pinned.policy.commands)
 
 
 def _narrowing(

@@ -26,6 +26,7 @@ from closeout.adapters.storage.blobs import BlobFolder
 from closeout.adapters.storage.ledger_file import LedgerFile
 from closeout.core import review_plan
 from closeout.core.decide import decide
+from closeout.core.kinds.registry import kind_of
 from closeout.core.kinds.review import reviewer_runs
 from closeout.core.model.case import Case
 from closeout.core.model.errors import CloseoutError
@@ -70,10 +71,11 @@ def review(job: ReviewJob, pull: PullSummary) -> Iterator[str]:
         yield f"{left.review.item} {left.review.state}: {left.review.summary}"
         if left.review.fault and left.review.id not in gate.store.read():
             return  # It was cut short, so it would be due again.
+    reviews = {item.id for item in case.policy.reviews}
     for result in decide(_now(gate)).blockers:
-        if result.kind in ("command", "commands"):
+        if kind_of(result).before_reviews:
             yield f"reviews wait for {code(result.id)}: {result.message}"
-        elif result.kind == "review" and result.who == "maintainer":
+        elif result.id in reviews and result.who == "maintainer":
             yield f"{code(result.id)} waits for a maintainer: {result.next}"
 
 
@@ -109,7 +111,7 @@ def _why_not(case: Case) -> str | None:
         return "the policy's `trust` does not list `actions`"
     if step := reviewer_runs.permission_step(case):
         return f"it waits for a maintainer: {step.next}"
-    items = [item for item in case.policy.items if isinstance(item, ReviewItem)]
+    items = case.policy.reviews
     if any(reviewer_runs.is_running(item, case) for item in items):
         return "another run is reviewing this head"
     if not any(independence.unheard(item, case) and not independence.failure(item, case) for item in items):

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 
+from closeout.core.kinds.registry import kind_of
 from closeout.core.model.errors import Unavailable
 from closeout.core.model.verdict import ONLY_ON_GITHUB, Verdict
 
@@ -16,8 +17,8 @@ def worth_waiting(verdict: Verdict) -> bool:
     if any(item.who == "author" or item.state == "exhausted" for item in blockers):
         return False
     # These wait for the commands, so they are going nowhere while a command waits for a person.
-    if any(item.kind == "command" and item.who != "ci" for item in blockers):
-        blockers = [item for item in blockers if item.kind not in ("review", "bdd", "evidence")]
+    if any(kind_of(item).tasks and item.who != "ci" for item in blockers):
+        blockers = [item for item in blockers if not kind_of(item).after_commands]
     return any(item.who == "ci" and item.action != ONLY_ON_GITHUB.action for item in blockers)
 
 

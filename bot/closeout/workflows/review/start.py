@@ -165,7 +165,7 @@ def _answered(env: ReviewEnvironment, case: Case, blank: ReviewRecord, reply: Re
 
 
 def _prepare(folder: Path, gate: Gate, case: Case, item: ReviewItem, files: Callable[[str], Files]) -> Brief:
-    facts, skill = case.facts, case.pinned.skills.get(item.id)
+    facts, skill = case.facts, case.pinned.item_files.get(item.id)
     head, base, start = files(facts.head), files(case.pin.commit), files(facts.merge_base)
     folder.mkdir()
     workspace.copy_head(folder / "head", head, base, skill)

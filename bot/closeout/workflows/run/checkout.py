@@ -21,13 +21,13 @@ from closeout.adapters.process.supervise import execute
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.errors import Refused, Unreadable
 from closeout.core.model.records import WorkTreeState
+from closeout.core.model.tasks import Task
 from closeout.core.model.wording import code, short
 from closeout.workflows.run.cleanliness import Dirt, dirt, excused_patterns
 from closeout.workflows.run.containers import Containers
 from closeout.workflows.run.red import record_red
 from closeout.workflows.run.session import Output, Perform, Progress, Ran, RunSession, TurnedDown
 from closeout.workflows.run.sources import GitFiles
-from closeout.workflows.run.tasks import Task
 
 
 @dataclass(frozen=True)

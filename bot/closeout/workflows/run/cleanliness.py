@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from closeout.adapters.git.worktree import Differences
 from closeout.adapters.os_text import readable
+from closeout.core.kinds.registry import tasks_by_item
 from closeout.core.model import globs
 from closeout.core.model.errors import Refused
-from closeout.core.model.policy import CommandItem, Policy
+from closeout.core.model.policy import Policy
 from closeout.core.model.wording import code
 
 CACHES = ("**/__pycache__/", "**/.pytest_cache/", "**/*.egg-info/", "**/.coverage")
@@ -40,8 +41,8 @@ class Dirt:
 
 def excused_patterns(policy: Policy | None) -> list[str]:
     """Untracked paths that are allowed. They include all items' reports, which stay while later items run."""
-    items = [item for item in (policy.items if policy else ()) if isinstance(item, CommandItem)]
-    written = [path for i in items for path in (*i.reports.cucumber, *i.reports.junit, *i.captures)]
+    tasks = [task for own in tasks_by_item(policy).values() for task in own] if policy else []
+    written = dict.fromkeys(path for task in tasks for path in (*task.reports, *task.captures))
     return [*CACHES, *(policy.ignore if policy else ()), *written]
 
 

@@ -13,13 +13,14 @@ from closeout.adapters.process.report_files import ReportFiles
 from closeout.core.model.errors import CloseoutError, Unavailable
 from closeout.core.model.policy import Container
 from closeout.core.model.records import WorkTreeState
+from closeout.core.model.tasks import Task
 from closeout.core.model.wording import code
 from closeout.formats.text import decode
 from closeout.workflows.run.cleanliness import Dirt, excused_patterns
 from closeout.workflows.run.red import record_red
 from closeout.workflows.run.session import Output, Perform, Ran, Recorded, RunSession, TurnedDown, fault
 from closeout.workflows.run.sources import CommitFiles
-from closeout.workflows.run.tasks import Selection, Task
+from closeout.workflows.run.tasks import Selection
 
 
 def run_in_containers(

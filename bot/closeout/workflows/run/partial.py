@@ -32,11 +32,10 @@ def select_partly(
     """Narrowed tasks for the named items, or else for every item that `narrow` fits, proven or not."""
     exhausted = [result for result in plan.results if result.state == "exhausted"]
     whole = select(replace(plan, results=exhausted), names, part, profile)
-    items = plan.pinned.policy.items if plan.pinned.policy else ()
-    commands = {item.id: item for item in items if isinstance(item, CommandItem)}
+    commands = {item.id: item for item in plan.pinned.policy.commands} if plan.pinned.policy else {}
     tasks = []
     reasons: list[str] = []
-    for task in whole.items:
+    for task in (task for task in whole.items if task.item in commands):
         try:
             argv, label = narrow(commands[task.item or ""])
             tasks.append(replace(task, argv=argv, partial=label, captures=(), red_tests=()))

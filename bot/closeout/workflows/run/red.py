@@ -11,10 +11,10 @@ from closeout.core.kinds.command.red_green import NO_REPORT, no_changed_test
 from closeout.core.model import globs
 from closeout.core.model.errors import CloseoutError
 from closeout.core.model.records import MAX_TIMEOUT_SECONDS, Red, RunRecord
+from closeout.core.model.tasks import Task
 from closeout.core.model.wording import code
 from closeout.workflows.run.session import Output, Perform, Ran, RunSession, TurnedDown, fault
 from closeout.workflows.run.sources import CommitFiles
-from closeout.workflows.run.tasks import Task
 
 # Opens a fresh place to run in, given its tree and the commit that most of that tree comes from.
 OpenWorkspace = Callable[[Tree, str], AbstractContextManager[Perform]]

@@ -18,9 +18,10 @@ from closeout.adapters.process.supervise import Exit
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.errors import CloseoutError, Refused
 from closeout.core.model.records import Outcome, ProofFile, Red, Report, RunRecord, WorkTreeState
+from closeout.core.model.tasks import Task
 from closeout.workflows.gate.evaluate import now
 from closeout.workflows.run.sinks import Plan, RunSink
-from closeout.workflows.run.tasks import Selection, Task
+from closeout.workflows.run.tasks import Selection
 
 _ID_LETTERS = "abcdefghijkmnpqrstuvwxyz23456789"
 

@@ -1,41 +1,16 @@
 """Which commands to run for a plan, and which may not run."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+from closeout.core.kinds.registry import TasksByItem, kind_of, tasks_by_item
 from closeout.core.model.errors import Refused, WrongUsage
-from closeout.core.model.policy import CommandItem, Container, ManualItem, Runnable, SetupStep
+from closeout.core.model.policy import BaseItem, Policy, Runnable, SetupStep
 from closeout.core.model.records import ReportFormat
+from closeout.core.model.tasks import PROFILES, Task
 from closeout.core.model.wording import code, listing
 from closeout.workflows.run.sinks import Plan
-
-PROFILES = ("unit", "integration", "e2e")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Task:
-    """One command to record. Its folder and patterns start at the repository's root."""
-
-    kind: Literal["setup", "item", "ordinary"]
-    argv: tuple[str, ...]
-    cwd: str
-    timeout_seconds: int
-    item: str | None = None
-    part: str | None = None
-    reports: Mapping[str, ReportFormat] = field(default_factory=dict)
-    captures: Sequence[str] = ()
-    profile: str = PROFILES[0]
-    requires: Sequence[str] = ()
-    container: Container | None = None
-    red_tests: Sequence[str] = ()
-    partial: str | None = None
-    id: str | None = None  # For a caller who must name the run before it starts.
-
-    @property
-    def variables(self) -> Mapping[str, str]:
-        return {"CLOSEOUT_PART": self.part} if self.part else {}
 
 
 @dataclass(frozen=True)
@@ -63,31 +38,27 @@ def select(
     """
     if plan.pinned.errors:
         raise Refused(*(f"the policy is invalid: {error}" for error in plan.pinned.errors))
-    policy = plan.pinned.policy
-    steps, everything = (policy.setup, policy.items) if policy else ((), ())
-    commands = [item for item in everything if isinstance(item, CommandItem)]
-    manual = {item.id: item for item in everything if isinstance(item, ManualItem) and item.id in names}
-    _check_names(
-        plan,
-        [name for name in names if name not in manual],
-        [*(i.id for i in commands), *(s.id for s in steps)],
-    )
+    policy = plan.pinned.policy or Policy.model_construct()
+    steps, commands = policy.setup, tasks_by_item(policy)
+    manual = {item.id: item for item in policy.items if kind_of(item).by_hand and item.id in names}
+    _check_names(plan, [name for name in names if name not in manual], [*commands, *(s.id for s in steps)])
     if manual:
         return Selection(refusals=list(map(_by_hand, manual.values())))
     proven = {result.id for result in plan.results if result.satisfied}
-    items = [item for item in commands if (item.id in names if names else item.id not in proven)]
+    items = {id: own for id, own in commands.items() if (id in names if names else id not in proven)}
     if part is not None:
         items = _with_part(items, part, commands, named=bool(names))
     if profile is not None:
         items = _of_profile(items, profile, named=bool(names))
 
-    refusals = {item.id: reason for item in items if (reason := _refusal(plan, item))}
-    if profile == "all" and (refused := next((item for item in items if item.id in refusals), None)):
-        items = [item for item in items if PROFILES.index(item.profile) <= PROFILES.index(refused.profile)]
-    tasks = [task for item in items if item.id not in refusals for task in _of_item(item, part)]
+    refusals = {id: reason for id, own in items.items() if (reason := _refusal(plan, id, own[0].part))}
+    tasks = [task for id, own in items.items() if id not in refusals for task in own]
+    if profile == "all" and refusals:
+        last = min(PROFILES.index(items[id][0].profile) for id in refusals)
+        tasks = [task for task in tasks if PROFILES.index(task.profile) <= last]
     if (names and refusals) or not (names or tasks):
         return Selection(refusals=list(refusals.values()))
-    if stopped := [reason for step in steps if (reason := _refusal(plan, step))]:
+    if stopped := [reason for step in steps if (reason := _refusal(plan, step.id, None))]:
         return Selection(refusals=[*stopped, *refusals.values()])
     return Selection([*map(_of_step, steps), *tasks], list(refusals.values()), staged=profile == "all")
 
@@ -113,37 +84,37 @@ def _check_names(plan: Plan, names: Sequence[str], valid: list[str]) -> None:
         raise WrongUsage(f"{code(name)} cannot be run: {why}. To record an ordinary command: {hint}")
 
 
-def _with_part(
-    items: list[CommandItem], part: str, commands: list[CommandItem], named: bool
-) -> list[CommandItem]:
-    if named and (other := next((item for item in items if part not in item.parts), None)):
+def _with_part(items: TasksByItem, part: str, commands: TasksByItem, named: bool) -> TasksByItem:
+    parts = {id: [task.part for task in own if task.part] for id, own in commands.items()}
+    if named and (other := next((id for id in items if part not in parts[id]), None)):
         raise WrongUsage(
-            f"{code(other.id)} has no part {code(part)}; it has {listing(other.parts, 30) or 'none'}"
+            f"{code(other)} has no part {code(part)}; it has {listing(parts[other], 30) or 'none'}"
         )
-    if not any(part in item.parts for item in commands):
+    if not any(part in own for own in parts.values()):
         raise WrongUsage(f"no item has the part {code(part)}")
-    return [item for item in items if part in item.parts]
+    return {id: [task for task in own if task.part == part] for id, own in items.items() if part in parts[id]}
 
 
-def _of_profile(items: list[CommandItem], profile: str, named: bool) -> list[CommandItem]:
+def _of_profile(items: TasksByItem, profile: str, named: bool) -> TasksByItem:
+    profiles = {id: own[0].profile for id, own in items.items()}
     if profile == "all":
-        return sorted(items, key=lambda item: PROFILES.index(item.profile))
+        return {id: items[id] for id in sorted(items, key=lambda id: PROFILES.index(profiles[id]))}
     if profile not in PROFILES:
         raise WrongUsage(f"there is no profile {code(profile)}; there are {listing([*PROFILES, 'all'], 4)}")
-    if named and (other := next((item for item in items if item.profile != profile), None)):
-        raise WrongUsage(f"{code(other.id)} is in the profile {code(other.profile)}, not {code(profile)}")
-    return [item for item in items if item.profile == profile]
+    if named and (other := next((id for id in items if profiles[id] != profile), None)):
+        raise WrongUsage(f"{code(other)} is in the profile {code(profiles[other])}, not {code(profile)}")
+    return {id: own for id, own in items.items() if profiles[id] == profile}
 
 
-def _by_hand(item: ManualItem) -> str:
+def _by_hand(item: BaseItem) -> str:
     hint = f": {' '.join(item.hint.split())}" if item.hint else ""
     return f"{code(item.id)} is checked by hand and signed off by a maintainer, so nothing was run{hint}"
 
 
-def _refusal(plan: Plan, runnable: CommandItem | SetupStep) -> str | None:
+def _refusal(plan: Plan, id: str, part: str | None) -> str | None:
     """Why the item has no attempt left, checked before a slow setup. Admission checks it again."""
-    name = code(runnable.id)
-    result = next((result for result in plan.results if result.id == runnable.id), None)
+    name = code(id)
+    result = next((result for result in plan.results if result.id == id), None)
     if result is None or result.attempts is None or result.attempts.limit is None:
         return None
     if result.state == "exhausted":
@@ -151,38 +122,13 @@ def _refusal(plan: Plan, runnable: CommandItem | SetupStep) -> str | None:
             f"{name} {result.message}; stop, and ask a maintainer for {code(result.next or 'feedback', 300)}"
         )
     # On a pull request, the jobs of one workflow attempt share a reservation, which only the App can tell.
-    running = result.runs if result.state == "pending" and plan.pull is None and not _parts(runnable) else ()
+    running = result.runs if result.state == "pending" and plan.pull is None and not part else ()
     if running and result.attempts.failed + len(running) >= result.attempts.limit:
         return f"{name} has no attempt free until {code(running[0])} ends"
     return None
-
-
-def _parts(runnable: CommandItem | SetupStep) -> tuple[str, ...]:
-    return runnable.parts if isinstance(runnable, CommandItem) else ()
 
 
 def _of_step(step: SetupStep) -> Task:
     return Task(
         kind="setup", item=step.id, argv=step.argv, cwd=step.cwd, timeout_seconds=step.timeout_seconds
     )
-
-
-def _of_item(item: CommandItem, only: str | None) -> Iterator[Task]:
-    parts: Sequence[str | None] = [only] if only else item.parts or [None]
-    reports: dict[str, ReportFormat] = dict.fromkeys(item.reports.cucumber, "cucumber")
-    reports.update(dict.fromkeys(item.reports.junit, "junit"))
-    for part in parts:
-        yield Task(
-            kind="item",
-            item=item.id,
-            part=part,
-            argv=item.argv,
-            cwd=item.cwd,
-            timeout_seconds=item.timeout_seconds,
-            reports=reports,
-            captures=item.captures,
-            profile=item.profile,
-            requires=item.requires,
-            container=item.container,
-            red_tests=item.red_green.tests if item.red_green else (),
-        )

@@ -1,0 +1,56 @@
+"""`kind: command`, and the built-in items for setup steps and ordinary commands."""
+
+from collections.abc import Iterator, Sequence
+
+from closeout.core.kinds.command import ordinary
+from closeout.core.kinds.command.results import judge
+from closeout.core.kinds.kind import Kind, PinnedFile
+from closeout.core.model.policy import CommandItem, Policy
+from closeout.core.model.records import ReportFormat
+from closeout.core.model.tasks import Task
+
+
+def _tasks(item: CommandItem, policy: Policy) -> Iterator[Task]:
+    parts: Sequence[str | None] = item.parts or [None]
+    reports: dict[str, ReportFormat] = dict.fromkeys(item.reports.cucumber, "cucumber")
+    reports.update(dict.fromkeys(item.reports.junit, "junit"))
+    for part in parts:
+        yield Task(
+            kind="item",
+            item=item.id,
+            part=part,
+            argv=item.argv,
+            cwd=item.cwd,
+            timeout_seconds=item.timeout_seconds,
+            reports=reports,
+            captures=item.captures,
+            profile=item.profile,
+            requires=item.requires,
+            container=item.container,
+            red_tests=item.red_green.tests if item.red_green else (),
+        )
+
+
+def _dockerfile(item: CommandItem) -> PinnedFile | None:
+    if not (path := item.container and item.container.dockerfile):
+        return None
+    return PinnedFile(["container", "dockerfile"], [path], [path], f"the Dockerfile `{path}` does not exist")
+
+
+KIND = Kind(
+    "command",
+    CommandItem,
+    judge,
+    pinned_file=_dockerfile,
+    awaits_runs=True,
+    tasks=_tasks,
+    has_attempts=True,
+    before_reviews=True,
+)
+SETUP = Kind("setup", awaits_runs=True)
+ORDINARY = Kind(
+    "commands",
+    built_in=lambda case: None if case.commands else ordinary.judge(case),
+    awaits_runs=True,
+    before_reviews=True,
+)

@@ -1,6 +1,6 @@
 """`kind: command`: the item's latest trusted run on the head passed, and was submitted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
@@ -165,3 +165,11 @@ def _failures(runs: list[Run]) -> list[Detail]:
         if unlisted := report.failed - len(report.failures):
             details.append(Detail(f"and {unlisted} more in {code(report.path)}"))
     return details
+
+
+def failed_setup(case: Case) -> Iterator[ItemResult]:
+    """Shown even beside a passed item: the job that it failed in never ran that item."""
+    for step in case.policy.setup:
+        result = judge_runs(case, step.id)
+        if result.state in ("failed", "exhausted"):
+            yield replace(result, id=step.id, kind="setup")

@@ -1,17 +1,16 @@
 """From the result of an evaluation to the events that could change it. When unsure, heed the event."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from closeout.adapters.database.subscriptions import About, Subscription, base_topic, head_topic, issue_topic
-from closeout.core.kinds.ci import newest_checks
+from closeout.core.kinds.registry import kind_of
 from closeout.core.model.case import SETTLING, Case
 from closeout.core.model.facts import Ci
 from closeout.core.model.ledger import Head, Requester
-from closeout.core.model.policy import POLICY_PATHS, CiItem, LoadedPolicy
+from closeout.core.model.policy import POLICY_PATHS, LoadedPolicy
 from closeout.workflows.github.repository import PublishResult
 
 SHORTEST_BACKSTOP = 300
-_FROM_RUNS = ("command", "commands", "setup", "bdd", "evidence")
 
 
 def topics(repository: int, published: PublishResult) -> Iterator[str]:
@@ -28,17 +27,19 @@ def subscription_of(
 ) -> Subscription:
     applying = {result.id for result in published.verdict.items if result.state != "skipped"}
     policy_items = pinned.policy.items if pinned.policy else ()
-    items = [item for item in policy_items if isinstance(item, CiItem) and item.id in applying]
-    settling = head and items and not any(item.checks for item in items)
+    items = [item for item in policy_items if item.id in applying]
+    checks = [awaited(item, ci) for item in items if (awaited := kind_of(item).awaited_checks)]
+    settling = checks and all(each.settles for each in checks)
     return Subscription(
         head=published.head,
         base=published.base,
         open=published.open,
         accepted=published.verdict.decision == "accepted",
-        heeds_checks=bool(items),
+        heeds_checks=bool(checks),
         heeds_workflows=not published.verdict.ungated,
-        awaits_runs=any(result.kind in _FROM_RUNS for result in published.verdict.blockers),
-        awaited=_awaited(ci, items) if items else frozenset(),
+        awaits_runs=any(kind_of(result).awaits_runs for result in published.verdict.blockers),
+        # Only the checks that every item waits for. Any other might never end, and hide the rest.
+        awaited=frozenset.intersection(*(each.pending for each in checks)) if checks else frozenset(),
         settles_at=(head.at + SETTLING).timestamp() if head and settling else 0,
         policy_files=("**",) if live.errors else (*POLICY_PATHS, *live.files, *pinned.files),
     )
@@ -64,13 +65,3 @@ def next_look(published: PublishResult, head: Head | None, now: float) -> float 
         age = now - head.at.timestamp() if head else 0
         times += [] if published.verdict.ungated else [now + max(SHORTEST_BACKSTOP, age / 2)]
     return min(times, default=None)
-
-
-def _awaited(ci: Ci, items: Sequence[CiItem]) -> frozenset[str]:
-    """Only pending checks that every `ci` item waits for. Any other might never end."""
-    return frozenset(
-        job.name
-        for job in newest_checks(ci)
-        if job.name and job.state == "pending"
-        if all(not job.is_ignored(item) and (not item.checks or job.matches(item.checks)) for item in items)
-    )

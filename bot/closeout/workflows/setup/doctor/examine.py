@@ -14,7 +14,7 @@ from closeout.adapters.github.app import App
 from closeout.adapters.github.client import Client
 from closeout.adapters.os_text import readable
 from closeout.core.model.errors import CloseoutError, Unreadable, WrongUsage
-from closeout.core.model.policy import POLICY_PATHS, CommandItem, LoadedPolicy, Policy, ReviewItem
+from closeout.core.model.policy import POLICY_PATHS, LoadedPolicy, Policy
 from closeout.core.model.wording import code, count, listing, short
 from closeout.formats.github.workflows import Workflow, is_workflow, read_workflows
 from closeout.formats.loose import texts
@@ -122,14 +122,15 @@ def _policy(subject: _Subject, loaded: LoadedPolicy) -> Iterator[Diagnosis]:
 
 
 def _skills(policy: Policy, loaded: LoadedPolicy) -> list[Diagnosis]:
-    named = {item.id: item.skill for item in policy.items if isinstance(item, ReviewItem) and item.skill}
+    named = {item.id: item.skill for item in policy.reviews if item.skill}
     fix = "merge the skill's file, which `closeout validate` names, or remove `skill`"
     absent = [
         Diagnosis("skills", "problem", f"the skill {code(skill)} of {code(id)} is not on the base", fix)
         for id, skill in named.items()
-        if id not in loaded.skills
+        if id in loaded.absent_files
     ]
-    return or_else(absent, "skills", f"the base has {listing(loaded.skills.values())}") if named else []
+    found = listing(path for id, path in loaded.item_files.items() if id in named)
+    return or_else(absent, "skills", f"the base has {found}") if named else []
 
 
 def _workflows(subject: _Subject) -> Iterator[Diagnosis]:
@@ -148,10 +149,12 @@ def _workflows(subject: _Subject) -> Iterator[Diagnosis]:
 
 
 def _docker(subject: _Subject, loaded: LoadedPolicy) -> Iterator[Diagnosis]:
-    items = [item for item in subject.policy.items if isinstance(item, CommandItem) and item.container]
+    items = [item for item in subject.policy.commands if item.container]
     if not items:
         return
-    for warning in loaded.missing_dockerfiles:
+    for warning in dict.fromkeys(
+        loaded.absent_files[item.id] for item in items if item.id in loaded.absent_files
+    ):
         yield Diagnosis("docker", "problem", str(warning), "merge that file, or name an `image`")
     for use in subject.recorders:
         needing = [item.id for item in items if any(use.records(item, part) for part in item.parts or [""])]

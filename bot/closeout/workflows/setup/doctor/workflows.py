@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 
 from closeout.adapters.github.checks import GATE_EVENTS, GATE_WORKFLOW, WAKE_EVENTS, WAKE_WORKFLOW
-from closeout.core.model.policy import CiItem, CommandItem, Policy, ReviewItem
+from closeout.core.kinds.registry import kind_of
+from closeout.core.model.policy import CommandItem, Policy
 from closeout.core.model.wording import code, listing
 from closeout.core.reviews.independence import lists
 from closeout.formats.github.workflows import (
@@ -36,7 +37,7 @@ _INIT = "run `closeout init`, which writes the files that are absent, and merge 
 
 def recording(policy: Policy, recorders: Sequence[Use], base: str, hosted: bool | None) -> list[Diagnosis]:
     """`hosted` tells whether the App runs containers itself, or is None if that is unknown."""
-    commands = [item for item in policy.items if isinstance(item, CommandItem)]
+    commands = policy.commands
     usable = [use for use in recorders if "pull_request" in use.workflow.on and not use.input("run")]
     findings = (finding for item in commands for finding in _recorded(item, policy, usable, base, hosted))
     message = f"{listing(item.id for item in commands)} will be recorded"
@@ -135,7 +136,7 @@ def _gate_faults(
     else:
         yield from _missed_types(wake[0])
 
-    reads_ci = any(isinstance(item, CiItem) for item in policy.items)
+    reads_ci = any(kind_of(item).awaited_checks for item in policy.items)
     must = [*wake, *(recorder.workflow for recorder in recorders)]
     heard = texts(table(dict(own.on), "workflow_run").get("workflows"))
     for one in workflows:
@@ -186,8 +187,8 @@ def checkouts(trusted: Sequence[Use]) -> Iterator[Diagnosis]:
 def unstarted_reviews(policy: Policy, reviewers: Sequence[Use]) -> Iterator[Diagnosis]:
     if any(not use.is_off for use in reviewers):
         return
-    for item in policy.items:
-        if isinstance(item, ReviewItem) and not lists(item, "human"):
+    for item in policy.reviews:
+        if not lists(item, "human"):
             message = f"no person's approval counts for {code(item.id)}, and no workflow starts a reviewer"
             fix = (
                 "add closeout-review.yml (docs/reviewers.md), or `human` to `providers`; until then it needs"

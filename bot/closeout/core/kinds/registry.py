@@ -1,0 +1,32 @@
+"""Every kind of item. Messages, the schema and a verdict's built-in items follow this order."""
+
+from closeout.core.kinds import bdd, ci, command, evidence, manual, protected, review, threads
+from closeout.core.kinds.kind import Kind
+from closeout.core.model.policy import BaseItem, Policy
+from closeout.core.model.tasks import Task
+from closeout.core.model.verdict import ItemResult
+
+KINDS = (
+    command.KIND,
+    command.SETUP,
+    command.ORDINARY,
+    bdd.KIND,
+    review.KIND,
+    ci.KIND,
+    threads.KIND,
+    evidence.KIND,
+    manual.KIND,
+    protected.KIND,
+)
+_BY_NAME = {kind.name: kind for kind in KINDS}
+
+TasksByItem = dict[str, list[Task]]
+
+
+def kind_of(item: BaseItem | ItemResult) -> Kind:
+    """The gate's own blockers, such as an invalid policy, have a kind with every field at its default."""
+    return _BY_NAME.get(item.kind) or Kind(item.kind)
+
+
+def tasks_by_item(policy: Policy) -> TasksByItem:
+    return {item.id: list(tasks(item, policy)) for item in policy.items if (tasks := kind_of(item).tasks)}

@@ -1,0 +1,34 @@
+"""A command as a recorder is to run it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from closeout.core.model.policy import Container
+from closeout.core.model.records import ReportFormat
+
+PROFILES = ("unit", "integration", "e2e")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """One command to record. Its folder and patterns start at the repository's root."""
+
+    kind: Literal["setup", "item", "ordinary"]
+    argv: tuple[str, ...]
+    cwd: str
+    timeout_seconds: int
+    item: str | None = None
+    part: str | None = None
+    reports: Mapping[str, ReportFormat] = field(default_factory=dict)
+    captures: Sequence[str] = ()
+    profile: str = PROFILES[0]
+    requires: Sequence[str] = ()
+    container: Container | None = None
+    red_tests: Sequence[str] = ()
+    partial: str | None = None
+    id: str | None = None  # For a caller who must name the run before it starts.
+
+    @property
+    def variables(self) -> Mapping[str, str]:
+        return {"CLOSEOUT_PART": self.part} if self.part else {}
