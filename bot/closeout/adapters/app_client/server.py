@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 import msgspec
 from msgspec.structs import replace
@@ -110,16 +110,12 @@ def oidc_token(audience: str) -> str | None:
 
 def check_address(url: str) -> None:
     """Refuses a malformed server address, and plain http to another machine, which would expose the token."""
-    try:
-        address = urlsplit(url)
-        host, _ = address.hostname, address.port
-    except ValueError:
-        host = None
-    if not host or address.scheme not in ("http", "https") or address.query or address.fragment:
+    address = web_address(url)
+    if address is None or address.query or address.fragment:
         raise WrongUsage(f"{code(url)} is not an address such as https://closeout.example.com")
     if "@" in address.netloc or "\\" in address.netloc:
         raise WrongUsage("a server's address must not hold a user name or password")
-    if address.scheme == "http" and not is_loopback(host):
+    if address.scheme == "http" and not is_loopback(address.hostname or ""):
         raise WrongUsage(f"{code(url)} must use https; plain http is only for this machine")
 
 
@@ -185,3 +181,13 @@ def _request(
         wait = response.headers.get("Retry-After", "")
         raise Unavailable("; ".join(reasons), float(wait) if wait.isdecimal() else None)
     raise Refused(*reasons)
+
+
+def web_address(url: str) -> SplitResult | None:
+    """The parts of an http or https URL. None for any other text, a missing host or a bad port."""
+    try:
+        address = urlsplit(url)
+        host, _ = address.hostname, address.port
+    except ValueError:
+        return None
+    return address if host and address.scheme in ("http", "https") else None

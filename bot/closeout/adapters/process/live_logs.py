@@ -28,7 +28,7 @@ class LiveLogs:
 
     @contextmanager
     def writing(self, id: str) -> Iterator[Callable[[bytes], None]]:
-        """The head appears as it is written, and the tail at the end."""
+        """Gives a writer for the log. Its start is readable at once, and its end when the writer closes."""
         whole, shown = BoundedLog(), 0
         with self.store.appending(id) as append:
 

@@ -14,7 +14,7 @@ on: # zizmor: ignore[dangerous-triggers] (no step checks out or runs the pull re
   check_suite:
     types: [completed]
   schedule:
-    - cron: "23 * * * *" # for what starts no workflow, such as a resolved thread
+    - cron: "23 * * * *" # catches changes that start no workflow, such as a resolved thread
   workflow_dispatch:
 
 permissions: {}
@@ -27,7 +27,7 @@ jobs:
       (github.event_name != 'status' || github.event.context != 'closeout')
     runs-on: ubuntu-latest
     timeout-minutes: 20
-    # One run at a time holds the ledgers. GitHub drops waiting runs; the next one catches up for them.
+    # Runs share one stored state, so they take turns. If GitHub drops a waiting run, the next does its work.
     concurrency:
       group: closeout-gate
       cancel-in-progress: false

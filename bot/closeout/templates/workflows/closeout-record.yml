@@ -14,7 +14,7 @@ jobs:
     permissions:
       contents: read
       issues: read # the linked issue's revision
-      pull-requests: read # the pin, from the gate's comment
+      pull-requests: read # the pinned policy's commit, from the gate's comment
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:

@@ -4,7 +4,7 @@ name: Closeout review
 
 on: # zizmor: ignore[dangerous-triggers] (no step checks out or runs the pull request's code)
   workflow_run:
-    # Name the workflows that record proof, and the waking one. Never name the gate: this one wakes it.
+    # Name the workflows that record proof, and Closeout wake. Never name the gate: the two would loop.
     workflows: [Closeout record, Closeout wake]
     types: [completed]
   issue_comment:

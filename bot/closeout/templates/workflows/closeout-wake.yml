@@ -1,5 +1,5 @@
-# Does nothing but end, which starts the gate. The gate cannot run on these events itself:
-# here a pull request can rewrite the workflow, and a fork's token cannot write.
+# An empty job whose completion starts closeout-gate.yml. The gate cannot run on these events itself:
+# on them a pull request can rewrite the workflow, and a fork's token cannot write a status.
 name: Closeout wake
 
 on:

@@ -1,17 +1,16 @@
 """Attaching files, links and previews to the head."""
 
-import ipaddress
 import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, BinaryIO
-from urllib.parse import urlsplit
+from typing import BinaryIO
 
 from msgspec.structs import replace
 
+from closeout.adapters.app_client.server import Server, is_loopback, web_address
 from closeout.adapters.os_text import readable
 from closeout.adapters.storage.blobs import BlobFolder, Blobs
 from closeout.core.model.case import Case
@@ -25,9 +24,6 @@ from closeout.formats.media import MAX_BYTES, Attachment
 from closeout.workflows.gate.evaluate import Gate, update_ledger
 from closeout.workflows.proof.ingest import identified
 
-if TYPE_CHECKING:
-    from closeout.adapters.app_client.server import Server
-
 _LONGEST_URL, _LONGEST_NAME = 2000, 255
 
 
@@ -36,9 +32,7 @@ def add(gate: Gate, commit: str, files: Sequence[Path], links: Sequence[Attachme
     return attach(gate, commit, [*_stored(files, links, gate.blobs), *links])
 
 
-def send(
-    server: "Server", commit: str, files: Sequence[Path], links: Sequence[Attachment]
-) -> list[Attachment]:
+def send(server: Server, commit: str, files: Sequence[Path], links: Sequence[Attachment]) -> list[Attachment]:
     """Attaches files and links to a pull request's ledger in the App."""
     with TemporaryDirectory(prefix="closeout-") as scratch:
         blobs = BlobFolder(Path(scratch))
@@ -85,34 +79,19 @@ def _validated(attachment: Attachment, blobs: Blobs) -> Attachment:
 
 def _check_link(link: Attachment) -> None:
     url = link.url or ""
-    try:
-        address = urlsplit(url)
-        host, _ = address.hostname, address.port
-    except ValueError:
-        host = None
+    address = web_address(url)
     # A browser reads a backslash as a slash, and so would go to another host than the one checked here.
-    if (
-        not host
-        or address.scheme not in ("http", "https")
-        or not url.isprintable()
-        or re.search(r"[ \\]", url)
-    ):
+    if address is None or not url.isprintable() or re.search(r"[ \\]", url):
         raise WrongUsage(f"{code(url)} is not an http or https address")
     if len(url) > _LONGEST_URL:
         raise Refused(f"{code(url)} is over the limit of {_LONGEST_URL:,} characters")
     if "@" in address.netloc:
         raise WrongUsage("an address must not hold a user name or password")
-    if link.preview and not _is_loopback(host):
+    host = address.hostname or ""
+    if link.preview and not is_loopback(host):
         raise Refused(f"a preview must be on this machine, such as http://localhost:3000, not {code(host)}")
-    if not link.preview and _is_loopback(host):
+    if not link.preview and is_loopback(host):
         raise Refused(f"nobody else can open {code(url)}; register it as a preview, which proves nothing")
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _stored(files: Sequence[Path], links: Sequence[Attachment], blobs: Blobs) -> list[Attachment]:
