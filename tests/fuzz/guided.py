@@ -20,7 +20,7 @@ GUIDES = [
 GUIDES += [
     "closeout.core.model.scenario",
     "closeout.core.model.records",
-    "closeout.views.markdown",
+    "closeout.views.escaping",
     "closeout.adapters.storage.zip_file",
     "zipfile",
 ]

@@ -20,7 +20,7 @@ from closeout.formats.issue import read_issue_file
 from closeout.formats.policy import load_policy
 from closeout.formats.reports import summary
 from closeout.formats.review import read_answer
-from closeout.views.markdown import fit, inline
+from closeout.views.escaping import fit, inline
 from tests.fuzz.contract import Pull, stores_and_shows
 from tests.support import story
 from tests.support.story import ADMIN, CODEX, POLICY, READER

@@ -6,7 +6,7 @@ from closeout.core.model.values import Value
 from closeout.core.model.verdict import Verdict
 from closeout.core.model.wording import count
 from closeout.views import comment
-from closeout.views.markdown import fit
+from closeout.views.escaping import fit
 
 # `neutral` and `skipped` satisfy a required check, so only observing may use one.
 Conclusion = Literal["success", "failure", "action_required", "neutral"]

@@ -6,7 +6,7 @@ from closeout.core.kinds.registry import kind_of
 from closeout.core.model.ledger import Answer
 from closeout.core.model.verdict import ItemResult, Verdict
 from closeout.core.model.wording import code, short
-from closeout.views.markdown import fit, inline, link
+from closeout.views.escaping import fit, inline, link
 from closeout.views.next_steps import next_step
 
 MARKER = "<!-- closeout:verdict -->"

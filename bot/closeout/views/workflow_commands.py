@@ -5,7 +5,7 @@ from typing import Literal
 
 from closeout.core.model.records import RunRecord
 from closeout.core.model.wording import code, short
-from closeout.views.markdown import fit, inline
+from closeout.views.escaping import fit, inline
 from closeout.views.terminal import plain
 
 Level = Literal["error", "warning", "notice"]

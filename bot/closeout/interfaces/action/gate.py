@@ -14,7 +14,7 @@ from closeout.core.model.errors import CloseoutError, Unavailable, WrongUsage
 from closeout.core.model.wording import code, listing
 from closeout.interfaces.action.runner import Runner
 from closeout.views import comment
-from closeout.views.markdown import inline
+from closeout.views.escaping import inline
 from closeout.views.workflow_commands import MAX_SUMMARY_BYTES
 from closeout.workflows.action import gate, success_statuses
 from closeout.workflows.action.gate import GateFailure, GateRun

@@ -12,7 +12,7 @@ from closeout.core.model.wording import code, listing
 from closeout.formats import bundle
 from closeout.interfaces.action.gate import named_pulls
 from closeout.interfaces.action.runner import Runner
-from closeout.views.markdown import inline
+from closeout.views.escaping import inline
 from closeout.workflows.action import review as reviewing
 
 

@@ -16,7 +16,7 @@ from closeout.core.model.facts import Comment, Pull
 from closeout.core.model.ledger import Answer
 from closeout.views import comment as comment_view
 from closeout.views.check import CheckView, check_name
-from closeout.views.markdown import fit, inline
+from closeout.views.escaping import fit, inline
 
 
 def is_green(published: PublishedCheck | None) -> bool:
