@@ -6,9 +6,9 @@ from closeout.core.model.values import Value
 from closeout.core.model.verdict import Verdict
 from closeout.core.model.wording import count
 from closeout.views import comment
-from closeout.views.escaping import fit
+from closeout.views.escaping import fit, status_text
 
-# `neutral` and `skipped` satisfy a required check, so only observing may use one.
+# `neutral` and `skipped` satisfy a required check, so only observe mode may use one.
 Conclusion = Literal["success", "failure", "action_required", "neutral"]
 
 
@@ -35,7 +35,7 @@ class CheckView(Value, frozen=True, kw_only=True):
 
 
 def check_name(mode: str, base: str, default_branch: str) -> str:
-    """Results attach to a commit, so without the base in the name a green would cross branches."""
+    """The name includes the base: a check belongs to a commit, so a pass would count for other bases."""
     name = "closeout" if mode == "enforce" else "closeout-observe"
     return name if base == default_branch else f"{name}: {base}"
 
@@ -45,7 +45,7 @@ def check(verdict: Verdict, default_branch: str, proof_url: str | None = None) -
     if verdict.mode == "observe" and conclusion != "success":
         conclusion = "neutral"
     annotations = [
-        Annotation(detail.path, detail.line or 1, item.id, _plain(detail.text))
+        Annotation(detail.path, detail.line or 1, item.id, status_text(detail.text))
         for item in sorted(verdict.items, key=lambda item: item.satisfied)
         for detail in item.details
         if detail.path
@@ -53,7 +53,7 @@ def check(verdict: Verdict, default_branch: str, proof_url: str | None = None) -
     return CheckView(
         name=check_name(verdict.mode, verdict.base, default_branch),
         conclusion=conclusion,
-        title=fit(_plain(_title(verdict)), 140),
+        title=fit(status_text(_title(verdict)), 140),
         summary=comment.summary(verdict, proof_url),
         annotations=tuple(annotations[:50]),
     )
@@ -75,8 +75,3 @@ def _title(verdict: Verdict) -> str:
     states = [item.state for item in verdict.items]
     waived = f", {states.count('waived')} waived" if "waived" in states else ""
     return f"Accepted: {count(states.count('passed'), 'item')} proven{waived}"
-
-
-def _plain(message: str) -> str:
-    # A commit status refuses characters outside the Basic Multilingual Plane.
-    return "".join(c if c.isprintable() and ord(c) <= 0xFFFF else "?" for c in message.replace("`", ""))

@@ -1,12 +1,10 @@
 """A verdict for a terminal."""
 
-import re
-
 from closeout.core.model.verdict import ItemResult, Verdict
 from closeout.core.model.wording import short
 from closeout.views.comment import headline
+from closeout.views.escaping import plain
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOURS = {"passed": 32, "accepted": 32, "skipped": 2, "failed": 31, "rejected": 31, "exhausted": 31}
 _DETAILS = 10
 
@@ -28,11 +26,6 @@ def verdict_text(verdict: Verdict, colour: bool = False) -> str:
         issue = f", {', '.join(verdict.issues)} at revision {verdict.revision}" if verdict.issues else ""
         lines.append(plain(f"Policy pinned at {verdict.base}@{short(verdict.policy.commit)}{issue}"))
     return "\n".join(lines)
-
-
-def plain(text: str) -> str:
-    """One line that cannot move the cursor or change the terminal's state."""
-    return _CONTROL.sub(" ", text)
 
 
 def _below(item: ItemResult) -> list[str]:

@@ -5,8 +5,7 @@ from typing import Literal
 
 from closeout.core.model.records import RunRecord
 from closeout.core.model.wording import code, short
-from closeout.views.escaping import fit, inline
-from closeout.views.terminal import plain
+from closeout.views.escaping import command_data, command_property, fit, inline, runner_text
 
 Level = Literal["error", "warning", "notice"]
 MAX_SUMMARY_BYTES = 900_000  # A runner drops a summary of more than 1 MiB.
@@ -15,13 +14,13 @@ _ICONS = {"passed": "✅", "failed": "❌"}
 
 
 def annotation(level: Level, message: str, **properties: str | int | None) -> str:
-    listed = ",".join(f"{name}={_property(str(value))}" for name, value in properties.items() if value)
-    return f"::{level}{listed and f' {listed}'}::{_data(message)}"
+    listed = ",".join(f"{name}={command_property(str(value))}" for name, value in properties.items() if value)
+    return f"::{level}{listed and f' {listed}'}::{command_data(message)}"
 
 
 def log_line(text: str) -> str:
-    """A runner obeys `::` at the start of a line, and `##[` anywhere in it."""
-    return f"closeout: {_defused(plain(text))}"
+    """A line for the job's log. It has a prefix, because a runner obeys `::` at the start of a line."""
+    return f"closeout: {runner_text(text)}"
 
 
 def output(name: str, value: str) -> str:
@@ -57,15 +56,3 @@ def run_summary(head: str, records: Sequence[RunRecord], remarks: Sequence[str])
 def _name(record: RunRecord) -> str:
     name = record.item or record.argv[-1]
     return f"{name} ({record.part})" if record.part else name
-
-
-def _defused(text: str) -> str:
-    return text.replace("##[", "## [")
-
-
-def _data(text: str) -> str:
-    return _defused(plain(text)).replace("%", "%25")
-
-
-def _property(text: str) -> str:
-    return _data(fit(text, 255)).replace(":", "%3A").replace(",", "%2C")

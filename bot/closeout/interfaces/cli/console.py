@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,9 +11,9 @@ from typing import NamedTuple, TextIO
 import msgspec
 
 from closeout.adapters.os_text import readable
+from closeout.views import escaping
 
 OK, FAILED, USAGE, BLOCKED, CANCELLED = 0, 1, 2, 3, 130
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class Reply(NamedTuple):
@@ -54,8 +53,8 @@ def write(stream: TextIO | None, text: str) -> None:
 
 
 def plain(text: str) -> str:
-    """One line that cannot move the cursor or change the terminal's state."""
-    return text if text.isprintable() else _CONTROL.sub(" ", readable(text))
+    """One line that cannot move the cursor or change the terminal's state. Tabs stay."""
+    return "\t".join(map(escaping.plain, readable(text).split("\t")))
 
 
 def has_colour(stream: TextIO | None) -> bool:

@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from closeout.core.model.values import Value
 from closeout.core.model.wording import count, short
+from closeout.views import escaping
 from closeout.views.pages import text
 
 
@@ -33,7 +34,7 @@ class Frame(Value, frozen=True, kw_only=True):
 
 def render(template: str, frame: Frame, **values: object) -> str:
     page = _environment().get_template(template).render(frame=frame, **values)
-    return text.printable(page)
+    return escaping.printable(page)
 
 
 def content_security_policy(*form_targets: str) -> str:
@@ -71,7 +72,7 @@ def _environment() -> Environment:
         counted=count,
         command=shlex.join,
     )
-    environment.tests["web"] = text.is_web_address
+    environment.tests["web"] = escaping.is_web_address
     environment.globals.update(stylesheet=Markup(_stylesheet()), live_script=Markup(_asset("live.js")))
     return environment
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 from closeout.core.model.values import Value, digest
 from closeout.core.model.verdict import ItemResult, Verdict
+from closeout.views.escaping import as_shown, printable
 from closeout.views.next_steps import next_step
 from closeout.views.pages import Form, Frame, content_security_policy, render
 from closeout.views.pages.model import ProofPage
-from closeout.views.pages.text import as_shown, printable
 
 _LIVE_CHARACTERS = 64_000
 

@@ -1,6 +1,5 @@
-"""Other people's text, made fit for a page."""
+"""The filters with which templates show messages, Markdown, states, times and sizes."""
 
-import re
 from collections.abc import Container
 from datetime import UTC, datetime
 from functools import cache
@@ -8,9 +7,8 @@ from functools import cache
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
-_ESCAPE_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])")
-# Controls, marks that reorder text, and halves of a character, which no encoding takes.
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from closeout.views.escaping import is_web_address, text_and_code
+
 _TONES = {
     "good": ("accepted", "passed", "met"),
     "bad": ("rejected", "failed", "not_met", "altered", "ambiguous", "undefined", "duplicate"),
@@ -20,21 +18,10 @@ _TONES = {
 _LONGEST_MESSAGE = 4000
 
 
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub("\ufffd", text)
-
-
-def as_shown(output: str) -> str:
-    """A program's output without escape codes, and with only the last state of a progress bar."""
-    lines = _ESCAPE_CODE.sub("", output).split("\n")
-    return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)
-
-
 def message(text: str, runs: Container[str] = ()) -> Markup:
     """The message's backticks mark code, which is a link if it is one of the page's `runs`."""
-    pieces = (text if len(text) <= _LONGEST_MESSAGE else text[:_LONGEST_MESSAGE] + "…").split("`")
-    if len(pieces) % 2 == 0:
-        pieces[-2:] = ["`".join(pieces[-2:])]
+    shown = text if len(text) <= _LONGEST_MESSAGE else text[:_LONGEST_MESSAGE] + "…"
+    pieces = text_and_code(shown, unpaired="`")
     return Markup().join(_code(piece, runs) if n % 2 else escape(piece) for n, piece in enumerate(pieces))
 
 
@@ -47,10 +34,6 @@ def markdown(text: str) -> Markup:
         if token.type in ("heading_open", "heading_close"):
             token.tag = f"h{min(int(token.tag[1]) + 3, 6)}"  # Below the page's own headings.
     return Markup(parser.renderer.render(tokens, parser.options, {}))
-
-
-def is_web_address(url: str | None) -> bool:
-    return url is not None and url.lower().startswith(("https://", "http://"))
 
 
 def tone(state: str) -> str:

@@ -19,6 +19,7 @@ from closeout.core.model.scenarios import ID_TAG, RANK, Feature, Pickle, Scenari
 from closeout.core.model.verdict import Verdict
 from closeout.core.model.wording import code
 from closeout.formats.reports.cucumber.steps import read_steps
+from closeout.views.escaping import as_shown
 from closeout.views.pages.model import (
     Exhibit,
     ExhibitMedium,
@@ -30,7 +31,6 @@ from closeout.views.pages.model import (
     ShownScenario,
     ShownStep,
 )
-from closeout.views.pages.text import as_shown
 from closeout.views.pages.timeline import timeline
 
 # Gives the URL of a stored file from its size in bytes, or None to leave the file out.
