@@ -1,5 +1,6 @@
 """`closeout init`."""
 
+import json
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -12,7 +13,7 @@ import click
 
 from closeout.core.model.errors import Refused, Unreadable, WrongUsage
 from closeout.core.model.policy import POLICY_PATHS
-from closeout.formats.text import decode, encoding_of
+from closeout.formats.text import decode
 from closeout.interfaces.cli.command import Command
 from closeout.interfaces.cli.console import BLOCKED, OK, Reply, plain, write
 from closeout.interfaces.cli.options import here
@@ -22,13 +23,6 @@ if TYPE_CHECKING:
 
 NAME = "AGENTS.md"
 START, END = "<!-- closeout:start -->", "<!-- closeout:end -->"
-# These codecs keep a byte order mark as a character, so the file is written back with its mark.
-_BY_MARK = {
-    b"\xff\xfe\0\0": "utf-32-le",
-    b"\0\0\xfe\xff": "utf-32-be",
-    b"\xff\xfe": "utf-16-le",
-    b"\xfe\xff": "utf-16-be",
-}
 
 
 @click.command(cls=Command)
@@ -113,7 +107,9 @@ def _tell_agents() -> Reply:
         raise Refused(f"{NAME} is a link that leaves the work tree")
     before = path.read_bytes() if path.exists() else b""
     decode(before, NAME)  # Raises a clear error if the file is not text.
-    encoding = next((name for mark, name in _BY_MARK.items() if before.startswith(mark)), encoding_of(before))
+    encoding = json.detect_encoding(before)
+    if before.decode(encoding).encode(encoding) != before:  # Python would write it back as little-endian.
+        encoding += "-be"
     after = _with_section(before.decode(encoding)).encode(encoding)
     if after == before:
         return Reply({"path": NAME, "changed": False}, f"{NAME} is up to date.")
