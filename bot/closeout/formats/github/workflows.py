@@ -31,7 +31,7 @@ class Workflow:
 
     @property
     def filter(self) -> str:
-        """As `workflow_run` must name it: the entries of that list are patterns."""
+        """The workflow's name, escaped for a `workflow_run` list, whose entries are patterns."""
         return re.sub(r"[\\*?+\[\]!]", r"\\\g<0>", self.name)
 
     @property
@@ -40,7 +40,7 @@ class Workflow:
         return on_every_push or bool({"pull_request", "pull_request_target", "merge_group"} & self.on.keys())
 
     def skip_risk(self, base: str) -> str | None:
-        """Why it might not run for each head of each pull request into `base`."""
+        """Why the workflow might not run for every head of every pull request into `base`."""
         if (trigger := self.on.get("pull_request")) is None:
             return "it does not run on `pull_request`"
         if {"paths", "paths-ignore"} & trigger.keys():
@@ -83,7 +83,7 @@ def is_workflow(path: str) -> bool:
 
 
 def read_workflows(files: Mapping[str, bytes]) -> tuple[list[Workflow], list[str]]:
-    """Those that can be read, and what is wrong with each of the others."""
+    """The workflows that can be read, and what is wrong with each of the others."""
     workflows, errors = [], []
     for path, content in sorted(files.items()):
         try:
@@ -109,7 +109,7 @@ def condition(job_or_step: Mapping[str, Any]) -> str:
 
 
 def may_check_out_a_pull(step: Mapping[str, Any]) -> bool:
-    """Only a run can tell where an expression leads."""
+    """Whether it may check out a pull request's code. An expression might, as only a run resolves it."""
     if "checkout" in text(step.get("uses")).lower():
         sources = [text(value) for key, value in table(step.get("with")).items() if key.lower() in _SOURCES]
         return any("${{" in source or "pull/" in source for source in sources)
@@ -123,7 +123,7 @@ def selects(patterns: Sequence[str], name: str) -> bool:
 
 
 def called(job: Mapping[str, Any], workflows: Sequence[Workflow]) -> Workflow | None:
-    """The reusable workflow that the job is, if it is in this repository."""
+    """The reusable workflow that the job calls, if it is in this repository."""
     return next((one for one in workflows if job.get("uses") == f"./{one.path}"), None)
 
 
@@ -163,7 +163,7 @@ def _job_names(chain: list[Workflow], workflows: Sequence[Workflow]) -> Iterator
 
 
 def _name(id: str, job: Mapping[str, Any]) -> str:
-    """A matrix becomes a glob, so that the policy outlives a change of its values."""
+    """The name of a job's check. Matrix values become a glob, so the policy survives a change to them."""
     given = text(job.get("name")).strip() or id
     name, matrix = EXPRESSION.sub("*", given), table(job, "strategy").get("matrix")
     if not matrix or any("matrix" in expression for expression in EXPRESSION.findall(given)):
