@@ -107,7 +107,7 @@ def _tell_agents() -> Reply:
         raise Refused(f"{NAME} is a link that leaves the work tree")
     before = path.read_bytes() if path.exists() else b""
     decode(before, NAME)  # Raises a clear error if the file is not text.
-    encoding = json.detect_encoding(before)
+    encoding: str = json.detect_encoding(before)
     if before.decode(encoding).encode(encoding) != before:  # Python would write it back as little-endian.
         encoding += "-be"
     after = _with_section(before.decode(encoding)).encode(encoding)
