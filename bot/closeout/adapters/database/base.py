@@ -91,13 +91,11 @@ def _upgrade(connection: Connection) -> None:
 
 
 @contextmanager
-def failures() -> Iterator[None]:
+def failures(*also: type[Exception]) -> Iterator[None]:
+    """Turns SQLAlchemy's errors, and these, into Unavailable. The driver's own error names the cause."""
+    caught: tuple[type[Exception], ...] = (DBAPIError, *also)
     try:
         yield
-    except DBAPIError as error:
-        raise unavailable(error.orig) from error
-
-
-def unavailable(error: BaseException | None) -> Unavailable:
-    cause = str(error).partition("\n")[0]
-    return Unavailable(f"the database failed: {cause}")
+    except caught as error:
+        cause = str(error.__cause__ or error).partition("\n")[0]
+        raise Unavailable(f"the database failed: {cause}") from error

@@ -15,7 +15,8 @@ from procrastinate import App, PsycopgConnector
 from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
 from procrastinate.jobs import Status
 
-from closeout.adapters.database.postgres import Postgres, procrastinate_failures
+from closeout.adapters.database.base import failures
+from closeout.adapters.database.postgres import Postgres
 from closeout.adapters.database.subjects import Subject
 from closeout.adapters.threads import background
 
@@ -28,13 +29,13 @@ _POLL = 0.25  # Seconds. A worker drops a notification that arrives while it is 
 
 def waiting(app: App) -> set[str | None]:
     """The keys of the subjects that have been handed over, and that no worker has taken yet."""
-    with procrastinate_failures():
+    with failures(ConnectorException):
         return {job.queueing_lock for job in app.job_manager.list_jobs(status=Status.TODO.value)}
 
 
 def send(app: App, subject: Subject) -> None:
     job = app.configure_task(_TASK, queue=_QUEUE, queueing_lock=subject.key)
-    with procrastinate_failures(), suppress(AlreadyEnqueued):
+    with failures(ConnectorException), suppress(AlreadyEnqueued):
         job.defer(repository=subject.repository, name=subject.name)
 
 

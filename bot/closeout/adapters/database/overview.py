@@ -15,10 +15,6 @@ def installations(connection: Connection) -> set[int]:
     return set(connection.scalars(select(repositories.c.installation).where(repositories.c.installed)))
 
 
-def repository_ids(connection: Connection) -> list[int]:
-    return list(connection.scalars(select(repositories.c.id)))
-
-
 def digests_in_use(connection: Connection, repository: int) -> set[str]:
     """Every digest in the ledgers of what is open, whatever kind of entry holds it."""
     subjects = select(watches.c.subject).where(watches.c.repository == repository, OPEN)

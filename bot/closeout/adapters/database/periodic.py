@@ -12,10 +12,6 @@ def ensure(connection: Connection, name: str, at: float) -> None:
     connection.execute(update(chores).where(chores.c.name == name, chores.c.at > at).values(at=at))
 
 
-def names(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(chores.c.name)))
-
-
 def next_due(connection: Connection, prefix: str, now: float) -> str | None:
     query = select(chores.c.name).where(chores.c.name.startswith(prefix), chores.c.at <= now)
     name: str | None = connection.scalar(query.order_by(chores.c.at).limit(1))
@@ -36,5 +32,6 @@ def note(connection: Connection, name: str, text: str) -> None:
     connection.execute(update(chores).where(chores.c.name == name).values(notes=text))
 
 
-def drop(connection: Connection, name: str) -> None:
-    connection.execute(delete(chores).where(chores.c.name == name))
+def drop_others(connection: Connection, prefix: str, kept: set[str]) -> None:
+    query = select(chores.c.name).where(chores.c.name.startswith(prefix))
+    connection.execute(delete(chores).where(chores.c.name.in_(set(connection.scalars(query)) - kept)))

@@ -11,7 +11,7 @@ from procrastinate.exceptions import ConnectorException
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from sqlalchemy import Connection, create_engine, event
 
-from closeout.adapters.database.base import Database, LockLost, failures, unavailable
+from closeout.adapters.database.base import Database, LockLost, failures
 from closeout.adapters.threads import background
 from closeout.core.model.errors import Unavailable, WrongUsage
 
@@ -77,7 +77,7 @@ class Postgres(Database):
         """Procrastinate's synchronous API, on one connection of its own."""
         # The pool's waits between attempts to reconnect double, so it gives up early and starts over.
         connector = SyncPsycopgConnector(conninfo=self.conninfo, min_size=1, timeout=5, reconnect_timeout=3)
-        with procrastinate_failures(), App(connector=connector).open() as app:
+        with failures(ConnectorException, psycopg.Error), App(connector=connector).open() as app:
             yield app
 
     @contextmanager
@@ -160,14 +160,6 @@ def open_postgres(url: str) -> Iterator[Postgres]:
         yield database
     finally:
         database.engine.dispose()
-
-
-@contextmanager
-def procrastinate_failures() -> Iterator[None]:
-    try:
-        yield
-    except (ConnectorException, psycopg.Error) as error:
-        raise unavailable(error.__cause__ or error) from error
 
 
 def _call(connection: Connection, function: str, key: str) -> object:

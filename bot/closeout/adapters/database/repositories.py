@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, true, update
 
 from closeout.adapters.database.tables import repositories
 
@@ -31,6 +31,10 @@ def named(connection: Connection, name: str) -> InstalledRepository | None:
         return None
     found = _where(connection, (repositories.c.lower_name == name.lower()) & repositories.c.installed)
     return found[0] if len(found) == 1 else None
+
+
+def every(connection: Connection) -> list[InstalledRepository]:
+    return _where(connection, true())
 
 
 def of_installation(connection: Connection, installation: int) -> list[InstalledRepository]:

@@ -12,9 +12,9 @@ log = logging.getLogger("closeout")
 def remove_old_files(context: Context) -> None:
     """A file stays, however old, while the ledger of an open pull request or merge group names it."""
     with context.database.reading() as connection:
-        stored = [repositories.find(connection, id) for id in overview.repository_ids(connection)]
+        stored = repositories.every(connection)
     limit = time.time() - context.retention_days * 24 * 3600
-    for repository in filter(None, stored):
+    for repository in stored:
         blobs = context.blobs_of(repository)
         if context.stopping.is_set():
             return

@@ -58,12 +58,10 @@ def start_rounds(context: Context) -> None:
     with context.github.own_client() as client:
         found = listing.installations(client)
     with context.database.writing() as connection:
-        rounds = {name for name in periodic.names(connection) if name.startswith(PREFIX)}
         wanted = {f"{PREFIX}{installation}" for installation in found}
         for name in wanted:
             periodic.ensure(connection, name, time.time())
-        for name in rounds - wanted:
-            periodic.drop(connection, name)
+        periodic.drop_others(connection, PREFIX, wanted)
         for installation in before - found:
             for repository in repositories.of_installation(connection, installation):
                 repositories.save(connection, repository._replace(installed=False))
@@ -160,9 +158,8 @@ def _open_pulls(context: Context, client: Client, repository: InstalledRepositor
     """Pull requests to visit: outdated ones first, then accepted ones. They bring their merge groups."""
     with context.database.reading() as connection:
         subscribed = subscriptions.open_in(connection, repository.id)
-    listed = {
-        Subject.pull(repository.id, n): at for n, at in listing.open_pulls(client, repository.name).items()
-    }
+    pulls = listing.open_pulls(client, repository.name)
+    listed = {Subject.pull(repository.id, number): at for number, at in pulls.items()}
     groups = {subject: each.base for subject, each in subscribed.items() if subject.group_head}
     remote = context.github.remote(client, repository.id, repository.name)
     queued = {head for base in set(groups.values()) for head in listing.queued_groups(remote, base)}
