@@ -75,6 +75,12 @@ def test_a_slip_of_layout_in_an_issue_is_forgiven(body):
     assert declared.examples[0].steps == ("y",)
 
 
+@pytest.mark.parametrize("container", ["> ", "- ", "> - "])
+def test_a_comment_in_an_issue_may_outlast_its_container(container):
+    found = read_issue("#1", "", f"{container}<!--\n\n@bdd-a\n-->\n@bdd-b")
+    assert [declared.id for declared in found.scenarios] == ["b"]
+
+
 def test_status_does_not_import_the_parser():
     script = "import sys, closeout.interfaces.cli.status; sys.exit('markdown_it' in sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from markdown_it.parser_block import RuleFuncBlockType
-from markdown_it.rules_block import StateBlock, fence, html_block, paragraph
+from markdown_it.rules_block import StateBlock, fence, paragraph
 from markdown_it.token import Token
 
 from closeout.core.model.errors import Unreadable
@@ -78,12 +78,16 @@ def _fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return found
 
 
-def _long_comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A comment that starts its line, and is closed on a later one. No other HTML is a block."""
+def _long_comment(state: StateBlock, start: int, _end: int, silent: bool) -> bool:
+    """A comment that starts its line and closes on a later one, even past the end of its list or quote."""
     line = state.src[state.bMarks[start] + state.tShift[start] : state.eMarks[start]]
     opens = line.startswith("<!--") and "-->" not in line and state.sCount[start] < state.blkIndent + 4
-    closes = state.eMarks[start] < state.env["last_comment_end"]
-    return opens and closes and _with_margin(html_block, 0)(state, start, end, silent)
+    found: bool = opens and state.eMarks[start] < state.env["last_comment_end"]
+    if found and not silent:
+        closing = state.src.index("-->", state.eMarks[start])
+        state.line = start + 1 + state.src.count("\n", state.eMarks[start], closing)
+        state.push("html_block", "", 0).map = [start, state.line]
+    return found
 
 
 _PARSER = markdown.parser(maxNesting=100).disable(["code", "hr", "lheading", "reference"])
