@@ -15,7 +15,7 @@ from closeout.interfaces.cli.console import plain, write
 from closeout.interfaces.cli.options import LedgerChoice
 from closeout.interfaces.cli.progress import LiveProgress
 from closeout.interfaces.cli.remote import connect
-from closeout.workflows.run.commands import Recorded
+from closeout.workflows.run.session import Recorded
 
 # Seconds between polls. The wait grows, because each poll spends the caller's rate limit on GitHub.
 SHORTEST_WAIT, LONGEST_WAIT = 0.2, 5

@@ -26,7 +26,7 @@ from closeout.interfaces.cli.console import BLOCKED, CANCELLED, FAILED, OK, Repl
 from closeout.interfaces.cli.options import LedgerChoice, either_ledger, here
 from closeout.interfaces.cli.remote import connect
 from closeout.workflows.gate.branch import Branch
-from closeout.workflows.review import start as workflow
+from closeout.workflows.review import start
 from closeout.workflows.review.receipts import file_receipt
 from closeout.workflows.run.sinks import LOCAL
 
@@ -70,7 +70,7 @@ def review(
         return _reply([connect(ledger).file_receipt(receipt)], None)
     branch = ledger.branch(repository)
     if criteria:
-        return _criteria(workflow.current(branch.gate, save=False))
+        return _criteria(start.current(branch.gate, save=False))
     if receipt:
         records, refusals = [file_receipt(branch.gate, receipt, dry_run=dry_run)], list[str]()
     else:
@@ -80,7 +80,7 @@ def review(
             return Reply({"reviews": [], "errors": [str(error)]}, status=CANCELLED, errors=[str(error)])
     if not dry_run:
         branch.remember()
-    return _reply(records, workflow.current(branch.gate, save=False), refusals, dry_run)
+    return _reply(records, start.current(branch.gate, save=False), refusals, dry_run)
 
 
 def _identity(options: Mapping[str, str | None], prefix: str = "") -> Identity:
@@ -112,18 +112,18 @@ def _run(
     chosen: str | None,
     dry_run: bool,
 ) -> tuple[list[ReviewRecord], list[str]]:
-    case = workflow.current(branch.gate, author.provider, save=not dry_run)
+    case = start.current(branch.gate, author.provider, save=not dry_run)
     if case.pinned.errors:
         raise Refused(f"the pinned policy is invalid: {case.pinned.errors[0]}")
     items = [review_plan.item_named(case, item)] if item else review_plan.wanted_reviews(case)
-    files, operator = workflow.git_files(repository.git), Operator(os.environ, repository.root)
+    files, operator = start.git_files(repository.git), Operator(os.environ, repository.root)
     records, refusals = [], list[str]()
     with cancelled_by_signals() as cancelled:
-        environment = workflow.ReviewEnvironment(branch.gate, files, LOCAL, operator, cancelled)
+        environment = start.ReviewEnvironment(branch.gate, files, LOCAL, operator, cancelled)
         for each in items:
             write(sys.stderr, f"Reviewing {case.facts.head[:7]} for {each.id}\n")
             try:
-                records.append(workflow.review(environment, each.id, author, chosen, dry_run))
+                records.append(start.review(environment, each.id, author, chosen, dry_run))
             except Refused as refusal:
                 refusals += refusal.reasons
     return records, refusals

@@ -23,8 +23,8 @@ from closeout.interfaces.cli.progress import LiveProgress, run_table
 from closeout.interfaces.cli.remote import open_sink
 from closeout.workflows.gate.branch import open_branch
 from closeout.workflows.gate.policies import draft_policy
-from closeout.workflows.run import commands as running
-from closeout.workflows.run import partial, tasks
+from closeout.workflows.run import commands, partial, tasks
+from closeout.workflows.run.session import Recorded
 from closeout.workflows.run.sinks import DryRunSink, Plan, RunSink
 
 
@@ -126,13 +126,13 @@ def run(
     if branch:
         branch.remember()
 
-    open_environment = running.trial_environment if policy is not None else running.checkout_environment
+    open_environment = commands.trial_environment if policy is not None else commands.checkout_environment
     variables = command_environment(os.environ, reporting=remote)
     with (
         cancelled_by_signals() as cancelled,
         open_environment(repository, variables, LiveProgress(), cancelled) as environment,
     ):
-        recorded = running.run(environment, sink, plan, selection, submit=not no_submit)
+        recorded = commands.run(environment, sink, plan, selection, submit=not no_submit)
     return _reply(recorded, _note(plan, recorded, draft=policy is not None, submitted=not no_submit))
 
 
@@ -160,7 +160,7 @@ def _from_root(repository: Repository, name: str) -> str:
     return exact(bytes(path.relative_to(repository.root)))
 
 
-def _note(plan: Plan, recorded: running.Recorded, draft: bool, submitted: bool) -> str | None:
+def _note(plan: Plan, recorded: Recorded, draft: bool, submitted: bool) -> str | None:
     if recorded.runs and draft:
         return "This tried a draft policy: nothing was recorded, and nothing is proven."
     if any(record.partial for record in recorded.runs):
@@ -174,7 +174,7 @@ def _note(plan: Plan, recorded: running.Recorded, draft: bool, submitted: bool) 
     return "Nothing to run: no command is waiting for proof. `closeout status` shows the verdict."
 
 
-def _reply(recorded: running.Recorded, note: str | None) -> Reply:
+def _reply(recorded: Recorded, note: str | None) -> Reply:
     states = {record.state for record in recorded.runs}
     if recorded.cancelled:
         status = CANCELLED

@@ -10,8 +10,8 @@ from closeout.adapters.process.environment import Environment
 from closeout.core.model.errors import Refused
 from closeout.core.model.records import RunRecord
 from closeout.core.model.wording import code
-from closeout.workflows.run.commands import Recorded, checkout_environment, run
-from closeout.workflows.run.session import new_id
+from closeout.workflows.run.commands import checkout_environment, run
+from closeout.workflows.run.session import Recorded, new_id
 from closeout.workflows.run.sinks import Plan, RunSink
 from closeout.workflows.run.tasks import Selection
 

@@ -16,8 +16,8 @@ from closeout.core.model.wording import code, short
 from closeout.workflows.action.plan import plan_from_github
 from closeout.workflows.action.sink import BundleSink
 from closeout.workflows.gate.policies import resolve_policy
-from closeout.workflows.run import commands as running
-from closeout.workflows.run import tasks
+from closeout.workflows.run import commands, tasks
+from closeout.workflows.run.checkout import RunEnvironment
 from closeout.workflows.run.sinks import DryRunSink, Plan, RunSink, ServerSink
 from closeout.workflows.run.tasks import Selection
 
@@ -67,7 +67,7 @@ class JobReport:
         return "refused" if self.refusals else "passed" if self.runs else "skipped"
 
 
-def record(job: RecordingJob, env: running.RunEnvironment, wanted: Wanted) -> JobReport:
+def record(job: RecordingJob, env: RunEnvironment, wanted: Wanted) -> JobReport:
     head, remarks = job.source.head, []
     if job.checkout.switch_to(head):
         remarks.append(f"Checked out the head, {code(short(head))}, since proof belongs to that commit.")
@@ -92,7 +92,7 @@ def record(job: RecordingJob, env: running.RunEnvironment, wanted: Wanted) -> Jo
         remarks.append(f"Nothing to run: {why}.")
     if plan.merge_base and any(task.red_tests for task in selection.tasks):
         job.checkout.fetch(plan.merge_base)
-    recorded = running.run(env, DryRunSink(draft, head, job.checkout) if trial else sink, plan, selection)
+    recorded = commands.run(env, DryRunSink(draft, head, job.checkout) if trial else sink, plan, selection)
     if sink.outage:
         remarks.append(f"The server stopped answering, so the runs go in an artifact: {sink.outage}.")
     return JobReport(

@@ -42,7 +42,7 @@ from closeout.workflows.bundles.reviews import RECORDER
 from closeout.workflows.gate.evaluate import Gate, update_ledger
 from closeout.workflows.gate.policies import live_and_held
 from closeout.workflows.github.repository import GatheredFacts
-from closeout.workflows.review import start as reviews
+from closeout.workflows.review import start
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,7 +134,7 @@ def _claim_and_review(job: ReviewJob, gate: Gate, case: Case, item: ReviewItem, 
     review_claims.post(job.remote, case.facts.head, item.id, url, "pending", "The reviewer is at work")
 
     tarballs = Tarballs(job.remote)
-    env = reviews.ReviewEnvironment(
+    env = start.ReviewEnvironment(
         gate,
         lambda commit: tarballs.files(tarballs.tree(commit), commit),
         RECORDER,
@@ -142,9 +142,9 @@ def _claim_and_review(job: ReviewJob, gate: Gate, case: Case, item: ReviewItem, 
         job.cancelled,
     )
     try:
-        result = reviews.review(env, item.id)
+        result = start.review(env, item.id)
     except CloseoutError as error:
-        result = structs.replace(reviews.new_record(case, item, Identity()), fault=str(error))
+        result = structs.replace(start.new_record(case, item, Identity()), fault=str(error))
     left = LeftReview(claim=url, base=case.facts.base, observing=case.mode == "observe", review=result)
     job.left.append(left)
     (job.folder / bundle.REVIEWS).write_bytes(msgspec.json.encode(job.left))

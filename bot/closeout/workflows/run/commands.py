@@ -16,8 +16,6 @@ from closeout.workflows.run.session import Progress, Recorded, RunSession
 from closeout.workflows.run.sinks import Plan, RunSink
 from closeout.workflows.run.tasks import Selection
 
-__all__ = ["Progress", "Recorded", "RunEnvironment", "checkout_environment", "run", "trial_environment"]
-
 
 @contextmanager
 def checkout_environment(
