@@ -18,8 +18,9 @@ DOOMED = """
 import sys, threading
 from pathlib import Path
 from closeout.adapters.containers import *
-from closeout.adapters.git import Git
-from closeout.core.policy import Container
+from closeout.adapters.git.repository import Git
+from closeout.adapters.git.tree import commit_tree
+from closeout.core.model.policy import Container
 
 owner, address, repository, image = sys.argv[1:]
 git = Git(Path(repository))
@@ -28,7 +29,7 @@ with (
     files_from_git(commit_tree(git, "HEAD"), git) as files,
     open_sandbox(Engine(Path(owner), address), container, f"FROM {image}", files, ()) as sandbox,
 ):
-    command = Command(["sh", "-c", "echo ready; sleep 600"], 600)
+    command = SandboxCommand(["sh", "-c", "echo ready; sleep 600"], 600)
     sandbox.run(command, open(1, "wb", buffering=0).write, threading.Event(), Path(owner))
 """
 
