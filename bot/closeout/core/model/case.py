@@ -1,7 +1,7 @@
 """Everything that a verdict is worked out from."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Literal
@@ -17,6 +17,10 @@ SETTLING = timedelta(seconds=60)  # GitHub takes a moment to queue a new head's 
 OVERDUE = timedelta(minutes=15)  # What has not started by now is not going to.
 
 
+# By path and protected keys: the digests of their values at the merge base and at the head.
+KeyValues = Mapping[tuple[str, tuple[str, ...]], tuple[str, str]]
+
+
 @dataclass(frozen=True)
 class Policies:
     """The policy at each commit that matters."""
@@ -25,6 +29,7 @@ class Policies:
     held: LoadedPolicy  # At the ledger's last pin.
     merge_base_digest: str
     proposed: LoadedPolicy | None = None  # At the head, if it edits the policy. Never used to judge.
+    key_values: KeyValues = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from closeout.core.model import globs
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Change
-from closeout.core.model.policy import POLICY_PATHS, BaseItem, CommandItem
+from closeout.core.model.policy import POLICY_PATHS, BaseItem, CommandItem, ProtectedKeys
 from closeout.core.model.values import digest
 from closeout.core.model.wording import code
 
@@ -26,7 +26,25 @@ def why_skipped(case: Case, item: BaseItem) -> str | None:
 def protected(case: Case) -> list[Change]:
     """The live policy adds to the list, or an old pin could edit the rules of later pull requests."""
     patterns = [*POLICY_PATHS, *WORKFLOW_FILES, *case.pinned.files, *case.policies.live.files]
-    return matching(case, [*patterns, *case.policy.protect, *case.settings.protect])
+    entries = dict.fromkeys([*case.policy.protect, *case.settings.protect])
+    whole = set(matching(case, [*patterns, *(entry for entry in entries if isinstance(entry, str))]))
+    keyed = [entry for entry in entries if isinstance(entry, ProtectedKeys)]
+    found = (change if change in whole else _of_keys(case, change, keyed) for change in case.facts.changes)
+    return list(filter(None, found))
+
+
+def _of_keys(case: Case, change: Change, entries: list[ProtectedKeys]) -> Change | None:
+    """The change to the protected keys alone, so that its approval outlasts a later version bump."""
+    values = [
+        case.policies.key_values.get((path, entry.keys))
+        for entry in entries
+        for path in change.paths
+        if globs.matches(path, [entry.path])
+    ]
+    if None in values:
+        return change
+    changed = [pair for pair in values if pair and pair[0] != pair[1]]
+    return Change(change.path, change.previous, digest(changed)) if changed else None
 
 
 def matching(case: Case, patterns: Iterable[str]) -> list[Change]:

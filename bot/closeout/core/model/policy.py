@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
 from pydantic.alias_generators import to_camel
 
 from closeout.core.model import policy_values as v
@@ -172,6 +172,21 @@ class AgentAccounts(Model):
         return self
 
 
+class ProtectedKeys(Model):
+    """Keys of a JSON, TOML or YAML file. The rest of it may change with no approval."""
+
+    path: v.Pattern = Field(
+        description="The file, or a pattern. Its ending gives its format; JSON by default."
+    )
+    keys: v.Some[v.Text] = Field(description="Keys such as `scripts`, or `tool.pytest` for a nested one.")
+
+
+Protected = Annotated[
+    Annotated[v.Pattern, Tag("[pattern]")] | Annotated[ProtectedKeys, Tag("[keys]")],
+    Discriminator(lambda entry: "[keys]" if isinstance(entry, dict | ProtectedKeys) else "[pattern]"),
+]
+
+
 class Import(Model):
     path: v.FilePath = Field(description="A file of items, from the repository's root.")
     as_: v.Id = Field(alias="as", description="The prefix of its ids: `quality` gives `quality/lint`.")
@@ -198,8 +213,8 @@ class Policy(Model):
         Maintainers.model_construct(), description="Who may approve and give feedback."
     )
     agents: tuple[AgentAccounts, ...] = Field((), description="More accounts of coding agents.")
-    protect: tuple[v.Pattern, ...] = Field(
-        (), description="More files whose change a maintainer must approve."
+    protect: tuple[Protected, ...] = Field(
+        (), description="More files, or keys of files, whose change a maintainer must approve."
     )
     ignore: tuple[v.Pattern, ...] = Field((), description="Untracked files that do not make a run dirty.")
     imports: tuple[Import, ...] = Field((), description="Other files whose items are required too.")

@@ -31,7 +31,7 @@ _BOUNDS = {
 def explain(error: ErrorDetails, model: type[Model]) -> tuple[KeyPath, str]:
     """Where the error is in the file, and what to do about it."""
     kind, found, context = error["type"], error["input"], error.get("ctx", {})
-    where = [step for step in error["loc"] if step != "[key]"]
+    where = [step for step in error["loc"] if step not in ("[key]", "[keys]", "[pattern]")]
     if where[:1] == ["items"]:
         del where[2:3]  # pydantic puts the item's kind here.
     if kind == "extra_forbidden":

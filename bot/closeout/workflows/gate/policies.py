@@ -16,6 +16,7 @@ from closeout.core.model.ledger import Pin
 from closeout.core.model.policy import POLICY_PATHS, LoadedPolicy
 from closeout.core.model.verdict import PinnedPolicy
 from closeout.formats.policy import load_policy
+from closeout.workflows.gate.protected_keys import key_values
 
 
 def resolve_policy(commits: Commits, commit: str) -> LoadedPolicy:
@@ -49,4 +50,5 @@ def policies_of(commits: Commits, facts: Facts, pin: Pin | None) -> Policies:
     live, held = live_and_held(commits, facts.base_tip, pin)
     merge_base = resolve_policy(commits, facts.merge_base)
     edited = facts.changes and globs.matching(facts.changed_paths, (*POLICY_PATHS, *live.files, *held.files))
-    return Policies(live, held, merge_base.digest, resolve_policy(commits, facts.head) if edited else None)
+    proposed = resolve_policy(commits, facts.head) if edited else None
+    return Policies(live, held, merge_base.digest, proposed, key_values(commits, facts, [live, held]))

@@ -1,0 +1,39 @@
+"""Reading the keys that `protect` names, at the merge base and at the head."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
+
+from closeout.adapters.ports import Commits
+from closeout.core.model import globs
+from closeout.core.model.case import KeyValues
+from closeout.core.model.errors import Unreadable
+from closeout.core.model.facts import Facts
+from closeout.core.model.policy import LoadedPolicy, ProtectedKeys
+from closeout.core.model.values import digest
+from closeout.formats.settings_file import values_of
+
+MAX_FILES = 50  # Each costs requests to GitHub. The rest count as changed.
+
+
+def key_values(commits: Commits, facts: Facts, policies: Iterable[LoadedPolicy]) -> KeyValues:
+    """A file that cannot be parsed is left out, and so counts as changed."""
+
+    def read(commit: str, path: str, keys: tuple[str, ...]) -> str:
+        def load() -> str:
+            return digest(values_of(keys, path, commits.read_files(commit, [path]).get(path)))
+
+        return commits.cached(("keys", commit, path, keys), load)
+
+    entries = [e for loaded in policies if loaded.policy for e in loaded.policy.protect]
+    wanted = dict.fromkeys(
+        (path, entry.keys)
+        for entry in entries
+        if isinstance(entry, ProtectedKeys)
+        for path in globs.matching(facts.changed_paths, [entry.path])
+    )
+    values = {}
+    for path, keys in islice(wanted, MAX_FILES):
+        with suppress(Unreadable):
+            values[path, keys] = read(facts.merge_base, path, keys), read(facts.head, path, keys)
+    return values
