@@ -127,3 +127,58 @@ def test_an_ordinary_report_starts_at_the_current_folder_and_stays_excused(proje
     monkeypatch.chdir(repo.path / "app")
     assert closeout("run", "--cucumber", "r.ndjson", "--", "cp", PASSING, "r.ndjson").status == 0
     assert closeout("run", "tests").status == 0
+
+
+AGE = "touch -d 2020-01-01 run.bat app.txt; git update-index --refresh"  # Git rereads a file that is new.
+
+
+@pytest.mark.parametrize(
+    ("script", "cause", "step", "rest"),
+    [
+        (
+            "git sparse-checkout set .acpdash",
+            "sparse checkout leaves out `a/x`",
+            "git sparse-checkout disable",
+            "",
+        ),
+        (
+            f"{AGE}; echo '*.bat text eol=crlf' > .gitattributes; git add .gitattributes; git commit -qm x",
+            "line ends",
+            "git add --renormalize .",
+            "; git commit -qm x",
+        ),
+        (
+            f"git config core.autocrlf true; rm app.txt; git restore .; {AGE};"
+            " git config core.autocrlf false",
+            "line ends",
+            "restore",
+            None,
+        ),
+        (
+            f"git update-index --skip-worktree app.txt; {EDIT}",
+            "overlook",
+            "git update-index --no-skip-worktree",
+            " app.txt; git restore app.txt",
+        ),
+        (
+            f"git update-index --assume-unchanged app.txt; {EDIT}",
+            "overlook",
+            "git update-index --no-assume-unchanged",
+            " app.txt; git restore app.txt",
+        ),
+        ("git config core.fileMode false; chmod +x app.txt", "executable bit", "chmod", " -x app.txt"),
+    ],
+)
+def test_where_git_status_is_clean_the_advice_names_the_cause_and_works(
+    project, closeout, script, cause, step, rest
+):
+    repo = project(command(), files={"a/x": "", "run.bat": "a\r\nb\r\n"})
+    subprocess.run(["sh", "-ec", script], check=True)
+    assert not repo.git("status", "--short")
+    [_, advice] = closeout("run").json["errors"]
+    assert cause in advice
+    assert step in advice
+    subprocess.run(
+        ["sh", "-ec", "rm app.txt; git restore app.txt" if rest is None else step + rest], check=True
+    )
+    assert closeout("run").status == 0

@@ -132,7 +132,7 @@ class CheckoutRunner:
         if found.commit != head:
             raise Refused(f"{short(found.commit)} is checked out, but the head to prove is {short(head)}")
         if not task.partial and (unexcused := self._dirt(task, found)).paths:
-            raise unexcused.refusal(self._env.repository.git.tree(head))
+            raise unexcused.refusal(self._env.repository.git, head)
         return found
 
     def _checkout_after(self, task: Task, before: Differences) -> WorkTreeState:
