@@ -1,3 +1,7 @@
+import re
+from itertools import product
+from random import Random
+
 import pytest
 
 from closeout.core.model.globs import matches, matching
@@ -28,3 +32,20 @@ def test_pattern(pattern, hits, misses):
 def test_any_pattern_may_match():
     assert matches("b", ["a", "b"])
     assert not matches("b", [])
+
+
+def by_backtracking(pattern):
+    """The plain translation, which is too slow for many wildcards."""
+    pieces = re.split(r"((?:(?<=/)|^)(?:\*{2,}/)+|\*+|\?)", pattern + "**" * pattern.endswith("/"))
+    wild = {"?": "[^/]", "*": "[^/]*"}
+    pieces[1::2] = ["(?:.*/)?" if piece.endswith("/") else wild.get(piece, ".*") for piece in pieces[1::2]]
+    return re.compile("".join(pieces))
+
+
+def test_never_trying_a_wildcard_again_loses_no_match():
+    paths = ["".join(letters) for size in range(1, 7) for letters in product("ab/", repeat=size)]
+    choose = Random(0).choices
+    for pattern in (
+        "".join(choose(["a", "b", "/", "?", "*", "*", "**", "**/"], k=n % 7 + 1)) for n in range(400)
+    ):
+        assert matching(paths, [pattern]) == list(filter(by_backtracking(pattern).fullmatch, paths)), pattern

@@ -19,7 +19,7 @@ EngineMessage = dict[str, Any]
 
 _DOCKERFILE = ".closeout.Dockerfile"
 # A line with its continuations, between which comments and empty lines may stand.
-_INSTRUCTION = re.compile(r"[ \t]*#.*\n|(?:.*\\[ \t]*\n(?:[ \t]*(?:#.*)?\n)*)*.*\n")
+_INSTRUCTION = re.compile(r"[ \t]*#.*\n|(?:.*\\[ \t]*\n(?:[ \t]*(?:#.*)?\n)*)*+(?:.*\n|\Z)")
 _STEP = re.compile(r"Step \d+/\d+ : (\w+)")
 
 

@@ -51,7 +51,7 @@ def scan(
             result.folders.add(path)
             continue
         result.modified[path] = member.modified
-        is_wanted = path not in files.tracked and globs.matches(path, wanted) and _up_to_git(path) == path
+        is_wanted = path not in files.tracked and globs.finds(path, wanted) and _up_to_git(path) == path
         if not is_wanted:
             result.found[path] = _fingerprint(member, member.content, result.found)
         elif member.kind not in ("file", "executable"):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from closeout.adapters.os_text import exact, native
 
-_PREFIX_OF_A_PROGRAM = re.compile(r"""(/[^\s'"=:]*)/bin/""")
+_PREFIX_OF_A_PROGRAM = re.compile(r"""(?<![^\s'"=:])[^\s'"=:/]*+(/[^\s'"=:]*)/bin/""")
 _FINDER_MAPPING = re.compile(r"^MAPPING\b.*", re.MULTILINE)
 _MAPPED = re.compile(r"""['"]([\w.]+)['"]: ['"](/[^'"]+)['"]""")
 

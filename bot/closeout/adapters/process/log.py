@@ -1,16 +1,17 @@
 """A command's output with secrets masked, and the part of it that is kept."""
 
 import re
+import string
 from collections.abc import Iterable
 
 MAX_BYTES = 1_000_000
 MASK = b"***"
 
 _TOKEN_STARTS = (b"ghp_", b"gho_", b"ghu_", b"ghs_", b"ghr_", b"github_pat_")
-_TOKEN_START = b"(?:" + b"|".join(_TOKEN_STARTS) + b")"
+_TOKEN_START = re.compile(b"(?:" + b"|".join(_TOKEN_STARTS) + b")")
 _LONGEST_TOKEN = 4096
-_TOKEN = _TOKEN_START + rb"\w{6}[\w.-]{14,%d}" % _LONGEST_TOKEN
-_UNFINISHED_TOKEN = re.compile(_TOKEN_START + rb"[\w.-]*\Z")
+_TOKEN = _TOKEN_START.pattern + rb"\w{6}[\w.-]{14,%d}" % _LONGEST_TOKEN
+_TOKEN_CHARACTERS = f"{string.ascii_letters}{string.digits}_.-".encode()
 
 
 class Masker:
@@ -40,7 +41,8 @@ class Masker:
         return self._pattern.sub(MASK, held)
 
     def _start_of_partial_secret(self, data: bytes) -> int:
-        token = _UNFINISHED_TOKEN.search(data, max(0, len(data) - _LONGEST_TOKEN))
+        last_word = len(data.rstrip(_TOKEN_CHARACTERS))
+        token = _TOKEN_START.search(data, max(last_word, len(data) - _LONGEST_TOKEN))
         first = token.start() if token else len(data)
         for secret in self._starts:
             position = data.find(secret[:1], max(0, len(data) - len(secret) + 1), first)

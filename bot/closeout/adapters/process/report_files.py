@@ -1,13 +1,13 @@
 """The reports and captures that a run wrote."""
 
 import os
-import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
-from closeout.adapters.os_text import exact, native, readable
+from closeout.adapters.os_text import native, readable
+from closeout.adapters.process.find_files import find_files
 from closeout.adapters.storage.blobs import MAX_BYTES, Blobs
-from closeout.core.model import globs
 from closeout.core.model.errors import Refused
 from closeout.core.model.records import ProofFile, Report, ReportFormat
 from closeout.core.model.wording import code, listing
@@ -27,15 +27,14 @@ class ReportFiles:
         captures: Sequence[str] = (),
     ) -> None:
         self._root, self._patterns, self._tracked, self._captures = root, patterns, tracked, captures
-        found = (path for pattern in (*patterns, *captures) for path in self._matching(pattern))
-        self._before = {path: self._stamp(path) for path in found}
+        self._before = {path: self._stamp(path) for found in self._find().values() for path in found}
 
     def collect(self, blobs: Blobs) -> tuple[list[Report], list[str]]:
         """Stores the reports. Also returns a sentence for each one that is absent or cannot be taken."""
         reports: dict[str, Report] = {}
         problems = []
         for pattern, format in self._patterns.items():
-            found = sorted(self._matching(pattern))
+            found = sorted(self._after[pattern])
             fresh = list(filter(self._is_fresh, found))
             if not fresh:
                 problems.append(self._why_none(pattern, found))
@@ -53,7 +52,7 @@ class ReportFiles:
 
     def collect_captures(self, blobs: Blobs) -> tuple[list[ProofFile], list[str]]:
         """Stores the captures. None need exist: some runners take a screenshot only on a failure."""
-        found = {path for pattern in self._captures for path in self._matching(pattern)}
+        found = {path for pattern in self._captures for path in self._after[pattern]}
         fresh = sorted(filter(self._is_fresh, found))
         if len(fresh) > MAX_CAPTURES:
             return [], [f"the run wrote {len(fresh):,} captures, and the limit is {MAX_CAPTURES:,}"]
@@ -96,14 +95,9 @@ class ReportFiles:
             return ()
         return status.st_ino, status.st_mtime_ns, status.st_size
 
-    def _matching(self, pattern: str) -> list[str]:
-        literal, *wild = re.split(r"[*?]", pattern, maxsplit=1)
-        if not wild and not pattern.endswith("/"):
-            return [pattern] if os.path.lexists(self._root / native(pattern)) else []
-        return globs.matching(self._files_under(literal.rpartition("/")[0]), [pattern])
+    @cached_property
+    def _after(self) -> Mapping[str, list[str]]:
+        return self._find()
 
-    def _files_under(self, start: str) -> Iterator[str]:
-        for folder, folders, files in os.walk(self._root / native(start)):
-            folders[:] = [name for name in folders if name != ".git"]
-            prefix = Path(folder).relative_to(self._root)
-            yield from (exact(bytes(prefix / name)) for name in files)
+    def _find(self) -> Mapping[str, list[str]]:
+        return find_files(self._root, [*self._patterns, *self._captures])

@@ -7,7 +7,10 @@ from unicodedata import normalize
 
 # A glob library takes a tenth of `closeout status`'s time to import, and has rules of its own.
 # Brackets are text: frameworks name folders `[id]`, and a character class would miss them.
-_WILDCARD = re.compile(r"((?:(?<=/)|^)(?:\*{2,}/)+|\*+|\?)")
+_ACROSS_FOLDERS = re.compile(r"((?:(?<=/)|^)(?:\*{2,}/)+|\*{2,})")
+
+# Folders with far more files than the project, and none of its reports or captures.
+_NOT_SEARCHED = frozenset({".git", "node_modules", "site-packages"})
 
 
 def matches(path: str, patterns: Iterable[str]) -> bool:
@@ -25,12 +28,30 @@ def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
     return lambda path: bool(patterns) and either.fullmatch(normalize("NFC", path)) is not None
 
 
+def unsearched_folders(pattern: str) -> frozenset[str]:
+    """The names of the folders in which a pattern for reports or captures finds nothing."""
+    return _NOT_SEARCHED.difference(pattern.split("/"))
+
+
+def finds(path: str, patterns: Iterable[str]) -> bool:
+    """Whether a pattern for reports or captures finds the file."""
+    return any(matches(path, [p]) and unsearched_folders(p).isdisjoint(path.split("/")) for p in patterns)
+
+
 def _expression(pattern: str) -> str:
-    pieces = _WILDCARD.split(f"{pattern}**" if pattern.endswith("/") else pattern)
-    return "".join(_wildcard(piece) if odd % 2 else re.escape(piece) for odd, piece in enumerate(pieces))
+    """Each wildcard stops at the first place where the text after it fits, and is never tried again.
+
+    A later place could only leave less for the rest, and trying them all takes exponential time.
+    """
+    pieces = _ACROSS_FOLDERS.split(f"{pattern}**" if pattern.endswith("/") else pattern)
+    gaps = ["", *("(?:[^/]*/)*?" if stars.endswith("/") else ".*?" for stars in pieces[1::2])]
+    parts = [[_literal(text) for text in part.split("*")] for part in pieces[::2]]
+    parts[-1][-1] += r"\Z"
+    return "".join(
+        f"(?>{gap}{first}{''.join(f'(?>[^/]*?{text})' for text in rest)})"
+        for gap, (first, *rest) in zip(gaps, parts, strict=True)
+    )
 
 
-def _wildcard(text: str) -> str:
-    if text.endswith("/"):
-        return "(?:.*/)?"
-    return {"?": "[^/]", "*": "[^/]*"}.get(text, ".*")
+def _literal(text: str) -> str:
+    return "[^/]".join(map(re.escape, text.split("?")))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from closeout.core.model.errors import Unreadable
@@ -11,12 +12,12 @@ from closeout.formats.loose import table, text, texts
 from closeout.formats.text import decode
 from closeout.formats.yaml_tree import YamlError, parse_yaml
 
-EXPRESSION = re.compile(r"\$\{\{\s*(.*?)\s*\}\}", re.S)
+EXPRESSION = re.compile(r"\$\{\{\s*+((?:\s*+(?!\}\}|\$\{\{)\S)*+)\s*+\}\}")
 _PATH = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 _ALWAYS = ("always()", "!cancelled()")
 _SOURCES = ("ref", "repository")
 _FETCHES_A_PULL = re.compile(
-    r"\bgh\s+pr\s+checkout\b|\bgit\s.*\b(fetch|pull|checkout|switch)\s.*(pull/|\$\{\{)"
+    r"\bgh\s+pr\s+checkout\b|^(?>.*?\bgit\s)(?>.*?\b(fetch|pull|checkout|switch)\s).*(pull/|\$\{\{)", re.M
 )
 _LONGEST_NAME = 100  # GitHub cuts a job's name here.
 
@@ -52,15 +53,19 @@ class Workflow:
             return "its branch filter leaves out the base"
         return None
 
-    def job_skip_risk(self, id: str, dependants: tuple[str, ...] = ()) -> str | None:
+    def job_skip_risk(self, id: str) -> str | None:
         """Why that job might be skipped."""
-        job = self.jobs.get(id, {})
-        if given := condition(job):
-            return None if given in _ALWAYS else "it has a condition"
-        chain = (*dependants, id)
-        if any(need in chain or self.job_skip_risk(need, chain) for need in texts(job.get("needs"))):
-            return "it needs a job that may be skipped"
-        return None
+        if id not in self._may_be_skipped:
+            return None
+        return "it has a condition" if condition(self.jobs[id]) else "it needs a job that may be skipped"
+
+    @cached_property
+    def _may_be_skipped(self) -> set[str]:
+        unsure = {id for id, job in self.jobs.items() if condition(job) not in _ALWAYS}
+        needs = {id: texts(self.jobs[id].get("needs")) for id in unsure if not condition(self.jobs[id])}
+        while sure := {id for id in unsure & needs.keys() if unsure.isdisjoint(needs[id])}:
+            unsure -= sure
+        return unsure
 
 
 class CiChecks(NamedTuple):
@@ -185,10 +190,15 @@ def _fits(pattern: str, check: _Check) -> bool:
 
 
 def _matches(pattern: str, name: str) -> bool:
-    special = {"**": ".*", "*": "[^/]*", "?": "?", "+": "+"}
-    pieces = re.findall(r"\\.|\*\*|\[[\w-]+\]|.", pattern)
-    expression = "".join(special.get(p) or (p if len(p) > 2 else re.escape(p[-1])) for p in pieces)
-    try:
-        return re.fullmatch(expression, name) is not None
-    except re.error:
-        return False
+    """Follows every place that each piece can end at. One expression would take exponential time."""
+    ends = {0}
+    for piece, repeat in re.findall(r"(\\.|\*\*|\[[\w-]+\]|.)([?+]?)", pattern):
+        one = piece if len(piece) > 2 else re.escape(piece[-1])
+        try:
+            expression = re.compile({"**": ".*", "*": "[^/]*"}.get(piece, one + repeat))
+        except re.error:
+            return False
+        shortest = 0 if expression.fullmatch("") else 1
+        longest = filter(None, (expression.match(name, start) for start in ends))
+        ends = {end for found in longest for end in range(found.start() + shortest, found.end() + 1)}
+    return len(name) in ends

@@ -10,7 +10,7 @@ from closeout.formats.issue.markdown import Piece
 
 _GHERKIN_FENCES = ("gherkin", "feature", "cucumber")
 _LANGUAGE = re.compile(r"\s*#\s*language\s*:\s*([a-zA-Z_-]+)\s*$")
-_TAGS = re.compile(r"\s*@\S+(?:\s+@\S+)*(?:\s+#.*)?\s*$")
+_TAGS = re.compile(r"\s*@\S+(?:\s+@\S+)*(?:\s+#.*+)?\s*$")
 _BULLET = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 _LIKE_A_HEADING = re.compile(r"\w[\w ]*:")
 

@@ -14,7 +14,7 @@ QUIET_SECONDS = 30
 COLOURS = {"passed": 32, "failed": 31}
 _FAILURES_SHOWN = 10
 ESCAPE_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_LINE_END = re.compile(r"\r*\n|\r")
+_LINE_END = re.compile(r"\r+\n?|\n")
 
 
 class LiveProgress:

@@ -1,0 +1,76 @@
+"""Patterns and scanners on texts that make backtracking explode.
+
+`re` cannot count its steps, so each text is sized to take hours with backtracking, and moments without.
+"""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from closeout.adapters.process.find_files import find_files
+from closeout.core.model import globs
+
+CASES = {
+    "core.model.globs": """
+assert not matches("a-" * 120 + ".txt", ["*-" * 30 + "*.png"])
+assert not matches("a/" * 2000 + "b", ["**/a/**a**/a/**/*.png"])
+""",
+    "formats.github.workflows": """
+assert not selects(["*-" * 30 + "x", "a+" * 30 + "x"], "a-" * 120)
+assert not selects(["a+" * 30 + "x"], "a" * 200)
+assert condition({"if": "${{" + " " * 10**6 + "x" + " " * 10**6}) == "${{x"
+assert condition({"if": "${{" * 10**6})
+assert not may_check_out_a_pull({"run": "git fetch " * 10**5})
+jobs = {f"j{n}": {"needs": [f"j{earlier}" for earlier in range(n)]} for n in range(60)}
+assert Workflow("", "", {}, None, jobs).job_skip_risk("j59") is None
+""",
+    "interfaces.cli.progress": r"LiveProgress().output(b'\r' * 10**7)",
+    "adapters.containers.images": r"""
+assert len(_INSTRUCTION.findall("RUN a \\\n" + "# b \\\n" * 10**5)[0]) > 10**5
+""",
+    "adapters.git.head_paths": "assert editable_installs(Path('.'), {}, ['/' * 10**7]) == []",
+    "formats.issue.blocks": r"assert not _TAGS.match('@a #' + ' ' * 10**7 + '\nx')",
+}
+
+
+@pytest.mark.parametrize("module", CASES)
+def test_it_ends(module):
+    script = f"import closeout.{module} as module\nglobals().update(vars(module))\n{CASES[module]}"
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=300)
+
+
+@pytest.mark.parametrize(
+    ("patterns", "found", "listed"),
+    [
+        (
+            ["**/*.png", "**/*.webm", "**/*.zip"],
+            ["a.png", "out/deep/b.png"],
+            [".", "out", "out/deep", "venv"],
+        ),
+        (["*.png"], ["a.png"], ["."]),
+        (["out/*/*.png"], ["out/deep/b.png"], ["out", "out/deep"]),
+        (["node_modules/"], ["node_modules/p/c.png"], ["node_modules", "node_modules/p"]),
+        (
+            ["**/node_modules/**"],
+            ["node_modules/p/c.png"],
+            [".", "node_modules", "node_modules/p", "out", "out/deep", "venv"],
+        ),
+    ],
+)
+def test_patterns_list_only_the_folders_that_they_need_and_each_once(
+    tmp_path, monkeypatch, patterns, found, listed
+):
+    files = ["a.png", "node_modules/p/c.png", "out/deep/b.png", "venv/site-packages/d.png"]
+    for file in files:
+        (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / file).touch()
+    seen, scandir = [], os.scandir
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            os, "scandir", lambda path: seen.append(os.path.relpath(path, tmp_path)) or scandir(path)
+        )
+        assert sorted(find_files(tmp_path, patterns)[patterns[0]]) == found
+    assert sorted(seen) == listed
+    assert [file for file in files if globs.finds(file, patterns)] == found  # As in a container.
