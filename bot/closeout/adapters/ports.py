@@ -15,6 +15,9 @@ class Commits(Protocol):
     def reader(self, commit: str) -> Callable[[str], bytes | None]:
         """Reads a policy's files by path, as `load_policy` needs. Raises Unreadable for an absent commit."""
 
+    def list_folder(self, commit: str, folder: str) -> Mapping[str, str]:
+        """The git id of each file under a folder that exists, by its path from there."""
+
     def cached(self, key: Hashable, load: Callable[[], T]) -> T:
         """Remembers what `load` works out from this repository's commits."""
 

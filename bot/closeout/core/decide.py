@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from closeout.core.commands import comments
 from closeout.core.hosted import hosting
-from closeout.core.kinds.command.results import failed_setup
+from closeout.core.kinds.command.results import failed_setup, skipped_setup
 from closeout.core.kinds.registry import KINDS, kind_of
 from closeout.core.model import changes, next_steps
 from closeout.core.model.case import Case
@@ -135,6 +135,7 @@ def _results(case: Case) -> Iterator[ItemResult]:
 
     items = [judge(item, case) for item in case.policy.items]
     if any(kind_of(result).tasks and result.state != "skipped" for result in items):
+        yield from skipped_setup(case)
         yield from failed_setup(case)
     yield from items
 

@@ -14,6 +14,8 @@ from closeout.core.runs import trust
 def notices(case: Case, results: list[ItemResult]) -> Iterator[str]:
     if case.pinned.path is None:
         yield "no policy"
+    elif case.pinned.ignored:
+        yield f"{code(case.pinned.ignored)} is ignored, because {code(case.pinned.path)} exists"
     if case.policies.live.digest != case.pinned.digest:
         repin = command_line(case.repin)
         yield f"the policy on {code(case.facts.base)} has changed since it was pinned; `{repin}` takes it"

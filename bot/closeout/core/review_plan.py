@@ -10,7 +10,7 @@ from closeout.core.model.ledger import Provider
 from closeout.core.model.policy import ReviewItem
 from closeout.core.model.wording import code, listing, short
 from closeout.core.people import agents
-from closeout.core.reviews import independence
+from closeout.core.reviews import attempts, independence
 
 
 def wanted_reviews(case: Case) -> list[ReviewItem]:
@@ -23,13 +23,15 @@ def due_reviews(case: Case) -> list[ReviewItem]:
     """Those to start unasked. One that was tried on this head and did not pass waits for a person."""
     if not any(independence.runnable(item, case) for item in case.policy.reviews):
         return []
-    if not all(result.satisfied for result in decide(case).items if kind_of(result).before_reviews):
+    proven = all(result.satisfied for result in decide(case).items if kind_of(result).before_reviews)
+    if not proven and not any(item.parallel for item in case.policy.reviews):
         return []
     return [
         item
         for item in wanted_reviews(case)
+        if proven or item.parallel
         if independence.unheard(item, case) and not independence.missing_skill(item, case)
-        if not (independence.failure(item, case) or reviewer_runs.setback(item, case))
+        if not (reviewer_runs.failure(item, case) or reviewer_runs.setback(item, case))
         if case.facts.local or not (item.different_session or item.different_model)
     ]
 
@@ -50,6 +52,9 @@ def check_open(item: ReviewItem, case: Case) -> None:
     """Refuses a review that could not change the item's state."""
     if missing := independence.missing_skill(item, case):
         raise Refused(f"{missing.message}; {missing.next}")
+    if reason := attempts.why_exhausted(item, case):
+        retry = independence.retry_command(item, case)
+        raise Refused(f"{code(item.id)} {reason}; stop, and ask a maintainer for `{retry}`")
     if ran := independence.failure(item, case):
         raise Refused(
             f"{code(item.id)} failed on {short(case.facts.head)}, and that stands: {ran.review.summary}."

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from typing import Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -10,7 +10,17 @@ from msgspec.structs import replace
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.policy import Severity
 from closeout.core.model.records import Sha
-from closeout.core.model.review_records import Assessment, Identity, ReviewAnswer, ReviewFinding
+from closeout.core.model.review_records import (
+    MAX_EXPLANATION,
+    MAX_FINDINGS,
+    Assessment,
+    Citations,
+    Explanation,
+    Identity,
+    Location,
+    ReviewAnswer,
+    ReviewFinding,
+)
 from closeout.core.model.values import Value
 from closeout.core.model.wording import code
 from closeout.formats.text import decode
@@ -60,6 +70,23 @@ class Receipt(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
     reviewer: Identity
     implementer: Identity = Identity()
     answer: ReviewAnswer
+
+
+class _ListedFinding(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A finding in the open format, whose `evidence` is an observation in prose and cites nothing."""
+
+    severity: Severity
+    location: Location
+    explanation: Explanation
+    evidence: str | Citations
+
+    def to_finding(self) -> ReviewFinding:
+        prose, cited = (self.evidence, ()) if isinstance(self.evidence, str) else ("", self.evidence)
+        text = f"{self.explanation.strip()} {prose}".strip()[:MAX_EXPLANATION]
+        return ReviewFinding(severity=self.severity, location=self.location, explanation=text, evidence=cited)
+
+
+_FindingList = Annotated[list[_ListedFinding], msgspec.Meta(max_length=MAX_FINDINGS)]
 
 
 def _object(**properties: object) -> dict[str, object]:
@@ -121,15 +148,18 @@ def prompt(brief: Brief) -> bytes:
 
 
 def read_answer(data: bytes) -> ReviewAnswer:
+    """Reads an answer, or the open format's plain list of findings."""
     if len(data) > MAX_ANSWER_BYTES:
         raise Unreadable("it is larger than the limit of 1 MB")
     text = decode(data, "it")
     try:
-        answer = msgspec.json.decode(text, type=ReviewAnswer)
+        read = msgspec.json.decode(text, type=ReviewAnswer | _FindingList)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise Unreadable(f"it is not JSON of the answer's schema ({code(str(error), 200)})") from None
     _refuse_repeated_keys(text)
-    return answer
+    if isinstance(read, ReviewAnswer):
+        return read
+    return ReviewAnswer(findings=tuple(listed.to_finding() for listed in read))
 
 
 def masked(answer: ReviewAnswer, mask: Callable[[str], str]) -> ReviewAnswer:

@@ -175,7 +175,7 @@ def test_the_open_format():
     assert loaded.policy.setup[0].argv == ("bun", "install")
     assert (lint.id, lint.argv, lint.paths) == ("q/lint", ("x",), ("a/",))
     assert (review.providers, review.different_model, review.different_session) == (("any",), True, False)
-    assert [str(w) for w in loaded.warnings] == [f"{OPEN}:4: `install` runs whatever its `paths` say"]
+    assert (loaded.policy.setup[0].paths, loaded.warnings) == (("web/",), ())
 
 
 def test_the_open_format_has_its_own_keys():

@@ -153,3 +153,8 @@ def test_a_server_runs_a_policys_command_only_if_its_operator_allows():
         programs.find(Operator({}), "codex", ["./review"], shared=True)
     allowing = Operator({"CLOSEOUT_POLICY_REVIEWERS": "true"})
     assert programs.find(allowing, "codex", ["./review"], shared=True).argv == ["./review"]
+
+
+@pytest.mark.parametrize(("options", "due"), [("", []), ("parallel: true", ["review"])])
+def test_a_parallel_review_does_not_wait_for_the_commands(options, due):
+    assert [item.id for item in review_plan.due_reviews(story_with(options).case())] == due

@@ -36,6 +36,9 @@ class GitCommits:
 
         return read
 
+    def list_folder(self, commit: str, folder: str) -> Mapping[str, str]:
+        return self._files(f"{commit}:{folder}")
+
     def cached(self, key: Hashable, load: Callable[[], T]) -> T:
         if key not in self._cache:
             self._cache[key] = load()

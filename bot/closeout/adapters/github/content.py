@@ -32,6 +32,10 @@ class RemoteCommits:
         self._root(commit)  # Raise for a missing commit. The loader would call it an invalid policy.
         return lambda path: self._read(self._find(commit, path))
 
+    def list_folder(self, commit: str, folder: str) -> Mapping[str, str]:
+        entry = self._find(commit, folder)
+        return dict(self._ids(entry.sha)) if entry else {}
+
     def cached(self, key: Hashable, load: Callable[[], T]) -> T:
         return self.remote.cached(key, load)
 
@@ -76,6 +80,13 @@ class RemoteCommits:
             }
 
         return self.remote.cached(("tree", sha), load)
+
+    def _ids(self, tree: str, prefix: str = "") -> Iterator[tuple[str, str]]:
+        for name, entry in self._tree(tree).items():
+            if entry.type == "tree":
+                yield from self._ids(entry.sha, f"{prefix}{name}/")
+            elif entry.type == "blob":
+                yield prefix + name, entry.sha
 
     def _find(self, commit: str, path: str) -> RemoteTreeEntry | None:
         *folders, name = path.split("/")

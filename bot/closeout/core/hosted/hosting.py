@@ -172,13 +172,13 @@ def _allowers(facts: Facts, ledger: Ledger) -> list[Account]:
 
 
 def _exhausted(case: Case, names: Sequence[str]) -> str | None:
-    ids = [*(step.id for step in case.policy.setup), *names]
+    ids = [*(step.id for step in changes.setup_steps(case)), *names]
     return next((id for id in ids if retries.allowance(case, id).exhausted), None)
 
 
 def _has_free_attempt(case: Case, item: CommandItem) -> bool:
     """If not, it waits for the runs that have reserved the last ones, such as an older head's."""
-    ids = [*(step.id for step in case.policy.setup), item.id]
+    ids = [*(step.id for step in changes.setup_steps(case)), item.id]
     return all(
         each.limit is None or each.failed + sum(run.state == "running" for run in each.runs) < each.limit
         for each in (retries.allowance(case, id) for id in ids)

@@ -20,6 +20,7 @@ class PinnedFile(NamedTuple):
     candidates: Sequence[str]  # The first that exists is the file.
     protects: Sequence[str]  # Patterns whose change a maintainer must approve.
     if_absent: str  # The warning.
+    with_folder: bool = False  # The other files of its folder are in the digest too.
 
 
 class AwaitedChecks(NamedTuple):

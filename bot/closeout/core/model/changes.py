@@ -1,15 +1,16 @@
 """What a pull request changes, and so which items apply to it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from closeout.core.model import globs
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Change
-from closeout.core.model.policy import POLICY_PATHS, BaseItem, CommandItem, ProtectedKeys
+from closeout.core.model.policy import POLICY_PATHS, BaseItem, CommandItem, ProtectedKeys, SetupStep
 from closeout.core.model.values import digest
 from closeout.core.model.wording import code
 
 WORKFLOW_FILES = (".github/workflows/**", ".github/actions/**")
+NO_MATCH = "no changed file matches its paths"
 
 
 def why_skipped(case: Case, item: BaseItem) -> str | None:
@@ -17,10 +18,17 @@ def why_skipped(case: Case, item: BaseItem) -> str | None:
         return None
     if bot := next((bot for bot in item.except_authors if _all_by(case, bot)), None):
         return f"every commit is by {code(bot)}"
+    return None if _touches(case, item.paths) else NO_MATCH
+
+
+def setup_steps(case: Case) -> list[SetupStep]:
+    """The steps that apply."""
+    return [step for step in case.policy.setup if _touches(case, step.paths)]
+
+
+def _touches(case: Case, paths: Sequence[str]) -> bool:
     facts = case.facts
-    if item.paths and facts.changes_complete and not globs.matching(facts.changed_paths, item.paths):
-        return "no changed file matches its paths"
-    return None
+    return not (paths and facts.changes_complete) or bool(globs.matching(facts.changed_paths, paths))
 
 
 def protected(case: Case) -> list[Change]:

@@ -48,6 +48,7 @@ class SetupStep(Runnable):
     """A command that runs before the items, and may leave files behind."""
 
     id: v.Id = Field(description="A name that no other step or item has.")
+    paths: v.Some[v.Pattern] = Field((), description="The step runs only if a changed file matches.")
 
 
 class Reports(Model):
@@ -137,6 +138,7 @@ class ReviewItem(BaseItem):
     reviewer: v.Argv | None = Field(
         None, description="A program that reads a JSON brief and prints findings."
     )
+    parallel: bool = Field(False, description="Start the reviewer without waiting for the commands to pass.")
     different_session: bool = False
     different_model: bool = False
 
@@ -144,6 +146,9 @@ class ReviewItem(BaseItem):
 class Retry(Model):
     max_failed_attempts_per_item: v.Count | None = Field(
         None, description="Failed runs of an item before a maintainer must give feedback. Absent: no limit."
+    )
+    max_failed_review_attempts: v.Count | None = Field(
+        None, description="Failed reviews of an item before a maintainer must give feedback."
     )
     scope: Literal["task", "candidate"] = Field(
         "task", description="Count failures over the pull request (`task`) or for each head (`candidate`)."
@@ -262,3 +267,17 @@ class LoadedPolicy:
     """The path of each item's pinned file, such as a skill, by item id."""
     absent_files: Mapping[str, Problem] = field(default_factory=dict)
     """The warning for each item whose pinned file does not exist, by item id."""
+    ignored: str | None = None
+    """The other policy file, if the repository has both."""
+    without_folders: "LoadedPolicy | None" = None
+    """The same policy with digests that cover only the `SKILL.md` of each skill, if a folder holds more."""
+    older_digests: bool = False
+    """Whether this is another policy's `without_folders`."""
+
+    def known_as(self, *digests: str) -> "LoadedPolicy":
+        """This policy under the digests of an older pin, if one of `digests` is such a pin's.
+
+        The first release left the rest of a skill's folder out. Its pins and reviews must keep counting.
+        """
+        older = self.without_folders
+        return older if older and older.digest in digests else self

@@ -10,14 +10,17 @@ from closeout.core.model.wording import code, count, listing
 
 # `invalid` is an answer that cannot be believed. `fault` is a reviewer that did not run to its end.
 ReviewOutcome = Literal["passed", "failed", "blocked", "invalid", "void", "fault"]
+MAX_EXPLANATION = 4000
+MAX_FINDINGS = 200
 Name = Annotated[str, Meta(pattern=r"\S", max_length=200)]
-Explanation = Annotated[str, Meta(pattern=r"\S", max_length=4000)]
+Explanation = Annotated[str, Meta(pattern=r"\S", max_length=MAX_EXPLANATION)]
+Location = Annotated[str, Meta(max_length=1000)]  # `path`, `path:line`, or empty.
 Citations = Annotated[tuple[Annotated[str, Meta(max_length=1000)], ...], Meta(max_length=50)]
 
 
 class ReviewFinding(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
     severity: Severity
-    location: Annotated[str, Meta(max_length=1000)]  # `path`, `path:line`, or empty.
+    location: Location
     explanation: Explanation
     evidence: Citations
 
@@ -32,7 +35,7 @@ class Assessment(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class ReviewAnswer(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    findings: Annotated[tuple[ReviewFinding, ...], Meta(max_length=200)]
+    findings: Annotated[tuple[ReviewFinding, ...], Meta(max_length=MAX_FINDINGS)]
     criteria: Annotated[tuple[Assessment, ...], Meta(max_length=1000)] = ()
     blocked: Explanation | None = None  # Why the change as a whole could not be reviewed.
     model: Name | None = None

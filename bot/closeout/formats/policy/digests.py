@@ -3,15 +3,19 @@
 from collections.abc import Mapping
 
 from closeout.core.kinds.registry import kind_of
-from closeout.core.model.policy import Model, Policy
+from closeout.core.model.policy import Model, Policy, SetupStep
 from closeout.core.model.values import digest
 
 _LABELS = ("hint", "phase")
 
 
-def item_digests(policy: Policy, texts: Mapping[str, str]) -> dict[str, str]:
-    """By item or step id. `texts` holds the skill or Dockerfile of each item that has one."""
-    setup = [_settings(step) for step in policy.setup]
+def item_digests(policy: Policy, texts: Mapping[str, str], folders: Mapping[str, str]) -> dict[str, str]:
+    """By item or step id.
+
+    `texts` holds the skill or Dockerfile of each item that has one, and `folders` a digest of the files
+    beside each skill that has any.
+    """
+    setup = [_step_settings(step) for step in policy.setup]
     digests = {step.id: digest({"setup": setup[: index + 1]}) for index, step in enumerate(policy.setup)}
     for item in policy.items:
         digests[item.id] = digest(
@@ -21,8 +25,14 @@ def item_digests(policy: Policy, texts: Mapping[str, str]) -> dict[str, str]:
                 "setup": setup if kind_of(item).tasks else [],
                 "file": texts.get(item.id),
             }
+            | ({"folder": folders[item.id]} if item.id in folders else {})
         )
     return digests
+
+
+def _step_settings(step: SetupStep) -> object:
+    """Without `paths`: they say when a step runs, and a run that passed did not lack it."""
+    return _settings(step.model_copy(update={"paths": ()}))
 
 
 def _settings(value: object) -> object:

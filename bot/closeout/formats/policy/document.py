@@ -51,6 +51,9 @@ class PolicyDocument:
     path: str
     tree: Node
     policy: Policy
+    item_places: tuple[
+        tuple[str, int], ...
+    ]  # For each of the policy's items, its list and index in the file.
     is_open_format: bool
     warnings: tuple[Problem, ...]
 
@@ -111,26 +114,24 @@ def _version_1_document(path: str, tree: Node) -> PolicyDocument:
         for index, entry in enumerate(entries)
         if isinstance(entry, Runnable) and "\xa0" in (entry.run or "")
     )
-    return PolicyDocument(path, tree, policy, is_open_format=False, warnings=warnings)
+    places = tuple(("items", index) for index in range(len(policy.items)))
+    return PolicyDocument(path, tree, policy, places, is_open_format=False, warnings=warnings)
 
 
 def _open_document(path: str, tree: Node) -> PolicyDocument:
     from closeout.formats.policy.open_format import OpenPolicy
 
     parsed = _validate(OpenPolicy, path, tree)
-    warnings = tuple(
-        problem(path, tree.line_of(["setup", index, "paths"]), f"`{step.id}` runs whatever its `paths` say")
-        for index, step in enumerate(parsed.setup)
-        if step.paths
-    )
-    return PolicyDocument(path, tree, parsed.to_policy(), is_open_format=True, warnings=warnings)
+    warnings = tuple(problem(path, tree.line_of(where), message) for where, message in parsed.warnings())
+    places = tuple(place for place, _ in parsed.placed_items())
+    return PolicyDocument(path, tree, parsed.to_policy(), places, is_open_format=True, warnings=warnings)
 
 
 def _faults(document: PolicyDocument, imported: bool) -> Iterator[tuple[KeyPath, str]]:
     """The rules that span several values."""
     policy, tree = document.policy, document.tree
     ids = [(("setup", index, "id"), step.id) for index, step in enumerate(policy.setup)]
-    ids += [(("items", index, "id"), item.id) for index, item in enumerate(policy.items)]
+    ids += [((*place, "id"), item.id) for place, item in zip(document.item_places, policy.items, strict=True)]
     yield from _duplicates(tree, "id", ids)
     yield from _duplicates(
         tree, "`as`", [(("imports", n, "as"), i.as_) for n, i in enumerate(policy.imports)]

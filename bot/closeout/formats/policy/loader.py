@@ -1,7 +1,8 @@
 """Finds the policy, and follows it to its imports and the files that its items name."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from closeout.core.kinds.kind import KeyPath, PinnedFile
@@ -25,25 +26,31 @@ MAX_IMPORTS = 64
 MAX_IMPORT_DEPTH = 32
 
 Read = Callable[[str], bytes | None]
+ListFolder = Callable[[str], Mapping[str, str]]
 
 
-def load_policy(read: Read, path: str | None = None) -> LoadedPolicy:
+def load_policy(
+    read: Read, path: str | None = None, list_folder: ListFolder = lambda folder: {}
+) -> LoadedPolicy:
     """The policy at `path`, or else at the first of `POLICY_PATHS` that exists.
 
     `read` gives a repository file, or None if there is none. Bad content, and `Unreadable` from `read`,
-    end up in `errors`. `Unavailable` passes through, since the policy may be fine.
+    end up in `errors`. `Unavailable` passes through, since the policy may be fine. `list_folder` gives the
+    git id of each file under a folder, by its path from there.
     """
-    for candidate in POLICY_PATHS if path is None else [path]:
-        if loaded := _Loader(read).load(candidate):
-            return loaded
-    if path is None:
-        return LoadedPolicy()
-    return LoadedPolicy(path, errors=(problem(path, 1, "the file does not exist"),))
+    if path is not None:
+        absent = LoadedPolicy(path, errors=(problem(path, 1, "the file does not exist"),))
+        return _Loader(read, list_folder).load(path) or absent
+    first, second = POLICY_PATHS
+    loaded = _Loader(read, list_folder, ignored=second).load(first)
+    return loaded or _Loader(read, list_folder).load(second) or LoadedPolicy()
 
 
 @dataclass
 class _Loader:
     read: Read
+    list_folder: ListFolder
+    ignored: str | None = None  # The policy file that this one takes the place of, should both exist.
     texts: dict[str, str | None] = field(default_factory=dict)
     damaged: dict[str, str] = field(default_factory=dict)
     imported: dict[str, PolicyDocument] = field(default_factory=dict)
@@ -53,6 +60,7 @@ class _Loader:
     items: list[tuple[BaseItem, PolicyDocument, KeyPath]] = field(default_factory=list)
     item_texts: dict[str, str] = field(default_factory=dict)
     item_files: dict[str, str] = field(default_factory=dict)
+    item_folders: dict[str, str] = field(default_factory=dict)
     absent_files: dict[str, Problem] = field(default_factory=dict)
     imports_followed: int = 0
     policy_bytes: int = 0
@@ -66,17 +74,37 @@ class _Loader:
             policy = self._merge(root)
         except InvalidPolicyFile as invalid:
             self.errors += invalid.problems
-        return LoadedPolicy(
+        ignored = self._ignored_file(path)
+        loaded = LoadedPolicy(
             path=path,
             policy=policy,
             errors=tuple(dict.fromkeys(self.errors))[:MAX_PROBLEMS],
             warnings=tuple(dict.fromkeys(self.warnings)),
             digest=digest({p: text for p, text in (self.texts | self.damaged).items() if text is not None}),
             files=tuple(dict.fromkeys(self.protected)),
-            item_digests=item_digests(policy, self.item_texts) if policy else {},
+            item_digests=item_digests(policy, self.item_texts, {}) if policy else {},
             item_files=self.item_files,
             absent_files=self.absent_files,
+            ignored=ignored,
         )
+        if policy is None or not self.item_folders:
+            return loaded
+        return replace(
+            loaded,
+            digest=digest([loaded.digest, self.item_folders]),
+            item_digests=item_digests(policy, self.item_texts, self.item_folders),
+            without_folders=replace(loaded, older_digests=True),
+        )
+
+    def _ignored_file(self, path: str) -> str | None:
+        """Warns of the second policy file, unless the first imports it."""
+        if self.ignored is None or self.ignored in self.texts:
+            return None
+        with suppress(Unreadable):
+            if self.read(self.ignored) is None:
+                return None
+        self.warnings.append(problem(self.ignored, 1, f"this file is ignored, because `{path}` exists"))
+        return self.ignored
 
     def _merge(self, root: PolicyDocument) -> Policy | None:
         if len(root.policy.setup) > MAX_ITEMS:
@@ -98,15 +126,14 @@ class _Loader:
         for index, entry in enumerate(document.policy.imports):
             if child := self._import(chain, entry.path, ["imports", index, "path"]):
                 self._add([*chain, child], f"{prefix}{entry.as_}/")
-        for index, declared in enumerate(document.policy.items):
-            where: KeyPath = ["items", index]
+        for place, declared in zip(document.item_places, document.policy.items, strict=True):
             if len(self.items) == MAX_ITEMS:
                 message = f"more items than the limit of {MAX_ITEMS}, imported ones included"
-                raise InvalidPolicyFile(document.problem(where, message))
+                raise InvalidPolicyFile(document.problem(place, message))
             item = declared.model_copy(update={"id": prefix + declared.id})
-            self.items.append((item, document, where))
+            self.items.append((item, document, place))
             if file := kind_of(item).pinned_file(item):
-                self._add_file(item.id, file, document.problem([*where, *file.key], file.if_absent))
+                self._add_file(item.id, file, document.problem([*place, *file.key], file.if_absent))
 
     def _import(self, chain: list[PolicyDocument], path: str, where: KeyPath) -> PolicyDocument | None:
         importer, paths = chain[-1], [document.path for document in chain]
@@ -137,9 +164,16 @@ class _Loader:
         for path in file.candidates:
             if (text := self._text(path)) is not None:
                 self.item_files[item], self.item_texts[item] = path, text
+                if file.with_folder:
+                    self._add_folder(item, path)
                 return
         self.absent_files[item] = if_absent
         self.warnings.append(if_absent)
+
+    def _add_folder(self, item: str, path: str) -> None:
+        folder, _, name = path.rpartition("/")
+        if others := {other: id for other, id in self.list_folder(folder).items() if other != name}:
+            self.item_folders[item] = digest(others)
 
     def _document(self, path: str, importer: PolicyDocument | None) -> PolicyDocument | None:
         text = self._text(path)

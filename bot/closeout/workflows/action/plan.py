@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from closeout.adapters.github.recording import JobSource
 from closeout.adapters.ports import Commits
+from closeout.core.kinds.command.results import skipped_setup
 from closeout.core.model import changes
 from closeout.core.model.case import Case, Policies
 from closeout.core.model.errors import Unreadable
@@ -22,15 +23,19 @@ def plan_from_github(source: JobSource, commits: Commits) -> Plan:
     """The plan from GitHub's facts and the pin in the gate's comment, renewed by the gate's own rule."""
     facts = source.gather(Ledger())
     ledger = Ledger(_hinted(source, commits))
-    live, held = live_and_held(commits, facts.base_tip, ledger.last(Pin))
+    pin = ledger.last(Pin)
+    live, held = live_and_held(commits, facts.base_tip, pin)
     # Reading the merge base costs a fetch here, and it matters only to a pin that is behind.
     taken_in = resolve_policy(commits, facts.merge_base) if held.digest != live.digest else live
+    if pin:
+        taken_in = taken_in.known_as(pin.merge_base_digest)
     case = observe(Case(Policies(live, held, taken_in.digest), ledger, facts, now()))
     skipped = [
         ItemResult(id=item.id, state="skipped", message=reason)
         for item in case.commands
         if (reason := changes.why_skipped(case, item))
     ]
+    skipped += skipped_setup(case)
     return Plan(
         case.pinned,
         facts.head,

@@ -21,7 +21,8 @@ from closeout.workflows.gate.protected_keys import key_values
 
 def resolve_policy(commits: Commits, commit: str) -> LoadedPolicy:
     """The commit's policy, with its imports merged in. Raises Unreadable if there is no such commit."""
-    return commits.cached(("policy", commit), lambda: load_policy(commits.reader(commit)))
+    list_folder = partial(commits.list_folder, commit)
+    return commits.cached(("policy", commit), lambda: load_policy(commits.reader(commit), None, list_folder))
 
 
 def draft_policy(root: Path, file: str | None) -> LoadedPolicy:
@@ -42,13 +43,19 @@ def live_and_held(
     if pin is None or pin.digest == live.digest:
         return live, live
     with suppress(Unreadable):  # A rewritten base branch can lose the pinned commit. The pin then renews.
-        return live, resolve_policy(commits, pin.commit)
+        held = resolve_policy(commits, pin.commit)
+        as_pinned = held.known_as(pin.digest)
+        return as_pinned if held.digest == live.digest else live, as_pinned
     return live, LoadedPolicy()
 
 
 def policies_of(commits: Commits, facts: Facts, pin: Pin | None) -> Policies:
     live, held = live_and_held(commits, facts.base_tip, pin)
     merge_base = resolve_policy(commits, facts.merge_base)
+    if pin and held.older_digests:
+        merge_base = merge_base.known_as(pin.digest, pin.merge_base_digest)
     edited = facts.changes and globs.matching(facts.changed_paths, (*POLICY_PATHS, *live.files, *held.files))
     proposed = resolve_policy(commits, facts.head) if edited else None
+    if proposed and live.older_digests:
+        proposed = proposed.without_folders or proposed
     return Policies(live, held, merge_base.digest, proposed, key_values(commits, facts, [live, held]))

@@ -98,7 +98,7 @@ class ServerSink:
         if verdict.policy is None or verdict.revision is None:
             raise Unavailable("; ".join(item.message for item in verdict.items))
         self.commits.fetch(verdict.policy.commit)
-        pinned = resolve_policy(self.commits, verdict.policy.commit)
+        pinned = resolve_policy(self.commits, verdict.policy.commit).known_as(verdict.policy.digest)
         if pinned.digest != verdict.policy.digest:
             raise Refused(
                 f"the policy at {short(verdict.policy.commit)} is {pinned.digest} here, but"

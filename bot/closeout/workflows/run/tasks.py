@@ -58,6 +58,9 @@ def select(
         tasks = [task for task in tasks if PROFILES.index(task.profile) <= last]
     if (names and refusals) or not (names or tasks):
         return Selection(refusals=list(refusals.values()))
+    skipped = {result.id for result in plan.results if result.state == "skipped"}
+    if skipped.isdisjoint(names):  # What is asked for in spite of its `paths` may need any step.
+        steps = tuple(step for step in steps if step.id not in skipped)
     if stopped := [reason for step in steps if (reason := _refusal(plan, step.id, None))]:
         return Selection(refusals=[*stopped, *refusals.values()])
     return Selection([*map(_of_step, steps), *tasks], list(refusals.values()), staged=profile == "all")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from msgspec.structs import replace
 
 from closeout.core.kinds.command import recording
-from closeout.core.model import next_steps
+from closeout.core.model import changes, next_steps
 from closeout.core.model.case import Case
 from closeout.core.model.next_steps import Action, ask, rerun, wait
 from closeout.core.model.policy import CommandItem
@@ -167,9 +167,16 @@ def _failures(runs: list[Run]) -> list[Detail]:
     return details
 
 
+def skipped_setup(case: Case) -> Iterator[ItemResult]:
+    applying = changes.setup_steps(case)
+    for step in case.policy.setup:
+        if step not in applying:
+            yield ItemResult(id=step.id, kind="setup", state="skipped", message=changes.NO_MATCH)
+
+
 def failed_setup(case: Case) -> Iterator[ItemResult]:
     """Shown even beside a passed item: the job that it failed in never ran that item."""
-    for step in case.policy.setup:
+    for step in changes.setup_steps(case):
         result = judge_runs(case, step.id)
         if result.state in ("failed", "exhausted"):
             yield replace(result, id=step.id, kind="setup")

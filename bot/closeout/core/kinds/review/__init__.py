@@ -23,9 +23,10 @@ def _skill(item: ReviewItem) -> PinnedFile | None:
         return None
     paths = _skill_files(item.skill)
     # A skill's folder holds its references, and a copy in the other location could replace it.
-    protects = [path.removesuffix("SKILL.md") if path.endswith("/SKILL.md") else path for path in paths]
+    with_folder = paths[0].endswith("/SKILL.md")
+    protects = [path.removesuffix("SKILL.md") for path in paths] if with_folder else paths
     warning = f"the skill `{item.skill}` does not exist; add {' or '.join(paths)}"
-    return PinnedFile(["skill"], paths, protects, warning)
+    return PinnedFile(["skill"], paths, protects, warning, with_folder)
 
 
 def _skill_files(skill: str) -> list[str]:

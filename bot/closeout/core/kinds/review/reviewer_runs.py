@@ -3,6 +3,8 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from msgspec import structs
+
 from closeout.core.hosted import hosting
 from closeout.core.model import next_steps
 from closeout.core.model.case import OVERDUE, Case
@@ -11,10 +13,10 @@ from closeout.core.model.ledger import Answer, Ledger, Provider, ReviewerRan, Ru
 from closeout.core.model.next_steps import Action, NextStep, ask, wait
 from closeout.core.model.policy import ReviewItem
 from closeout.core.model.review_records import ReviewRecord, place
-from closeout.core.model.verdict import Detail, ItemResult, blocker
+from closeout.core.model.verdict import Attempts, Detail, ItemResult, blocker
 from closeout.core.model.wording import code, short
 from closeout.core.people import roles
-from closeout.core.reviews import independence
+from closeout.core.reviews import attempts, independence
 
 _LOOK_AGAIN = timedelta(minutes=10)  # A job that is killed posts no status to say so.
 
@@ -49,6 +51,15 @@ def permission_step(case: Case) -> NextStep | None:
 
 
 def failure(item: ReviewItem, case: Case) -> ItemResult | None:
+    if reason := attempts.why_exhausted(item, case):
+        failed = attempts.failed(item, case)
+        retry = Action("retry", item=item.id, comment=not case.facts.local)
+        result = blocker(
+            "exhausted", reason, next_steps.command("maintainer", retry), details(case, failed[-1])
+        )
+        return structs.replace(
+            result, attempts=Attempts(len(failed), case.policy.retry.max_failed_review_attempts)
+        )
     ran = independence.failure(item, case)
     if ran is None:
         return None

@@ -1,0 +1,43 @@
+"""The limit on failed reviews."""
+
+from collections import Counter
+
+from closeout.core.model.case import Case
+from closeout.core.model.policy import ReviewItem
+from closeout.core.model.review_records import ReviewRecord, place
+from closeout.core.model.wording import code, count
+from closeout.core.reviews import independence
+
+
+def failed(item: ReviewItem, case: Case) -> list[ReviewRecord]:
+    """The trusted failures of the item as it is pinned now, since a maintainer's last `retry`."""
+    per_head = case.policy.retry.scope == "candidate"
+    return [
+        ran.review
+        for ran in independence.records(item, case)
+        if ran.review.state == "failed" and ran.review.item_digest == case.pinned.item_digests[item.id]
+        if not per_head or ran.review.commit == case.facts.head
+        if not independence.why_untrusted(item, case, ran)
+    ]
+
+
+def why_exhausted(item: ReviewItem, case: Case) -> str | None:
+    """Besides the limit on all failures, those in one file have the lower limit of an item's attempts."""
+    retry = case.policy.retry
+    limit, per_file = retry.max_failed_review_attempts, retry.max_failed_attempts_per_item
+    # No review is taken past the limit, so a pass beside it is from a release that had none.
+    if limit is None or independence.passes(item, case):
+        return None
+    failures = failed(item, case)
+    if len(failures) >= limit:
+        return f"failed {len(failures)} of {count(limit, 'review')}"
+    for path, times in Counter(path for review in failures for path in _files(review)).most_common(1):
+        if per_file and times >= per_file:
+            return f"failed in {code(path)} in {times} of {count(per_file, 'review')}"
+    return None
+
+
+def _files(review: ReviewRecord) -> list[str]:
+    findings = review.answer.findings if review.answer else ()
+    paths = {place(f.location.strip())[0] for f in findings if f.severity <= review.fail_on}
+    return sorted(paths - {""})
