@@ -50,16 +50,15 @@ def test_a_signal_ends_the_group_and_is_recorded(project, closeout, spawn, tmp_p
     assert ("was cancelled" in item["message"], item["attempts"]["failed"]) == (True, 0)
 
 
-def test_a_killed_recorder_abandons_its_run(project, closeout, spawn, tmp_path):
-    project(command(run=HELD))
+def test_a_killed_recorder_abandons_its_run_and_takes_the_command_with_it(project, closeout, spawn, tmp_path):
+    project(command(run=f"trap '' TERM; {CHILD}; wait"))
     process = spawn("run")
-    pid_in(tmp_path / "pid")
+    child = pid_in(tmp_path / "pid")
     assert closeout("status").states == {"tests": "pending"}
     process.kill()
     process.wait()
-    message = closeout("status").item("tests")["message"]
-    (tmp_path / "go").touch()
-    assert "was abandoned" in message
+    eventually(lambda: not is_running(child))
+    assert "was abandoned" in closeout("status").item("tests")["message"]
 
 
 def test_two_runs_cannot_spend_the_last_attempt(project, closeout, spawn, tmp_path):

@@ -7,7 +7,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
@@ -20,6 +20,7 @@ GRACE_SECONDS = 3  # Between TERM and KILL.
 _TICK = 0.02
 _CHUNK = 1 << 16
 _FULL_PIPE = 16  # Chunks. A pipe can be grown to 1 MiB.
+_WATCHDOG = 'read -r group || exit; read -r _; kill -s KILL -- "-$group"'
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,9 @@ class Exit:
     ending: Ending
     code: int | None = None
     problem: str | None = None
+
+
+_NO_ROOM = Exit("fault", problem="the system has no room for another process")
 
 
 def execute(
@@ -40,8 +44,48 @@ def execute(
     """Runs a command to its end. `output` is called from another thread, with empty pieces during silence."""
     if not folder.is_dir():
         return Exit("exited", 127, f"the folder {code(str(folder), 300)} does not exist")
+    with ExitStack() as stack:
+        try:
+            watch = stack.enter_context(_watchdog())
+        except (BlockingIOError, MemoryError):
+            return _NO_ROOM
+        process = _start(argv, folder, environment)
+        if isinstance(process, Exit):
+            return process
+        watch(process.pid)
+        return _supervise(process, timeout, output, cancelled)
+
+
+@contextmanager
+def _watchdog() -> Iterator[Callable[[int], object]]:
+    """Yields a function that takes a process group. That group is killed if this process dies first.
+
+    After `kill -9` nothing here can clean up, and a command that lived on could write the next run's report.
+    The watchdog learns of that from its pipe, which the system closes.
+    """
+    with subprocess.Popen(
+        ["/bin/sh", "-c", _WATCHDOG],
+        bufsize=0,
+        cwd="/",
+        env={},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as watchdog:
+        pipe = watchdog.stdin
+        assert pipe
+        try:
+            yield lambda group: pipe.write(b"%d\n" % group)
+        finally:
+            watchdog.kill()
+
+
+def _start(
+    argv: Sequence[str], folder: Path, environment: Mapping[str, str]
+) -> subprocess.Popen[bytes] | Exit:
     try:
-        process = subprocess.Popen(
+        return subprocess.Popen(
             [native(word) for word in argv],
             cwd=folder,
             env={name: native(value) for name, value in environment.items()} | {"PWD": str(folder)},
@@ -53,10 +97,14 @@ def execute(
     except FileNotFoundError:
         return Exit("exited", 127, f"the program {code(argv[0])} was not found")
     except (BlockingIOError, MemoryError):
-        return Exit("fault", problem="the system has no room for another process")
+        return _NO_ROOM
     except (OSError, ValueError) as error:
         return Exit("exited", 126, f"{code(argv[0])} cannot be run: {getattr(error, 'strerror', error)}")
 
+
+def _supervise(
+    process: subprocess.Popen[bytes], timeout: float, output: Callable[[bytes], None], cancelled: Event
+) -> Exit:
     assert process.stdout
     ended = Event()
     # In a thread, so that a reader who stops reading does not hold off the timeout.
