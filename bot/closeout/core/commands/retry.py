@@ -20,6 +20,4 @@ def feedback(case: Case, key: str, item: str, text: str, at: datetime, by: Accou
         raise WrongUsage(f"{code(item)} has no attempts to restore; these do: {listing(valid, 20) or 'none'}")
     if not text.strip():
         raise WrongUsage("the feedback is required: say what to do differently")
-    # It follows every run known so far, even if GitHub's clock and the recorder's disagree.
-    at = max([at, *(run.at for run in case.runs if run.record.item == item)])
     return Feedback(key=key, at=at, item=item, text=text.strip(), by=by)

@@ -47,6 +47,7 @@ class Pin(BaseEntry, frozen=True, kw_only=True, tag="pin"):
 class RunStarted(BaseEntry, frozen=True, kw_only=True, tag="runStarted"):
     record: RunRecord
     recorder: Recorder
+    live: bool = False  # Stored as it started, so `at` is by our clock. A bundle's times are by GitHub's.
 
 
 class RunFinished(BaseEntry, frozen=True, kw_only=True, tag="runFinished"):

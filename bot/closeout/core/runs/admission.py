@@ -33,7 +33,7 @@ def submitted(ids: Sequence[str], commit: str, revision: str, at: datetime, sour
 
 def admit(case: Case, record: RunRecord, recorder: Recorder) -> RunStarted:
     """Reserves an attempt for a run that is about to start."""
-    entry = started(record, recorder, case.now)
+    entry = replace(started(record, recorder, case.now), live=True)
     if entry.key in case.ledger:
         check_owner(case.ledger, record, recorder)
     elif reasons := [*_not_this_pull(case, record), *_no_attempt_left(case, record, recorder)]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import Feedback
-from closeout.core.model.runs import Run
+from closeout.core.model.runs import Run, with_feedback
 from closeout.core.runs import trust
 
 
@@ -30,10 +30,9 @@ def allowance(case: Case, item: str) -> Allowance:
     runs = trust.trusted(case, (run for run in case.runs if run.record.item == item))
     feedbacks = [feedback for feedback in case.ledger.all(Feedback) if feedback.item == item]
 
-    events: list[Run | Feedback] = [*runs, *feedbacks]
     spent: set[object] = set()
     counted = []
-    for event in sorted(events, key=lambda event: event.at):
+    for event in with_feedback(case.ledger, runs, feedbacks):
         if isinstance(event, Feedback):
             spent = set()
         elif event.record.item_digest != digest or (per_head and event.record.commit != case.facts.head):

@@ -14,7 +14,7 @@ from closeout.core.model.errors import Refused, Unreadable
 from closeout.core.model.ledger import Feedback, Finding, Ledger, Proof, Reviewed, ReviewerRan, RunFinished
 from closeout.core.model.media import medium_of
 from closeout.core.model.records import ProofFile, Report
-from closeout.core.model.runs import Run, runs_in
+from closeout.core.model.runs import Run, runs_in, with_feedback
 from closeout.core.model.scenarios import ID_TAG, RANK, Feature, Pickle, ScenarioState
 from closeout.core.model.verdict import Verdict
 from closeout.core.model.wording import code
@@ -160,10 +160,9 @@ def _current(verdict: Verdict, runs: Sequence[Run]) -> list[Run]:
 
 def _attempts(runs: Sequence[Run], ledger: Ledger) -> dict[str, int]:
     """The attempt number of each run, by id. Feedback restarts an item's count."""
-    events: list[Run | Feedback] = [*runs, *ledger.all(Feedback)]
     seen: dict[str, dict[object, int]] = {}
     numbers = {}
-    for event in sorted(events, key=lambda event: event.at):
+    for event in with_feedback(ledger, runs, ledger.all(Feedback)):
         if isinstance(event, Feedback):
             seen.pop(event.item, None)
         elif event.record.item and event.record.counts:
@@ -178,7 +177,8 @@ def _shown_runs(
     """The runs to show, newest first. Those that the verdict rests on get the page's room first."""
     first = {run.id for run in current}
     shown = {}
-    for run in sorted(runs, key=lambda run: (run.id in first, run.at), reverse=True)[:MOST_RUNS]:
+    newest_first = runs[::-1]
+    for run in sorted(newest_first, key=lambda run: run.id not in first)[:MOST_RUNS]:
         log = run.record.outcome and run.record.outcome.log
         file = files.shown(_log(run.id, log), _LOG_BYTES, tail=True) if log else None
         shown[run.id] = ShownRun(run, file, attempts.get(run.id))

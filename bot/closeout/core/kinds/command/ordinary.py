@@ -21,14 +21,16 @@ def judge(case: Case, cucumber: bool = False) -> ItemResult | None:
         return None
 
     on_head = [submission for submission in submissions if submission[0].record.commit == case.facts.head]
-    submitted = (on_head or submissions)[-1]
     current = [run for run in runs if run.state != "fault" and not trust.why_stale(case, run)]
-    # A later run of the same command speaks for it, and a workflow run's jobs speak together.
+    current_ids = {run.id for run in current}
+    # A workflow submits for itself, and does not replace what was last submitted by hand.
+    by_hand = [s for s in on_head if not s[0].recorder.workflow and s[0].id in current_ids][-1:]
+    submitted = [run for submission in (*by_hand, (on_head or submissions)[-1]) for run in submission]
+    # A later run of the same command speaks for it, and the jobs of all workflows speak together.
     latest = {_identity(run): run for run in current}
     chosen = [latest.get(_identity(run), run) for run in submitted]
-    if workflow := chosen[-1].recorder.workflow:
-        jobs = [run for run in current if run.recorder.workflow and run.recorder.workflow.run == workflow.run]
-        chosen += [run for run in deciding(jobs or chosen) if run.id in eligible]
+    if jobs := [run for run in deciding([r for r in current if r.recorder.workflow]) if run.id in eligible]:
+        chosen = [*(run for run in chosen if not run.recorder.workflow), *jobs]
     chosen = list({run.id: run for run in chosen}.values())
 
     worst = min(chosen, key=lambda run: run.state == "passed")
@@ -46,4 +48,4 @@ def _reports_cucumber(run: Run) -> bool:
 
 def _identity(run: Run) -> object:
     record = run.record
-    return record.argv, record.cwd, record.part, record.job
+    return run.source, record.argv, record.cwd, record.part, record.job
