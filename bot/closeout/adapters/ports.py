@@ -34,8 +34,11 @@ class Source(Protocol):
 
 
 class LedgerStore(Protocol):
-    def read(self) -> Ledger:
-        """Raises Unreadable if it is damaged or of a newer format."""
+    def read(self, head: str | None = None) -> Ledger:
+        """Every entry, but only runs on `head` are sure to have their scenarios. It defaults to the last.
+
+        Raises Unreadable if it is damaged or of a newer format.
+        """
 
     def append(self, entries: Sequence[Entry], expected_length: int) -> None:
         """Durable on return. Raises Conflict, storing nothing, if the ledger has another length."""

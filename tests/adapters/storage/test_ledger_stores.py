@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -19,8 +20,9 @@ from closeout.adapters.database.sqlite import Sqlite
 from closeout.adapters.database.subjects import Subject
 from closeout.adapters.storage.ledger_file import LedgerFile
 from closeout.core.model.errors import Conflict, Unreadable
-from closeout.core.model.ledger import Provider
+from closeout.core.model.ledger import Provider, RunFinished
 from tests.support import postgres
+from tests.support.long_history import pushed
 
 
 def entry(name):
@@ -110,6 +112,51 @@ def test_an_edited_ledger_is_unreadable(path, change, cause):
     rewrite(store, change)
     with pytest.raises(Unreadable, match=cause):
         store.read()
+
+
+def scenarios(ledger):
+    return [len(finish.outcome.reports[0].cucumber.pickles) for finish in ledger.all(RunFinished)]
+
+
+def test_only_one_heads_scenarios_are_read_and_the_verdict_is_the_same(path):
+    store, story = connect(path), pushed(20, scenarios=100)
+    whole, verdict = story.ledger, story.verdict()
+    store.append(whole.entries, 0)
+    story.ledger = store.read()
+    assert scenarios(story.ledger) == [0] * 19 + [100]
+    assert [entry.key for entry in story.ledger.entries] == [entry.key for entry in whole.entries]
+    assert (story.verdict(), len(verdict.history)) == (verdict, 20)
+    first = whole.all(RunFinished)[0]
+    assert store.read(first.outcome.checkout.commit).all(RunFinished)[0] == first
+
+
+def test_memory_follows_the_head_and_not_the_history(path):
+    store, peaks, stored = connect(path), [], 0
+    entries = pushed(100, scenarios=2000).ledger.entries
+    for length in (len(entries) // 4, len(entries)):
+        store.append(entries[stored : length - 1], stored)
+        tracemalloc.start()
+        store.append([entries[length - 1]], length - 1)
+        stored = len(store.read().entries)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 1.5 * peaks[0]
+
+
+def test_an_edit_among_the_skipped_scenarios_is_noticed(path):
+    store = connect(path)
+    store.append(pushed(2, scenarios=100).ledger.entries, 0)
+    rewrite(store, lambda lines: b"\n".join(lines).replace(b"Scenario 7", b"Scenario 8", 1).split(b"\n"))
+    with pytest.raises(Unreadable, match="does not match its checksum"):
+        store.read()
+
+
+def test_a_last_line_that_lacks_only_its_line_end_is_kept(tmp_path):
+    store = LedgerFile(tmp_path / "ledger.jsonl")
+    store.append([entry("a")], 0)
+    store.path.write_bytes(store.path.read_bytes()[:-1])
+    store.append([entry("b")], 1)
+    assert store.read().entries == (entry("a"), entry("b"))
 
 
 def test_a_line_cut_off_by_a_crash_is_dropped(tmp_path):

@@ -79,3 +79,12 @@ def test_exit_0_does_not_pass_a_stream_that_never_ended():
     story = Story(policy(FEATURES.replace("paths: [web/], ", "")))
     story.run("features", outcome=reporting("killed"))
     assert story.state("features") == "failed"
+
+
+def test_a_stale_parts_scenarios_are_not_shown_as_this_heads():
+    story = Story(policy(FEATURES.replace("paths: [web/]", "parts: [a, b]")))
+    story.issue(BOTH)
+    story.run("features", part="a", outcome=reporting("all-pass"))
+    story.push()
+    story.run("features", part="b", exit_code=1, outcome=reporting("tags-filter"))
+    assert story.item("bdd").scenarios == {"cart-add": "passed", "cart-total": "not_run"}

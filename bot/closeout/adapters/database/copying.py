@@ -6,7 +6,7 @@ from sqlalchemy import Connection, func, insert, inspect, select
 
 from closeout.adapters.database import tables
 from closeout.adapters.database.base import Database
-from closeout.adapters.database.ledgers import LedgerRows
+from closeout.adapters.database.ledgers import LINES_AT_ONCE, LedgerRows, lines_of
 from closeout.adapters.database.subjects import Subject
 from closeout.core.model.errors import Refused, Unreadable
 
@@ -42,13 +42,13 @@ def copy(source: Database, target: Database) -> None:
     with source.reading() as old, target.writing() as new:
         _check_empty(target, new)
         for table in tables.metadata.sorted_tables:
-            for rows in old.execute(select(table)).mappings().partitions(_BATCH):
+            batch = LINES_AT_ONCE if table is tables.ledger_lines else _BATCH
+            for rows in old.execute(select(table)).mappings().partitions(batch):
                 new.execute(insert(table), [dict(row) for row in rows])
         numbers = func.pg_get_serial_sequence("deliveries", "number")
         new.execute(select(func.setval(numbers, func.max(tables.deliveries.c.number))))
         for subject in subjects(source):
-            lines = select(tables.ledger_lines).where(subject.rows(tables.ledger_lines)).order_by("position")
-            if any(a != b for a, b in zip_longest(old.execute(lines), new.execute(lines))):
+            if any(a != b for a, b in zip_longest(lines_of(old, subject), lines_of(new, subject))):
                 raise Unreadable(f"the copy of the ledger of {subject.name} differs, so nothing was kept")
 
 

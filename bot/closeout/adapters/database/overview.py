@@ -4,9 +4,10 @@ import re
 
 from sqlalchemy import Connection, func, select
 
-from closeout.adapters.database.ledgers import as_bytes
+from closeout.adapters.database.ledgers import lines_of
+from closeout.adapters.database.subjects import Subject
 from closeout.adapters.database.subscriptions import OPEN
-from closeout.adapters.database.tables import due, ledger_lines, repositories, watches
+from closeout.adapters.database.tables import due, repositories, watches
 
 _DIGEST = re.compile(rb"sha256:[0-9a-f]{64}")
 
@@ -18,10 +19,8 @@ def installations(connection: Connection) -> set[int]:
 def digests_in_use(connection: Connection, repository: int) -> set[str]:
     """Every digest in the ledgers of what is open, whatever kind of entry holds it."""
     subjects = select(watches.c.subject).where(watches.c.repository == repository, OPEN)
-    query = select(ledger_lines.c.line).where(
-        ledger_lines.c.repository == repository, ledger_lines.c.subject.in_(subjects)
-    )
-    lines = map(as_bytes, connection.scalars(query))
+    names = connection.scalars(subjects).all()
+    lines = (line for name in names for line in lines_of(connection, Subject(repository, name)))
     return {digest.decode() for line in lines for digest in _DIGEST.findall(line)}
 
 

@@ -28,9 +28,9 @@ class BranchChoices(Value, frozen=True):
 
 
 class BranchLedger(LedgerFile):
-    def read(self) -> Ledger:
+    def read(self, head: str | None = None) -> Ledger:
         try:
-            return super().read()
+            return super().read(head)
         except Unreadable as error:
             advice = "To start this branch's local history afresh, move that file away and run again"
             raise Unreadable(f"{error}. {advice}") from None

@@ -71,7 +71,7 @@ def judge_declared(case: Case) -> ItemResult | None:
 def _judge(case: Case, declared: Sequence[Declared], tags: str | None) -> ItemResult:
     sources = _sources(case)
     ids = [id for result in sources.values() for id in result.runs]
-    runs = [run for run in case.runs if run.id in ids]
+    runs = [run for run in case.runs if run.id in ids and run.record.commit == case.facts.head]
     summaries = [report.cucumber for run in runs for report in run.record.reports if report.cucumber]
     unproven = {name: result for name, result in sources.items() if not result.satisfied}
 

@@ -10,13 +10,13 @@ import msgspec
 
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.errors import Refused, WrongUsage
-from closeout.core.model.runs import Run
+from closeout.core.model.runs import Run, runs_in
 from closeout.core.model.wording import code, listing, short
 from closeout.interfaces.cli.command import Command
 from closeout.interfaces.cli.console import Reply, has_colour, paint, plain
 from closeout.interfaces.cli.options import LedgerChoice, local_ledger
 from closeout.interfaces.cli.progress import COLOURS, ESCAPE_CODE, run_name
-from closeout.workflows.gate.evaluate import load_case
+from closeout.workflows.gate.evaluate import load_case, now
 
 
 @click.command(cls=Command)
@@ -39,7 +39,9 @@ def runs(action: str, target: str | None, ledger: LedgerChoice) -> Reply:
     if action == "logs":
         log = _log(run, branch.gate.blobs)
         return Reply({"id": run.id, "log": log}, "\n".join(map(_inert, log.splitlines())))
-    return Reply({**msgspec.to_builtins(run.record), **_row(run)}, "\n".join(map(plain, _facts(run))))
+    whole = runs_in(branch.gate.store.read(run.record.commit), (), now())  # With an earlier head's scenarios.
+    record = next(each.record for each in whole if each.id == run.id)
+    return Reply({**msgspec.to_builtins(record), **_row(run)}, "\n".join(map(plain, _facts(run))))
 
 
 def _matching(newest_first: list[Run], target: str | None) -> list[Run]:

@@ -10,7 +10,7 @@ from closeout.adapters.storage.blobs import Blobs
 from closeout.core.decide import decide, decided
 from closeout.core.model.case import Case
 from closeout.core.model.errors import Conflict, Unavailable
-from closeout.core.model.ledger import Entry, Ledger, Pin
+from closeout.core.model.ledger import Entry, Head, Ledger, Pin, RunStarted
 from closeout.core.model.verdict import Verdict
 from closeout.core.observe import observe
 from closeout.workflows.gate.policies import policies_of
@@ -55,6 +55,9 @@ def update_ledger(gate: Gate, act: Callable[[Case], Iterable[Entry]]) -> Case:
 def load_case(gate: Gate, ledger: Ledger) -> Case:
     """The observed case. Its new entries are not stored yet."""
     facts = gate.source.gather(ledger)
+    last, proven = ledger.last(Head), {start.record.commit for start in ledger.all(RunStarted)}
+    if facts.head in proven and not (last and last.sha == facts.head):
+        ledger = gate.store.read(facts.head)  # It was read with the scenarios of the head that was left.
     return observe(Case(policies_of(gate.commits, facts, ledger.last(Pin)), ledger, facts, now()))
 
 

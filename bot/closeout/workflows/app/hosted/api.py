@@ -68,7 +68,7 @@ def progress(context: Context, caller: Caller, id: str, offset: int) -> HostedPr
         row = hosted_runs.find(connection, caller.subject, id)
     if row is None:
         raise Missing(f"{id} is not a recent hosted run of {caller.subject.name}")
-    runs = runs_in(LedgerRows(context.database, caller.subject).read(), (), now())
+    runs = runs_in(LedgerRows(context.database, caller.subject).read(row.work.head), (), now())
     records = tuple(run.record for run in runs if run.recorder.kind == "host" and run.record.job == id)
     log, offset = context.host.logs.read(id, offset)
     return HostedProgress(run=_shown(row), records=records, log=log, offset=offset)

@@ -60,7 +60,7 @@ def gather(
         with blobs.open(policy) as content:
             text = content.read().decode()
     try:
-        ledger = LedgerRows(context.database, subject).read()
+        ledger = LedgerRows(context.database, subject).read(found.verdict.head)
     except Unreadable:
         ledger = Ledger()  # Still show the page: the check links here, and the verdict gives the cause.
     return page.gather(found.verdict, ledger, blobs, lambda file, _: address(file), now(), text)
