@@ -65,8 +65,7 @@ def test_repositories_are_apart_and_files_can_be_removed(of):
     [(listed, stored_at)] = blobs.listed()
     assert (listed, blobs.has(ours), blobs.has(theirs)) == (ours, True, False)
     assert before - 2 < stored_at < time.time() + 2
-    blobs.remove(ours)
-    blobs.remove(ours)
+    assert [blobs.remove(ours, stored_at + later) for later in (0, 1, 1)] == [False, True, False]
     assert (blobs.has(ours), of(12).has(theirs)) == (False, True)
 
 

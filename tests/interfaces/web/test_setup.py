@@ -8,6 +8,7 @@ import pytest
 
 from closeout.adapters.github import oauth
 from closeout.adapters.github.manifest import EVENTS, NEEDS, PERMISSIONS
+from closeout.adapters.storage import credentials
 from closeout.core.model.errors import CloseoutError
 from tests.interfaces.web.support import Browser, NewApp, exhausted, forms, shop, words
 from tests.standin.model.accounts import APP_PERMISSIONS
@@ -76,6 +77,29 @@ def test_without_the_link_or_with_bad_choices_nothing_happens(new_app, github):
         answer = browser.submit(form, **{"public_url": new_app.url, "github_url": github.url} | choices)
         assert (answer.status_code, problem in words(answer)) == (400, True), words(answer)
     assert not (new_app.data / "credentials.json").exists()
+
+
+@pytest.mark.slow
+def test_secrets_from_set_up_are_masked_at_once(new_app, github):
+    Browser(new_app).get(registered(new_app)).raise_for_status()
+    stored = credentials.read(new_app.data)
+    for secret in (stored.webhook_secret, stored.client_secret):
+        refused = Browser(new_app).post(f"{new_app.url}/webhook", headers={"X-GitHub-Event": secret})
+        assert (refused.status_code, secret in new_app.log.read_text()) == (401, False)
+    assert new_app.log.read_text().count('"event": "***"') == 2
+
+
+@pytest.mark.slow
+def test_a_second_server_never_replaces_the_stored_app(new_app, github):
+    browser, callback = Browser(new_app), registered(new_app)
+    (new_app.data / credentials.NAME).write_text("the other server's")
+    form = forms(browser.get(new_app.link))[0]
+    for answer in (
+        browser.get(callback),
+        browser.submit(form, public_url=new_app.url, github_url=github.url),
+    ):
+        assert (answer.status_code, "restart this one" in words(answer)) == (409, True)
+    assert (new_app.data / credentials.NAME).read_text() == "the other server's"
 
 
 @pytest.mark.slow

@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import re
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO
@@ -22,6 +23,7 @@ from closeout.formats.media import Attachment
 from closeout.formats.review import Receipt
 
 TIMEOUTS = (10, 300)  # To connect, and to answer: the App reads a large report before it does.
+UPLOAD_WAIT = 120.0  # Seconds in all that one file waits for an App that says when to try again.
 
 
 class BadRequest(Refused):
@@ -60,8 +62,7 @@ class Server:
         """Uploads its files, then the record. Returns it as the App has summarised it."""
         if outcome := record.outcome:
             for digest in outcome.files:
-                with blobs.open(digest) as content:
-                    self._call("PUT", f"runs/{record.id}/files/{digest}", content)
+                self._upload(f"runs/{record.id}/files", blobs, digest)
             bare = tuple(report.bare for report in outcome.reports)
             record = replace(record, outcome=replace(outcome, reports=bare))
         answer = self._call("PUT", f"runs/{record.id}", msgspec.json.encode(record))
@@ -82,8 +83,7 @@ class Server:
     def attach(self, commit: str, attachments: Sequence[Attachment], blobs: Blobs) -> list[Attachment]:
         """Uploads the files, then attaches all or none. Returns them with the content types that it found."""
         for digest in dict.fromkeys(attachment.file.digest for attachment in attachments if attachment.file):
-            with blobs.open(digest) as content:
-                self._call("PUT", f"proof/files/{digest}", content)
+            self._upload("proof/files", blobs, digest)
         body = bodies.ProofSet(commit=commit, attachments=tuple(attachments))
         answer = self._call("POST", "proof", msgspec.json.encode(body))
         return list(bodies.decode(answer, bodies.ProofSet, f"the answer from {self.url}").attachments)
@@ -91,6 +91,20 @@ class Server:
     def file_receipt(self, receipt: Receipt) -> ReviewRecord:
         answer = self._call("POST", "receipts", msgspec.json.encode(receipt))
         return bodies.decode(answer, ReviewRecord, f"the review from {self.url}")
+
+    def _upload(self, folder: str, blobs: Blobs, digest: str) -> None:
+        """Waits for an App that is busy, since giving up would waste the run that made the file."""
+        patience = UPLOAD_WAIT
+        while True:
+            try:
+                with blobs.open(digest) as content:
+                    self._call("PUT", f"{folder}/{digest}", content)
+                return
+            except Unavailable as error:
+                if not error.retry_after or error.retry_after > patience:
+                    raise
+                patience -= error.retry_after
+                time.sleep(error.retry_after)
 
     def _call(self, method: str, path: str, body: bytes | BinaryIO | None = None) -> bytes:
         number = self.number

@@ -3,9 +3,10 @@
 import hashlib
 import os
 import re
+import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, BinaryIO, Protocol
@@ -15,6 +16,9 @@ from closeout.core.model.wording import code
 
 MAX_BYTES = 2 * 1024**3
 NAME = re.compile(r"[0-9a-f]{64}")
+
+# A lock by digest. Storing and removing both take it, so a blob that is put again is never removed as old.
+BlobLock = Callable[[str], AbstractContextManager[object]]
 
 
 class Blobs(Protocol):
@@ -31,13 +35,17 @@ class Blobs(Protocol):
     def listed(self) -> Iterator[tuple[str, float]]:
         """Each digest, with the Unix time at which it was last put."""
 
-    def remove(self, digest: str) -> None:
-        """Removes the blob, if it exists."""
+    def remove(self, digest: str, put_before: float) -> bool:
+        """Removes the blob if it was last put before that Unix time, and says whether it did."""
+
+    def remove_partial(self, written_before: float) -> None:
+        """Removes what a killed process left of a `put`."""
 
 
 @dataclass(frozen=True)
 class BlobFolder:
     folder: Path
+    lock: BlobLock = nullcontext
 
     def put(self, content: BinaryIO, expected: str | None = None, limit: int = MAX_BYTES) -> str:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -46,7 +54,8 @@ class BlobFolder:
             with incoming.open("wb") as file:
                 digest = receive(content, file, expected, limit)
                 os.fsync(file.fileno())
-            incoming.replace(self.path(digest))
+            with self.lock(digest):
+                incoming.replace(self.path(digest))
         return digest
 
     def has(self, digest: str) -> bool:
@@ -64,8 +73,18 @@ class BlobFolder:
                 if NAME.fullmatch(path.name):
                     yield f"sha256:{path.name}", path.stat().st_mtime
 
-    def remove(self, digest: str) -> None:
-        self.path(digest).unlink(missing_ok=True)
+    def remove(self, digest: str, put_before: float) -> bool:
+        with self.lock(digest), suppress(FileNotFoundError):
+            if self.path(digest).stat().st_mtime < put_before:
+                self.path(digest).unlink()
+                return True
+        return False
+
+    def remove_partial(self, written_before: float) -> None:
+        for scratch in self.folder.glob(".incoming-*"):
+            with suppress(FileNotFoundError):
+                if all(path.stat().st_mtime < written_before for path in (scratch, *scratch.iterdir())):
+                    shutil.rmtree(scratch)
 
     def path(self, digest: str) -> Path:
         return self.folder / name_of(digest)

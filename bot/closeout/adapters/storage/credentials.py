@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from closeout.core.model.errors import Unavailable, Unreadable
+from closeout.core.model.errors import Refused, Unavailable, Unreadable
 from closeout.core.model.values import Value
 
 NAME = "credentials.json"
@@ -37,8 +37,13 @@ def read(folder: Path) -> Credentials | None:
         raise Unreadable(f"{path} is damaged ({error}); restore it, or remove it to set up anew") from None
 
 
+def check_absent(folder: Path) -> None:
+    if (folder / NAME).exists():
+        raise _taken(folder)
+
+
 def write(folder: Path, credentials: Credentials) -> None:
-    """All or nothing, and never readable by others, even for a moment."""
+    """All or nothing, and never readable by others, even for a moment. It never replaces a file."""
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder, prefix=".incoming-") as scratch:
@@ -48,6 +53,15 @@ def write(folder: Path, credentials: Credentials) -> None:
                 file.write(msgspec.json.format(msgspec.json.encode(credentials)) + b"\n")
                 file.flush()
                 os.fsync(file.fileno())
-            incoming.replace(folder / NAME)
+            (folder / NAME).hardlink_to(incoming)
+    except FileExistsError:
+        raise _taken(folder) from None
     except OSError as error:
         raise Unavailable(f"{folder / NAME} cannot be written: {error.strerror}") from None
+
+
+def _taken(folder: Path) -> Refused:
+    return Refused(
+        f"another server has stored an App in {folder / NAME}; restart this one to use that App, "
+        "and delete any second App on GitHub"
+    )

@@ -3,7 +3,7 @@
 import io
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import chain
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from obstore.exceptions import BaseError
 from obstore.store import S3Store
 
-from closeout.adapters.storage.blobs import MAX_BYTES, NAME, absent, name_of, receive
+from closeout.adapters.storage.blobs import MAX_BYTES, NAME, BlobLock, absent, name_of, receive
 from closeout.core.model.errors import Unavailable
 
 if TYPE_CHECKING:
@@ -42,20 +42,21 @@ class Bucket:
         with _failures():
             self._store.list_with_delimiter("check")
 
-    def blobs(self, repository: int) -> "BucketBlobs":
-        return BucketBlobs(self._store, str(repository))
+    def blobs(self, repository: int, lock: BlobLock = nullcontext) -> "BucketBlobs":
+        return BucketBlobs(self._store, str(repository), lock)
 
 
 @dataclass(frozen=True)
 class BucketBlobs:
     store: S3Store
     folder: str
+    lock: BlobLock
 
     def put(self, content: BinaryIO, expected: str | None = None, limit: int = MAX_BYTES) -> str:
         with tempfile.TemporaryFile() as file:  # Its name is not known until all of it has been read.
             digest = receive(content, file, expected, limit)
             file.seek(0)
-            with _failures():
+            with self.lock(digest), _failures():
                 self.store.put(self._key(digest), file)
         return digest
 
@@ -73,9 +74,15 @@ class BucketBlobs:
                 if NAME.fullmatch(name := each["path"].removeprefix(f"{self.folder}/")):
                     yield f"sha256:{name}", each["last_modified"].timestamp()
 
-    def remove(self, digest: str) -> None:
-        with _failures(), suppress(FileNotFoundError):
-            self.store.delete(self._key(digest))
+    def remove(self, digest: str, put_before: float) -> bool:
+        with self.lock(digest), _failures(), suppress(FileNotFoundError):
+            if self.store.head(self._key(digest))["last_modified"].timestamp() < put_before:
+                self.store.delete(self._key(digest))
+                return True
+        return False
+
+    def remove_partial(self, written_before: float) -> None:
+        """A partial file has no name here. Only a bucket's lifecycle rule can list unfinished uploads."""
 
     def _size(self, digest: str) -> int | None:
         with _failures(), suppress(FileNotFoundError):

@@ -1,6 +1,7 @@
 """`/api/v1`: the operations on a pull request or a merge group."""
 
 import re
+from functools import partial
 from typing import Annotated, TypeVar
 
 import anyio
@@ -78,11 +79,11 @@ def admit(context: AppContext, caller: RecordingCaller, body: JsonBody) -> None:
 
 
 @operations.put("/runs/{id}/files/{digest}", status_code=204, openapi_extra=bodies(takes=bytes))
-def upload(
+async def upload(
     id: PathRunId, digest: PathDigest, context: AppContext, caller: RecordingCaller, request: Request
 ) -> None:
     """Upload a log, report or capture of your run."""
-    api.upload(context, caller, id, digest, messages.Upload(request, MAX_BYTES))
+    await messages.upload(request, MAX_BYTES, partial(api.upload, context, caller, id, digest))
 
 
 @operations.put("/runs/{id}", openapi_extra=bodies(takes=RunRecord, gives=RunRecord))
@@ -101,9 +102,11 @@ def submit(context: AppContext, caller: RecordingCaller, body: JsonBody) -> None
 
 
 @operations.put("/proof/files/{digest}", status_code=204, openapi_extra=bodies(takes=bytes))
-def upload_proof(digest: PathDigest, context: AppContext, caller: RecordingCaller, request: Request) -> None:
+async def upload_proof(
+    digest: PathDigest, context: AppContext, caller: RecordingCaller, request: Request
+) -> None:
     """Upload a proof file of up to 100 MB."""
-    api.upload_proof(context, caller, digest, messages.Upload(request, media.MAX_BYTES))
+    await messages.upload(request, media.MAX_BYTES, partial(api.upload_proof, context, caller, digest))
 
 
 @operations.post("/proof", openapi_extra=bodies(takes=ProofSet, gives=ProofSet))

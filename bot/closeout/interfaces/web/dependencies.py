@@ -13,7 +13,7 @@ from pydantic import Field, PlainValidator
 
 from closeout.adapters.github.client import Missing
 from closeout.core.model.wording import code
-from closeout.interfaces.web import messages
+from closeout.interfaces.web import limits, messages
 from closeout.workflows.app import authentication
 from closeout.workflows.app.authentication import Caller, Unidentified
 from closeout.workflows.app.context import Context
@@ -94,7 +94,7 @@ async def _recorder(caller: Annotated[Caller, Depends(_caller)]) -> Caller:
 
 
 async def _json_body(request: Request) -> bytes:
-    return await messages.body(request, MAX_JSON)
+    return await messages.body(request, MAX_JSON, limits.API_BODIES)
 
 
 AnyCaller = Annotated[Caller, Depends(_caller)]

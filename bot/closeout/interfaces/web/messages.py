@@ -4,8 +4,9 @@ import asyncio
 import io
 import logging
 import math
-from collections.abc import Mapping
-from typing import cast
+import time
+from collections.abc import Callable, Mapping
+from typing import BinaryIO, cast
 
 import anyio
 import msgspec
@@ -15,9 +16,13 @@ from starlette.exceptions import HTTPException
 from closeout.adapters.github.client import Missing
 from closeout.core.model.errors import CloseoutError, Refused, Unavailable, WrongUsage
 from closeout.formats.api.bodies import Failure
+from closeout.interfaces.web import limits
 from closeout.workflows.app.authentication import Forbidden, Unidentified
 
-SILENCE_SECONDS = 60
+# A body may fall BODY_SECONDS behind the slowest rate, so a byte now and then cannot hold a connection.
+BODY_SECONDS = 60
+SLOWEST_BYTES_A_SECOND = 1024
+UPLOAD_PIECE = 128 * 1024  # Gathered before a thread is woken, which costs more than writing a packet does.
 
 
 class TooLarge(Refused):
@@ -44,41 +49,57 @@ class _Body:
     def __init__(self, request: Request, limit: int) -> None:
         if int(request.headers.get("content-length", 0)) > limit:
             raise TooLarge(limit)
-        self._receive, self._limit, self._size, self._more = request.receive, limit, 0, True
+        self._receive, self._limit, self.size, self.more = request.receive, limit, 0, True
+        self._patience: float = BODY_SECONDS
 
     async def next_chunk(self) -> bytes:
-        """The next bytes of the body, or none once it has ended."""
-        chunk = b""
-        while self._more and not chunk:
-            try:
-                async with asyncio.timeout(SILENCE_SECONDS):
-                    message = await self._receive()
-            except TimeoutError:
-                message = {}
-            if message.get("type") != "http.request":
-                raise WrongUsage("the request's body was cut off")
-            chunk, self._more = message.get("body", b""), message.get("more_body", False)
-        self._size += len(chunk)
-        if self._size > self._limit:
+        start = time.monotonic()
+        try:
+            async with asyncio.timeout(self._patience):
+                message = await self._receive()
+        except TimeoutError:
+            raise WrongUsage(f"the request's body fell {BODY_SECONDS} seconds behind 1 KB a second") from None
+        if message["type"] != "http.request":
+            raise WrongUsage("the request's body was cut off")
+        chunk: bytes = message.get("body", b"")
+        self.size, self.more = self.size + len(chunk), message.get("more_body", False)
+        if self.size > self._limit:
             raise TooLarge(self._limit)
+        gained = len(chunk) / SLOWEST_BYTES_A_SECOND - (time.monotonic() - start)
+        self._patience = min(self._patience + gained, BODY_SECONDS)
         return chunk
 
 
-async def body(request: Request, limit: int) -> bytes:
-    arriving, chunks = _Body(request, limit), []
-    while chunk := await arriving.next_chunk():
-        chunks.append(chunk)
-    return b"".join(chunks)
+async def body(request: Request, limit: int, shared: limits.Limit) -> bytes:
+    """A body of up to `limit` bytes, which count against `shared` as they arrive."""
+    arriving, content = _Body(request, limit), io.BytesIO()
+    while arriving.more:
+        chunk = await arriving.next_chunk()
+        if arriving.size > limits.FREE_BYTES:
+            limits.hold(request, shared, arriving.size - limits.FREE_BYTES)
+        content.write(chunk)
+    return content.getvalue()
 
 
-class Upload(io.BytesIO):
-    """A request's body for a worker thread, which reads it a chunk at a time as it arrives."""
+async def upload(request: Request, limit: int, store: Callable[[BinaryIO], None]) -> None:
+    """Calls `store` with the body as it arrives, on a thread outside the pool that other requests share."""
+    content = _Upload(_Body(request, limit))
+    limits.hold(request, limits.UPLOADS)
+    await anyio.to_thread.run_sync(store, content, limiter=anyio.CapacityLimiter(1))
 
-    def __init__(self, request: Request, limit: int) -> None:
-        self._arriving = _Body(request, limit)
+
+class _Upload(io.BytesIO):
+    def __init__(self, arriving: _Body) -> None:
+        self._arriving = arriving
 
     def read(self, _size: int | None = None, /) -> bytes:
-        return anyio.from_thread.run(self._arriving.next_chunk)
+        return anyio.from_thread.run(self._next_piece)
+
+    async def _next_piece(self) -> bytes:
+        piece = bytearray()
+        while self._arriving.more and len(piece) < UPLOAD_PIECE:
+            piece += await self._arriving.next_chunk()
+        return bytes(piece)
 
 
 def status_of(error: CloseoutError) -> int:

@@ -3,7 +3,7 @@
 import signal
 import socket
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
@@ -18,8 +18,18 @@ from closeout.adapters.github.app import App
 from closeout.adapters.github.oauth import OAuth
 from closeout.adapters.github.oidc import Issuer
 from closeout.adapters.reviewers.launch import Operator
-from closeout.core.model.errors import Refused
-from closeout.interfaces.web import api, health, logs, messages, openapi, pages, storage, webhook
+from closeout.interfaces.web import (
+    api,
+    connections,
+    health,
+    limits,
+    logs,
+    messages,
+    openapi,
+    pages,
+    storage,
+    webhook,
+)
 from closeout.interfaces.web.settings import Options, Settings, once_set_up, read_settings
 from closeout.workflows.app.context import Context, HostedResources
 from closeout.workflows.app.hosted.pool import hosting
@@ -47,7 +57,8 @@ class Listening:
 def serve(host: str = "127.0.0.1", port: int = 8000) -> None:
     settings = read_settings()
     logs.log_as_json(settings.secrets)
-    with listening(settings, host, port) as app:
+    connections.allow_enough_open_files()
+    with listening(settings, host, port, lambda complete: logs.log_as_json(complete.secrets)) as app:
         # Handle the signals here. uvicorn raises them again once it has stopped, and the default
         # handler would then kill the jobs that are still running.
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -63,10 +74,13 @@ def serve(host: str = "127.0.0.1", port: int = 8000) -> None:
 
 
 @contextmanager
-def listening(settings: Options, host: str, port: int) -> Iterator[Listening]:
+def listening(
+    settings: Options, host: str, port: int, on_start: Callable[[Settings], None] = lambda _: None
+) -> Iterator[Listening]:
+    """`on_start` gets the complete settings before any work starts, which may be after set-up."""
     with (
         open_database(settings.database) as database,
-        _bind(host, port) as listener,
+        connections.bind(host, port) as listener,
         ExitStack() as work,
     ):
         port, bare, setup_url = listener.getsockname()[1], _bare(), None
@@ -75,6 +89,7 @@ def listening(settings: Options, host: str, port: int) -> Iterator[Listening]:
 
         def start(complete: Settings) -> None:
             nonlocal site
+            on_start(complete)
             context = context_for(complete, database, complete.public_url or url)
             work.enter_context(working(context, complete))
             site = _application(context, complete)
@@ -93,7 +108,9 @@ def listening(settings: Options, host: str, port: int) -> Iterator[Listening]:
             here = _url({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
             setup_url = f"{settings.public_url or here}/setup?key={setup.key}"
         config = uvicorn.Config(
-            application,
+            limits.Limited(application),
+            http=connections.BoundedConnection,
+            ws="none",
             lifespan="off",
             log_config=None,
             access_log=False,
@@ -122,7 +139,7 @@ def context_for(settings: Settings, database: Database, public_url: str) -> Cont
         database=database,
         github=App(settings.github_api_url, settings.app_id, settings.private_key.get_secret_value()),
         issuer=Issuer(settings.oidc_issuer, public_url),
-        blobs=storage.blobs(settings),
+        blobs=storage.blobs(settings, database.lock),
         public_url=public_url,
         host=_host(settings, database),
         sweep_minutes=settings.sweep_minutes,
@@ -150,16 +167,6 @@ def _host(settings: Settings, database: Database) -> HostedResources:
         reviewers=settings.hosted_reviewers,
         operator=Operator(settings.reviewer_variables),
     )
-
-
-def _bind(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.create_server((host, port), family=family, backlog=2048)
-    except OSError as error:
-        raise Refused(f"cannot listen on {host} port {port}: {error.strerror}") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def _bare() -> FastAPI:

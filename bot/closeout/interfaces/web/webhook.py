@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from closeout.core.model.errors import CloseoutError, Unavailable, Unreadable, WrongUsage
 from closeout.formats.github import webhook
-from closeout.interfaces.web import messages
+from closeout.interfaces.web import limits, messages
 from closeout.interfaces.web.settings import Settings
 from closeout.workflows.app import metrics
 from closeout.workflows.app.authentication import Unidentified
@@ -66,7 +66,7 @@ class WebhookReceiver:
         signature = request.headers.get("x-hub-signature-256", "").encode("latin-1")
         if not signature:
             raise Unidentified("the webhook is not signed; give the GitHub App a webhook secret")
-        body = await messages.body(request, webhook.MAX_BYTES)
+        body = await messages.body(request, webhook.MAX_BYTES, limits.ANONYMOUS_BODIES)
         if not any(webhook.is_signed(body, signature, secret) for secret in self._secrets):
             raise Unidentified("the webhook's signature does not match CLOSEOUT_WEBHOOK_SECRET")
         return body

@@ -96,6 +96,10 @@ def submit(context: Context, caller: Caller, submission: NewSubmission) -> None:
 
 def upload_proof(context: Context, caller: Caller, digest: str, content: BinaryIO) -> None:
     _check_takes_proof(caller)
+    with context.database.reading() as connection:
+        evaluated = subscriptions.verdict(connection, caller.subject) is not None
+    if not evaluated:
+        verdict(context, caller)  # Raises Missing if GitHub has no such pull request either.
     context.blobs_of(caller.known).put(content, digest)
 
 

@@ -7,7 +7,7 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from closeout.core.model.errors import CloseoutError, Unavailable, WrongUsage
-from closeout.interfaces.web import messages
+from closeout.interfaces.web import limits, messages
 from closeout.views.pages import Frame, content_security_policy, render
 
 MAX_FORM = 1024**2
@@ -54,7 +54,7 @@ def failure(
 
 
 async def read_form(request: Request) -> dict[str, str]:
-    body = await messages.body(request, MAX_FORM)
+    body = await messages.body(request, MAX_FORM, limits.ANONYMOUS_BODIES)
     try:
         return dict(parse_qsl(body.decode(), max_num_fields=20, errors="strict"))
     except ValueError:

@@ -2,11 +2,11 @@
 
 import re
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Depends, Response
 
 from closeout.adapters.github.oauth import web_url
 from closeout.core.model.wording import short
-from closeout.interfaces.web import downloads, messages
+from closeout.interfaces.web import downloads, limits, messages
 from closeout.interfaces.web.pages import answers, commands
 from closeout.interfaces.web.pages.site import GET, CurrentVisit
 from closeout.views.pages import proof as view
@@ -53,7 +53,11 @@ def live(visit: CurrentVisit) -> Response:
     return messages.json(view.live_update(found.verdict, found.logs), headers=answers.HEADERS)
 
 
-@pages.api_route("/files/{digest}", methods=GET)
+async def _count_download(visit: CurrentVisit) -> None:
+    limits.hold(visit.request, limits.DOWNLOADS)
+
+
+@pages.api_route("/files/{digest}", methods=GET, dependencies=[Depends(_count_download)])
 def file(visit: CurrentVisit, digest: str) -> Response:
     access, subject = visit.subject()
     named, content = proof_page.file(visit.context, access.known, subject, digest)

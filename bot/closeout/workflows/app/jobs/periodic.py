@@ -28,7 +28,10 @@ class PeriodicTask(NamedTuple):
 
 
 def tasks(context: Context) -> list[PeriodicTask]:
-    listed = [PeriodicTask("deliveries", _prune_deliveries, HOUR)]
+    listed = [
+        PeriodicTask("deliveries", _prune_deliveries, HOUR),
+        PeriodicTask("partial uploads", retention.remove_partial_uploads, HOUR),
+    ]
     if context.retention_days:
         listed.append(PeriodicTask("retention", retention.remove_old_files, 24 * HOUR))
     if interval := context.sweep_minutes * 60:

@@ -8,6 +8,10 @@ from closeout.workflows.app.context import Context
 
 log = logging.getLogger("closeout")
 
+ABANDONED_AFTER = (
+    3600  # Seconds without a write. The slowest upload that is allowed writes every few minutes.
+)
+
 
 def remove_old_files(context: Context) -> None:
     """A file stays, however old, while the ledger of an open pull request or merge group names it."""
@@ -22,9 +26,17 @@ def remove_old_files(context: Context) -> None:
             continue
         with context.database.reading() as connection:
             old -= overview.digests_in_use(connection, repository.id)
+        removed = 0
         for digest in old:
             if context.stopping.is_set():
                 return
-            blobs.remove(digest)
-        if old:
-            log.info("removed %d old files", len(old), extra={"repository": repository.name})
+            removed += blobs.remove(digest, put_before=limit)  # It may have been uploaded again since.
+        if removed:
+            log.info("removed %d old files", removed, extra={"repository": repository.name})
+
+
+def remove_partial_uploads(context: Context) -> None:
+    with context.database.reading() as connection:
+        stored = repositories.every(connection)
+    for repository in stored:
+        context.blobs_of(repository).remove_partial(time.time() - ABANDONED_AFTER)

@@ -70,6 +70,7 @@ class Setup:
 
     def begin(self, choices: AppChoices, seen_at: str) -> Registration:
         """GitHub sends the browser back to `seen_at`, since the public address may not work yet."""
+        credentials.check_absent(self.folder)
         if problems := _problems(choices):
             raise BadChoices(problems)
         state = secrets.token_urlsafe(24)
