@@ -1,5 +1,6 @@
 """The record of one run: the ledger's payload, the API's body and a bundle's manifest."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -44,7 +45,10 @@ class Report(Value, frozen=True, kw_only=True):
     pattern: str = ""  # What the policy declared, which may match several files.
     passed: int = 0
     failed: int = 0
+    skipped: int = 0
+    flaky: int = 0  # So many of the passed tests took a retry.
     failures: tuple[FailedTest, ...] = ()  # The first few.
+    flaky_tests: tuple[str, ...] = ()  # The first few.
     problem: str | None = None  # Why it cannot be read, or shows that the run did not end well.
     cucumber: CucumberSummary | None = None
 
@@ -52,6 +56,11 @@ class Report(Value, frozen=True, kw_only=True):
     def bare(self) -> "Report":
         """Without its summary."""
         return Report(path=self.path, format=self.format, digest=self.digest, pattern=self.pattern)
+
+    @property
+    def counts(self) -> str:
+        """Such as "715 passed, 0 failed, 69 skipped"."""
+        return ", ".join([f"{self.passed} passed", f"{self.failed} failed", *_skipped_and_flaky([self])])
 
 
 class ProofFile(Value, frozen=True, kw_only=True):
@@ -181,6 +190,7 @@ class RunRecord(Value, frozen=True, kw_only=True):
             self._failure(outcome) or "exit 0",
             f"{failed} failed" if failed and outcome.exit_code else "",
             f"{passed} passed" if passed else "",
+            *_skipped_and_flaky(self.reports),
             duration(max(0, (outcome.finished_at - self.started_at).total_seconds())),
         ]
         return ", ".join(filter(None, parts))
@@ -205,6 +215,11 @@ class RunRecord(Value, frozen=True, kw_only=True):
             return problem
         # One shard may hold none of the changed tests, so an item's parts are judged together.
         return None if self.comparison.red or self.part else self.comparison.why_none or "no test was red"
+
+
+def _skipped_and_flaky(reports: Sequence[Report]) -> list[str]:
+    totals = {"skipped": sum(r.skipped for r in reports), "flaky": sum(r.flaky for r in reports)}
+    return [f"{total} {word}" for word, total in totals.items() if total]
 
 
 def _reports_failure(reports: tuple[Report, ...]) -> str | None:

@@ -79,7 +79,7 @@ def _of_run(run: Run) -> Iterator[Evidence]:
     about = f"{what}, {code(' '.join(record.argv), 500)}, {run.state}: {run.summary}"
     yield Evidence(run.id, about, outcome.log, "log.txt")
     for report in outcome.reports:
-        about = f"a {report.format} report of {run.id}: {report.passed} passed, {report.failed} failed"
+        about = f"a {report.format} report of {run.id}: {report.counts}"
         yield Evidence(_id("report", report.digest), about, report.digest, report.path)
     for file in outcome.captures:
         about = f"{code(file.name)}, which {run.id} wrote"

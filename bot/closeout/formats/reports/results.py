@@ -11,6 +11,7 @@ ResultState = Literal["passed", "skipped", "assertion", "error"]
 _ASSERTION = re.compile(
     r"(?!.*(?<!FAILED) SUB-STEP: )"
     r"(assert\b|[\w.]*(Assertion(Failed)?Error|ComparisonFailure)\b|Failed: DID NOT RAISE"
+    r"|RSpec::Expectations::|Minitest::Assertion\b|Assert\.\w+(\(\) Failure| failed)"
     r"|(Error: )?(Timed out \d+ms waiting for )?expect[(.])"
 )
 _NEVER_GOT_THERE = re.compile(
@@ -25,9 +26,10 @@ _NEVER_GOT_THERE = re.compile(
             r"is not (defined|a function|a constructor)|module .*(has no|does not have the) attribute",
             r"Property .* does not exist in the provided object",
             r"'(?!NoneType')\w+' (object )?has no attribute",
-            r"unexpected keyword argument|positional arguments?\b",
+            r"unexpected keyword argument|positional arguments?\b|wrong number of arguments",
+            r"\bundefined method (?!\S+ for nil\b)|\b(MissingMethod|MissingField|TypeLoad)Exception\b",
             # What the scratch checkout lacks
-            r"\b(FileNotFound|Permission|Connection(Refused)?)Error\b|\bE(NOENT|CONNREFUSED)\b",
+            r"\b(FileNotFound|Permission|Connection(Refused)?)(Error|Exception)\b|\bE(NOENT|CONNREFUSED)\b",
             # Syntax and collection
             r"\b(Syntax|Indentation|Tab)Error\b|Unresolved compilation|Transform failed",
             r"Test suite failed to run| SUB-STEP: (?<!FAILED SUB-STEP: )|^\[XPASS",
@@ -47,6 +49,11 @@ class TestResult(Value, frozen=True):
     path: str | None = None  # As the report has it: absolute, or relative to where the runner was.
     line: int | None = None
     message: str = ""
+    flaky: bool = False  # It passed, but only on a retry.
+
+    @property
+    def failed(self) -> bool:
+        return self.state in ("assertion", "error")
 
 
 def failure_state(error: str) -> Literal["assertion", "error"]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from typing import BinaryIO
 
 from msgspec.structs import replace
@@ -16,24 +17,35 @@ from closeout.formats.reports.junit import read_junit
 from closeout.formats.reports.results import ResultState, TestResult, failure_state
 
 LISTED_FAILURES = 50
+LISTED_FLAKY = 10
 _FAILED: tuple[ScenarioState, ...] = ("failed", "ambiguous", "undefined")
 MAX_RESULTS = 500_000
 
 
-def summarise(report: Report, content: BinaryIO) -> Report:
-    """Summarises a report from its bytes. A summary that the recorder sends is not trusted."""
+def summarise(report: Report, content: BinaryIO, *, exited_0: bool = False) -> Report:
+    """Summarises a report from its bytes. A summary that the recorder sends is not trusted.
+
+    `exited_0` is about the run that wrote it. Only then can a failed JUnit case be an earlier try.
+    """
     bare = report.bare
     try:
-        return _junit(bare, content) if report.format == "junit" else _cucumber(bare, content)
+        return _junit(bare, content, exited_0) if report.format == "junit" else _cucumber(bare, content)
     except Unreadable as error:
         return replace(bare, problem=str(error))
 
 
-def test_results(format: ReportFormat, content: BinaryIO, name: str) -> list[TestResult]:
+def test_results(
+    format: ReportFormat,
+    content: BinaryIO,
+    name: str,
+    *,
+    exited_0: bool = False,  # noqa: PT028 - this is no pytest test
+) -> list[TestResult]:
     """Every test, in the report's order. A name that repeats gets ` #2`, ` #3`. Raises Unreadable."""
     results: list[TestResult] = []
     seen = Counter[str]()
-    for result in read_junit(content, name) if format == "junit" else _scenario_results(content, name):
+    read = partial(read_junit, exited_0=exited_0) if format == "junit" else _scenario_results
+    for result in read(content, name):
         if len(results) == MAX_RESULTS:
             raise Unreadable(f"{quoted(name)} is over the limit of {MAX_RESULTS} tests that can be compared")
         seen[result.name] += 1
@@ -42,15 +54,26 @@ def test_results(format: ReportFormat, content: BinaryIO, name: str) -> list[Tes
     return results
 
 
-def _junit(report: Report, content: BinaryIO) -> Report:
+def _junit(report: Report, content: BinaryIO, exited_0: bool) -> Report:
     counts = Counter[ResultState]()
     failures: list[FailedTest] = []
-    for result in read_junit(content, report.path):
+    flaky, flaky_tests = 0, list[str]()
+    for result in read_junit(content, report.path, exited_0=exited_0):
         counts[result.state] += 1
-        if result.state in ("assertion", "error") and len(failures) < LISTED_FAILURES:
+        flaky += result.flaky
+        if result.flaky and len(flaky_tests) < LISTED_FLAKY:
+            flaky_tests.append(result.name)
+        if result.failed and len(failures) < LISTED_FAILURES:
             failures.append(FailedTest(result.name, result.message, result.path, result.line))
-    failed = counts["assertion"] + counts["error"]
-    return replace(report, passed=counts["passed"], failed=failed, failures=tuple(failures))
+    return replace(
+        report,
+        passed=counts["passed"],
+        failed=counts["assertion"] + counts["error"],
+        skipped=counts["skipped"],
+        flaky=flaky,
+        failures=tuple(failures),
+        flaky_tests=tuple(flaky_tests),
+    )
 
 
 def _cucumber(report: Report, content: BinaryIO) -> Report:
@@ -65,6 +88,9 @@ def _cucumber(report: Report, content: BinaryIO) -> Report:
         report,
         passed=proof.counts.get("passed", 0),
         failed=sum(proof.counts.get(state, 0) for state in _FAILED),
+        skipped=proof.counts.get("skipped", 0) + proof.counts.get("pending", 0),
+        flaky=sum(pickle.flaky for pickle in summary.pickles),
+        flaky_tests=proof.flaky[:LISTED_FLAKY],
         problem=next(iter(summary.problems), None),
         failures=tuple(failures[:LISTED_FAILURES]),
         cucumber=summary,
@@ -79,7 +105,7 @@ def _scenario_results(content: BinaryIO, name: str) -> Iterator[TestResult]:
         state = _scenario_state(pickle, next(causes) if pickle.state == "failed" else None)
         message = "" if state == "passed" else pickle.message or pickle.state.replace("_", " ")
         title = one_line(f"{project}{path} > {pickle.name}", 500)
-        yield TestResult(title, state, path, pickle.line if pickle.line > 0 else None, message)
+        yield TestResult(title, state, path, pickle.line if pickle.line > 0 else None, message, pickle.flaky)
     # A run can fail with every scenario passed: an AfterAll hook broke, or the file is cut short.
     if summary.problems and not summary.causes:
         yield TestResult("the Cucumber run", "error", message=summary.problems[0])

@@ -94,7 +94,7 @@ def _facts(run: Run) -> Iterator[str]:
         "started": [f"{run.at.astimezone():%Y-%m-%d %H:%M:%S %Z}"],
         "submitted": ["yes" if run.submitted else "no"],
         "laid over": record.red.files if record.red else (),
-        "report": [f"{r.path}: {r.passed} passed, {r.failed} failed" for r in record.reports],
+        "report": [f"{r.path}: {r.counts}" for r in record.reports],
         "failed": [f"{test.name}: {test.message}" for test in failures],
         "capture": [file.name for file in outcome.captures] if outcome else (),
     }

@@ -25,7 +25,8 @@ def compared(run: RunRecord, outcome: Outcome, blobs: Blobs, commits: Commits) -
     if run.red is None:
         return replace(outcome, comparison=None)
     try:
-        base, head = _results(outcome.reports, blobs), _results(run.red.green_reports, blobs)
+        base = _results(outcome.reports, blobs, exited_0=outcome.exit_code == 0)
+        head = _results(run.red.green_reports, blobs, exited_0=True)
     except (Unreadable, Refused) as error:
         comparison = Comparison(problem=f"its tests cannot be compared with the head's: {error}")
     else:
@@ -43,11 +44,11 @@ def located_failures(report: Report, run: RunRecord, commits: Commits) -> Report
     return replace(report, failures=failures)
 
 
-def _results(reports: Iterable[Report], blobs: Blobs) -> list[TestResult]:
+def _results(reports: Iterable[Report], blobs: Blobs, *, exited_0: bool) -> list[TestResult]:
     results = []
     for report in reports:
         with blobs.open(report.digest) as content:
-            results += summary.test_results(report.format, content, report.path)
+            results += summary.test_results(report.format, content, report.path, exited_0=exited_0)
     return results
 
 
@@ -72,7 +73,7 @@ def _compare(
     locate: Callable[[str], str | None],
     changed: set[str],
 ) -> Comparison:
-    failed = [test for test in base if test.state in ("assertion", "error")]
+    failed = [test for test in base if test.failed]
     ours = [test for test in failed if test.path is None or locate(test.path) in changed]
 
     def listed(tests: Sequence[TestResult]) -> tuple[FailedTest, ...]:

@@ -59,7 +59,8 @@ def examine(run: RunRecord, blobs: Blobs, commits: Commits) -> Outcome:
     reports = []
     for report in run.outcome.reports:
         with blobs.open(report.digest) as content:
-            reports.append(_with_sources(summarise(report, content), run, commits))
+            summary = summarise(report, content, exited_0=run.outcome.exit_code == 0)
+        reports.append(_with_sources(summary, run, commits))
     captures = tuple(identified(file, blobs) for file in run.outcome.captures)
     return compared(run, replace(run.outcome, reports=tuple(reports), captures=captures), blobs, commits)
 

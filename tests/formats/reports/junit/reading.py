@@ -5,8 +5,9 @@ from closeout.core.model.values import digest
 from closeout.formats.reports import summary as reports
 
 
-def summary(data):
-    return reports.summarise(Report(path="junit.xml", format="junit", digest=digest(data)), BytesIO(data))
+def summary(data, **run):
+    report = Report(path="junit.xml", format="junit", digest=digest(data))
+    return reports.summarise(report, BytesIO(data), **run)
 
 
 def results(data, format="junit"):

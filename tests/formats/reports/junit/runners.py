@@ -107,6 +107,11 @@ def playwright(folder, files=PLAYWRIGHT):
     )
 
 
+def node(folder, files):
+    options = ["--test", "--test-reporter=junit", "--test-reporter-destination=junit.xml"]
+    return _run(folder, files, [tools.program("node"), *options])
+
+
 def _node(package, script, *options):
     return [tools.program("node"), tools.npm_package(package) / script, *options]
 

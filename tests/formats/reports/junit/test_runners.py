@@ -106,6 +106,19 @@ def test_playwright(tmp_path):
     assert found[asserts].message.startswith("expect(received).toBe(expected)")
 
 
+def test_node(tmp_path):
+    head = "const { test, describe } = require('node:test'), fail = () => { throw new Error('no') }\n"
+    files = {
+        "a.test.js": head + "test('same', fail); test('later', { todo: true }, fail)\n"
+        "describe('cart', () => { test('twin', fail); test('twin', () => {}) })\n"
+        "describe('a', () => { describe('b', () => { test('adds', () => {}); test.todo('owed', fail) }) })",
+        "b.test.js": head + "test('same', () => {})",
+    }
+    report = summary(runners.node(tmp_path, files), exited_0=True)
+    assert [failure.name for failure in report.failures] == ["test > same", "test > twin"]
+    assert (report.passed, report.skipped, report.flaky) == (3, 2, 0)
+
+
 def test_behave(tmp_path):
     expected = {
         "passes": "passed",

@@ -1,6 +1,7 @@
 """`kind: command`: the item's latest trusted run on the head passed, and was submitted."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -63,7 +64,7 @@ def judge_outcomes(case: Case, runs: list[Run], target: Action, whole_workflow: 
         result = blocker("missing", "passed, but was not submitted", step)
     else:
         unfinished = _unfinished_workflow(case, runs[-1]) if whole_workflow else None
-        result = unfinished or passed(_proof(case, runs))
+        result = unfinished or passed(_proof(case, runs), _flaky(runs))
     return replace(result, runs=tuple(run.id for run in runs))
 
 
@@ -152,6 +153,11 @@ def _proof(case: Case, runs: list[Run]) -> str:
     proof = f"{last.summary}, {code(last.id)}" if len(runs) == 1 else f"{len(runs)} runs passed"
     self_reported = not case.facts.local and any(run.recorder.kind == "local" for run in runs)
     return f"{proof} (local, self-reported)" if self_reported else proof
+
+
+def _flaky(runs: list[Run]) -> list[Detail]:
+    names = (name for run in runs for report in run.record.reports for name in report.flaky_tests)
+    return [Detail(f"{code(name, 200)} was flaky: it passed on a retry") for name in islice(names, 10)]
 
 
 def _failures(runs: list[Run]) -> list[Detail]:

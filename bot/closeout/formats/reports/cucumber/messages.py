@@ -118,9 +118,23 @@ class PickleMessage(Message):
     steps: tuple[PickleStep, ...] = ()
 
 
+class Hook(Message):
+    id: str = ""
+    type: str = ""
+
+
+class Product(Message):
+    name: str = ""
+
+
+class MetaMessage(Message):
+    implementation: Product | None = None
+
+
 class TestStep(Message):
     id: str
     pickle_step_id: str = ""
+    hook_id: str = ""
 
 
 class TestCase(Message):
@@ -179,8 +193,8 @@ class Envelope(TypedDict, total=False):
     source: SourceMessage
     gherkinDocument: GherkinDocument
     stepDefinition: Message
-    hook: Message
-    meta: Message
+    hook: Hook
+    meta: MetaMessage
     parseError: ParseError
     testRunStarted: Message
     testRunHookFinished: TestRunHookFinished

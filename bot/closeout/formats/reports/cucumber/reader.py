@@ -52,6 +52,7 @@ class _Reader:
         of_a_run: dict[str, Callable[[CucumberRun, Any], None]] = {
             "gherkinDocument": CucumberRun.gherkin_document,
             "pickle": CucumberRun.pickle,
+            "hook": CucumberRun.hook,
             "testCase": CucumberRun.test_case,
             "testCaseStarted": CucumberRun.test_case_started,
             "testStepFinished": CucumberRun.test_step_finished,
@@ -103,12 +104,13 @@ class _Reader:
             self._note(f"line {number} is not a Cucumber message{detail}; {_ADVICE}")
             return {}
 
-    def _meta(self, _: m.Message) -> None:
+    def _meta(self, meta: m.MetaMessage) -> None:
         # Reqnroll starts its run before it writes `meta`.
         run = self._run
         if run is None or run.has_meta or run.documents:
             run = self._begin()
         run.has_meta = True
+        run.producer = meta.implementation.name if meta.implementation else ""
 
     def _source(self, source: m.SourceMessage) -> None:
         run = self._run

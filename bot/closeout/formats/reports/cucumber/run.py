@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import zip_longest
 
 import msgspec
 
@@ -27,6 +28,7 @@ class _CaseAttempt(msgspec.Struct, gc=False):
     number: int
     awaited: set[str] | None  # the steps with no result yet; None once it has finished
     state: ScenarioState
+    may_skip: tuple[str, ...] = ()  # hooks whose SKIPPED says nothing about the scenario
     message: str = ""
     error_type: str = ""
     step: str = ""  # the one that gave it its state
@@ -37,6 +39,7 @@ class _Case(msgspec.Struct, gc=False):
     hooks: int  # so many of `steps`, from the start
     whole: bool  # it plans every step of its pickle
     attempts: list[_CaseAttempt]
+    skippable_on_retry: tuple[str, ...]
 
 
 class _Scenario(msgspec.Struct, gc=False):
@@ -53,11 +56,13 @@ class _Scenario(msgspec.Struct, gc=False):
 class CucumberRun:
     def __init__(self) -> None:
         self.has_meta = False
+        self.producer = ""
         self.started = False
         self.documents: defaultdict[str, FeatureDocument] = defaultdict(FeatureDocument)
         self._scenarios: dict[str, _Scenario] = {}
         self._cases: dict[str, _Case] = {}
         self._attempts: dict[str, _CaseAttempt] = {}
+        self._worker_hooks: set[str] = set()
 
     def has_source(self, uri: str) -> bool:
         return uri in self.documents and self.documents[uri].digest is not None
@@ -95,21 +100,29 @@ class CucumberRun:
             [],
         )
 
+    def hook(self, hook: m.Hook) -> None:
+        if hook.type in ("BEFORE_TEST_RUN", "AFTER_TEST_RUN"):
+            self._worker_hooks.add(hook.id)
+
     def test_case(self, message: m.TestCase) -> None:
         scenario = self._scenarios.get(message.pickle_id)
         if scenario is None:
             raise _dangling("pickle", message.pickle_id)
         if message.id in self._cases:
             raise _repeated("test case", message.id)
-        steps, planned, hooks = [], [], []
+        steps, planned, hooks, skippable = [], [], [], []
         for step in message.test_steps:
             if step.pickle_step_id:
                 steps.append(step.id)
                 planned.append(step.pickle_step_id)
             else:
                 hooks.append(step.id)
+                # playwright-bdd plans every hook that any attempt ran, such as a failed worker's clean-up,
+                # and marks it SKIPPED in the attempts that did not need it.
+                if step.hook_id in self._worker_hooks or self.producer == "playwright-bdd":
+                    skippable.append(step.id)
         whole = planned == scenario.steps or sorted(planned) == sorted(scenario.steps)
-        self._cases[message.id] = case = _Case(hooks + steps, len(hooks), whole, [])
+        self._cases[message.id] = case = _Case(hooks + steps, len(hooks), whole, [], tuple(skippable))
         scenario.cases.append(case)
 
     def test_case_started(self, message: m.TestCaseStarted) -> None:
@@ -122,15 +135,18 @@ class CucumberRun:
         if len(awaited) < len(case.steps):
             raise Inconsistent("starts a test case in which two steps have one id")
         attempt = _CaseAttempt(message.attempt, awaited, "passed" if case.whole else "incomplete")
+        if case.attempts:
+            attempt.may_skip = case.skippable_on_retry
         self._attempts[message.id] = attempt
         case.attempts.append(attempt)
 
     def test_step_finished(self, message: m.TestStepFinished) -> None:
-        attempt = self._attempts.get(message.test_case_started_id)
-        if attempt is None:
-            raise _dangling("attempt", message.test_case_started_id)
+        id = message.test_case_started_id
+        attempt = self._attempts.get(id) or self._open_attempt_of_case(id)
         result = message.test_step_result
-        if result.status != "PASSED":
+        if result.status != "PASSED" and not (
+            result.status == "SKIPPED" and message.test_step_id in attempt.may_skip
+        ):
             state = _STATES.get(result.status, "unknown")
             if RANK[state] < RANK[attempt.state]:
                 attempt.state, attempt.message, attempt.step = state, first_line(result), message.test_step_id
@@ -138,6 +154,13 @@ class CucumberRun:
         if attempt.awaited is None or message.test_step_id not in attempt.awaited:
             raise Inconsistent(f"gives a result that step {quoted(message.test_step_id)} was not waiting for")
         attempt.awaited.remove(message.test_step_id)
+
+    def _open_attempt_of_case(self, id: str) -> _CaseAttempt:
+        """pytest-bdd-ng gives a step's result the id of its test case, where its attempt's belongs."""
+        case = self._cases.get(id)
+        if case is None or not case.attempts or case.attempts[-1].awaited is None:
+            raise _dangling("attempt", id)
+        return case.attempts[-1]
 
     def test_case_finished(self, message: m.TestCaseFinished) -> None:
         attempt = self._attempts.get(message.test_case_started_id)
@@ -186,10 +209,13 @@ def _outcome(scenario: _Scenario) -> tuple[ScenarioState, bool, str, Cause | Non
     """The worst of its last attempts, whether it took retries to pass, and the error."""
     state: ScenarioState = "passed" if scenario.cases else "not_run"
     flaky, message, cause = False, "", None
-    for case in scenario.cases:
+    for case, following in zip_longest(scenario.cases, scenario.cases[1:]):
         if not case.attempts and state == "passed":
             state = "not_run"
         last = case.attempts[0].number if len(case.attempts) == 1 else _last_number(case)
+        # pytest-bdd-ng plans a new test case for each retry, and goes on counting the attempts.
+        if following and following.attempts and following.attempts[0].number == last + 1:
+            last += 1
         for attempt in case.attempts:
             ended = (
                 "incomplete" if attempt.awaited is not None and attempt.state == "passed" else attempt.state

@@ -74,7 +74,9 @@ class _StepReader:
             self.found[place] = self._attempts[started.id] = scenario
             scenario.results = {}
         elif step := envelope.get("testStepFinished"):
-            self._attempts[step.test_case_started_id].results[step.test_step_id] = step.test_step_result
+            # pytest-bdd-ng gives the test case's id here.
+            id = step.test_case_started_id
+            (self._attempts.get(id) or self._cases[id][1]).results[step.test_step_id] = step.test_step_result
         elif "testRunFinished" in envelope:
             self._begin()
 

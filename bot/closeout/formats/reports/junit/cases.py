@@ -20,6 +20,10 @@ _HOOK = re.compile(
 _FRAME = re.compile(
     r"(?:^|[\s(])(?:file://)?((?:\w:)?[^\s():]{1,300}\.\w{1,5}):([1-9]\d{0,8})\b(?!:\d+ \u203a)"
 )
+# CTest, GoogleTest, Bazel, Ginkgo, QtTest and behave give a test's outcome in `status` or `result`.
+_PASSED = {"", "run", "completed", "pass", "passed", "success", "succeeded", "successful", "ok"}
+_SKIPPED = {"skip", "skipped", "notrun", "disabled", "ignored", "pending", "suppressed", "untested", "xfail"}
+_FAILED = {"fail", "failed", "failure", "error"}
 _LIBRARY = re.compile(r"node_modules|site-packages|[/\\]lib[/\\]python|/src/(testing|runtime)/")
 
 
@@ -28,11 +32,10 @@ def case_result(case: Element, failure: Element | None, *, skipped: bool) -> Tes
     name = one_line(" > ".join(dict.fromkeys(filter(None, [group, title]))), _NAME_LIMIT) or "unnamed test"
     path = _file(case)
     if failure is None:
-        # CTest and GoogleTest give a test's outcome in an attribute.
-        status = case.get("status").lower()
-        if status in ("fail", "failed", "failure", "error"):
-            return TestResult(name, "error", path, message=f"its status is {status}")
-        skipped = skipped or status in ("skipped", "notrun", "disabled")
+        statuses = {case.get("status").lower(), case.get("result").lower()} - _PASSED
+        skipped = skipped or bool(statuses & _SKIPPED)
+        if wrong := statuses & _FAILED if skipped else statuses:
+            return TestResult(name, "error", path, message=one_line(f"its status is {min(wrong)}"))
         return TestResult(name, "skipped" if skipped else "passed", path)
     message = _first_line(failure)
     state: ResultState = "error"
@@ -41,8 +44,8 @@ def case_result(case: Element, failure: Element | None, *, skipped: bool) -> Tes
     return TestResult(name, state, *_place(failure.text, path, group), message)
 
 
-def suite_result(suite: Element, failure: Element | None, report: str) -> TestResult:
-    message = (failure and _first_line(failure)) or "the suite reports a failure outside its tests"
+def suite_result(suite: Element, failure: Element | None, report: str, cause: str = "") -> TestResult:
+    message = (failure and _first_line(failure)) or cause or "the suite reports a failure outside its tests"
     return TestResult(
         one_line(suite.get("name") or report, _NAME_LIMIT), "error", _file(suite), None, message
     )

@@ -3,7 +3,8 @@
 import codecs
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import BinaryIO, NoReturn
 from xml.parsers import expat
@@ -16,14 +17,17 @@ MAX_TAG_BYTES = 8 * 2**20
 MAX_DEPTH = 64
 MAX_ATTRIBUTES = 100
 MAX_NAMES = 10_000
+FAILURE_TAGS = ("failure", "error", "rerunFailure", "rerunError")
 _CHUNK = 2**18
 _KEPT = 8192  # Characters of an attribute, and of each end of a text.
 
-_DECLARED = re.compile(
-    rb"""\s*<\?xml[^>]*encoding=["'](iso-8859-[1-9]|iso-8859-15|windows-125[0-8])["']""", re.I
-)
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.:-]{1,40})["']""", re.I)
+# Every printable character, then the escape sequences of Python's and ISO 2022's encodings.
+_ASCII = bytes(range(0x20, 0x7F)).replace(b"\\", b"\\u0041") + b"\x1b(B"
 # XML forbids colour codes and control characters, but reporters copy them from the tests' output.
 _CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x01-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_REFERENCE = re.compile(r"&#(?!10;)(?:x([0-9a-fA-F]{1,8})|([0-9]{1,8}));(\[[0-9;]*m)?")
+_UNFINISHED = re.compile(r"[&\x1b][^&\x1b]*\Z")
 
 
 @dataclass(slots=True, eq=False)
@@ -42,6 +46,43 @@ def read_elements(stream: BinaryIO, name: str) -> Iterator[Element]:
     return _ElementParser(name).read(stream)
 
 
+def _encoding(start: bytes) -> str:
+    """The declared encoding counts only if it extends ASCII and the file starts as ASCII.
+
+    A report saved again as UTF-16 keeps its old declaration, and .NET declares UTF-16 in UTF-8 files.
+    """
+    if declared := _DECLARED.match(start):
+        with suppress(LookupError, ValueError):
+            encoding = codecs.lookup(declared[1].decode()).name
+            if encoding != "ascii" and _ASCII.decode(encoding, "replace") == _ASCII.decode():
+                return encoding
+    return json.detect_encoding(start)
+
+
+def _without_controls(texts: Iterable[str]) -> Iterator[str]:
+    """Drops what XML forbids, whether it is written raw or as a character reference such as `&#27;`."""
+
+    def cleaned(text: str) -> str:
+        return _CONTROLS.sub("", _REFERENCE.sub(_allowed_reference, text))
+
+    rest = ""
+    for piece in texts:
+        text = rest + piece
+        # A reference or colour code may go on in the next piece.
+        unfinished = _UNFINISHED.search(text, max(0, len(text) - 64))
+        rest = unfinished[0] if unfinished else ""
+        yield cleaned(text.removesuffix(rest))
+    yield cleaned(rest)
+
+
+def _allowed_reference(reference: re.Match[str]) -> str:
+    """An escape is written out, for `_CONTROLS` to drop with its colour. Java writes emoji as surrogates."""
+    code, colour = int(reference[1], 16) if reference[1] else int(reference[2]), reference[3] or ""
+    if code in (9, 10, 13) or (0x20 <= code < 0xD800) or (0xE000 <= code < 0xFFFE) or code > 0xFFFF:
+        return reference[0]
+    return ("\x1b" if code == 0x1B else "" if code < 0x20 else "\ufffd") + colour
+
+
 class _ElementParser:
     def __init__(self, name: str) -> None:
         self._name = name
@@ -57,8 +98,8 @@ class _ElementParser:
 
     def read(self, stream: BinaryIO) -> Iterator[Element]:
         fed = 0
-        for text in self._decoded(stream):
-            data = _CONTROLS.sub("", text if fed else text.lstrip(" \t\r\n")).encode()
+        for text in _without_controls(self._decoded(stream)):
+            data = (text if fed else text.lstrip(" \t\r\n")).encode()
             fed += len(data)
             yield from self._parse(data)
             # expat holds an unfinished tag or comment whole, and every name that it has seen.
@@ -72,11 +113,7 @@ class _ElementParser:
 
     def _decoded(self, stream: BinaryIO) -> Iterator[str]:
         chunk, size = stream.read(_CHUNK), 0
-        # A declared one-byte encoding counts only in a file that starts as ASCII: a tool that saves a
-        # report again as UTF-16 leaves the old declaration in it.
-        declared = _DECLARED.match(chunk)
-        encoding = declared[1].decode() if declared else json.detect_encoding(chunk)
-        decoder = codecs.getincrementaldecoder(encoding)("replace")
+        decoder = codecs.getincrementaldecoder(_encoding(chunk))("replace")
         while chunk:
             size += len(chunk)
             if size > MAX_BYTES:
@@ -111,7 +148,7 @@ class _ElementParser:
 
     def _text(self, text: str) -> None:
         element = self._open[-1]
-        if element.tag in ("failure", "error"):
+        if element.tag in FAILURE_TAGS:
             text = element.text + text
             element.text = text if len(text) <= 2 * _KEPT else text[:_KEPT] + text[-_KEPT:]
 

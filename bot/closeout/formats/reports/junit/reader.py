@@ -1,50 +1,145 @@
-"""Finds the tests in a report. Its own totals are used only to notice a failure that no test shows."""
+"""Finds a report's tests, joins the tries of one test, and checks the cases against their suite's totals."""
 
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import islice
 from typing import BinaryIO
 
+from msgspec.structs import replace
+
 from closeout.formats.reports.junit.cases import case_result, suite_result
-from closeout.formats.reports.junit.elements import Element, read_elements
+from closeout.formats.reports.junit.elements import FAILURE_TAGS, Element, read_elements
 from closeout.formats.reports.results import TestResult
+
+# A retry or a suite's total can change an earlier result, so this many results are held back. The limit
+# keeps memory flat. Beyond it, a failed try stays a failure.
+HELD_RESULTS = 10_000
+_SKIP_TOTALS = ("skipped", "skips", "skip", "disabled", "ignored")
+
+_Identity = tuple[str, ...]
+
+
+@dataclass(slots=True)
+class _Held:
+    result: TestResult
+    took_no_time: bool = False
+    retried: bool = False
 
 
 @dataclass(slots=True)
 class _Contents:
-    """What has been seen inside an element that is still open."""
+    """What has been seen inside an element that is still open, at any depth."""
 
+    cases: int = 0
+    skips: int = 0
+    failed: int = 0
+    excused: int = 0  # Failures that a total may count but that fail no test: earlier tries and `todo` tests.
+    # The rest is about the element's own children.
     failure: Element | None = None
-    skipped: bool = False
-    # A failed test or a failed first try, either of which accounts for a suite's total.
-    explained: bool = False
+    skip: Element | None = None
+    failed_tries: dict[_Identity, list[_Held]] = field(default_factory=dict)
+    previous: tuple[_Identity, _Held] | None = None
 
 
-def read_junit(stream: BinaryIO, name: str) -> Iterator[TestResult]:
-    """Each test's result. Raises Unreadable, possibly after some results."""
-    contents: dict[Element, _Contents] = {}
+def read_junit(stream: BinaryIO, name: str, *, exited_0: bool = False) -> Iterator[TestResult]:
+    """Each test's result. Raises Unreadable, possibly after some results.
+
+    A failed case counts as an earlier try of a passed one only if the runner `exited_0`.
+    """
+    contents: dict[Element | None, _Contents] = {}
+    held = deque[_Held]()
     for element in read_elements(stream, name):
         inside = contents.pop(element, None) or _Contents()
-        result = _result(element, inside, name)
-        if result:
-            yield result
-        if element.parent is None:
-            continue
-        around = contents.setdefault(element.parent, _Contents())
-        if element.tag in ("failure", "error"):
+        around = contents.get(element.parent) or contents.setdefault(element.parent, _Contents())
+        if element.tag == "testcase":
+            held.append(_end_case(element, inside, around, exited_0))
+        elif element.tag in ("testsuite", "testsuites"):
+            if result := _end_suite(element, inside, held, name):
+                held.append(_Held(result))
+                inside.failed += 1
+        elif element.tag in FAILURE_TAGS:
             around.failure = around.failure or element
+        elif element.tag in ("flakyFailure", "flakyError"):
+            inside.excused += 1
         elif element.tag == "skipped":
-            around.skipped = True
-        elif element.tag in ("flakyFailure", "flakyError") or inside.explained:
-            around.explained = True
-        if result and result.state in ("assertion", "error"):
-            around.explained = True
+            around.skip = element
+            inside.skips += 1
+        around.cases += inside.cases
+        around.skips += inside.skips
+        around.failed += inside.failed
+        around.excused += inside.excused
+        if len(held) > HELD_RESULTS and not (oldest := held.popleft()).retried:
+            yield oldest.result
+    yield from (one.result for one in held if not one.retried)
 
 
-def _result(element: Element, inside: _Contents, report: str) -> TestResult | None:
-    if element.tag == "testcase":
-        return case_result(element, inside.failure, skipped=inside.skipped)
-    if element.tag in ("testsuite", "testsuites"):
-        claims_failure = any(element.get(total).strip("0") for total in ("failures", "errors"))
-        if inside.failure or (claims_failure and not inside.explained):
-            return suite_result(element, inside.failure, report)
+def _end_case(case: Element, inside: _Contents, suite: _Contents, exited_0: bool) -> _Held:
+    failure, had_retries = inside.failure, inside.excused > 0
+    if failure and inside.skip and inside.skip.get("type") == "todo":  # Node lets a `todo` test fail.
+        failure = None
+        inside.excused += 1
+    this = _Held(
+        case_result(case, failure, skipped=inside.skip is not None), not case.get("time").strip("0.")
+    )
+    inside.cases += 1
+    inside.failed += this.result.failed
+    inside.skips = max(inside.skips, this.result.state == "skipped")
+    if case.parent and case.parent.tag == "testsuite" and case.get("name"):
+        identity = tuple(map(case.get, ("classname", "name", "file", "line")))
+        if case.parent.get("name") == "pytest":
+            had_retries |= _join_pytest_rerun(identity, this, suite)
+        # Node never writes a retry. It marks its failed cases with this attribute, and names can repeat.
+        if exited_0 and "failure" not in case.attributes:
+            had_retries |= _join_failed_tries(identity, this, suite)
+    if had_retries and this.result.state == "passed":
+        this.result = replace(this.result, flaky=True)
+    return this
+
+
+def _join_failed_tries(identity: _Identity, this: _Held, suite: _Contents) -> bool:
+    """gotestsum and others write each try as a case. Whether this one is a pass that follows failed tries."""
+    if this.result.failed and suite.failed < HELD_RESULTS:
+        suite.failed_tries.setdefault(identity, []).append(this)
+    tries = suite.failed_tries.pop(identity, []) if this.result.state == "passed" else []
+    for earlier in tries:
+        earlier.retried = True
+    suite.failed -= len(tries)
+    suite.excused += len(tries)
+    return bool(tries)
+
+
+def _join_pytest_rerun(identity: _Identity, this: _Held, suite: _Contents) -> bool:
+    """pytest-rerunfailures writes a failed try as an empty case, which would read as a pass."""
+    previous, suite.previous = suite.previous, (identity, this)
+    if previous is None or previous[0] != identity or previous[1].result.state != "passed":
+        return False
+    previous[1].retried = True
+    return True
+
+
+def _end_suite(suite: Element, inside: _Contents, held: deque[_Held], report: str) -> TestResult | None:
+    """Applies the suite's totals. Returns a failure that belongs to none of its tests."""
+    if inside.failure or (not inside.failed and _total(suite, "failures", "errors") > inside.excused):
+        return suite_result(suite, inside.failure, report)
+    # Mocha counts its skipped tests and leaves their cases out.
+    left_out = max(0, _total(suite, "tests") - inside.cases)
+    unmarked = _total(suite, *_SKIP_TOTALS) - inside.skips - left_out
+    if unmarked <= 0:
+        return None
+    # The report does not say which tests were skipped. Those that took no time are the likeliest.
+    own = islice(reversed(held), inside.cases)
+    passes = [one for one in own if one.result.state == "passed" and not one.retried]
+    for one in sorted(passes, key=lambda one: not one.took_no_time)[:unmarked]:
+        message = "its suite counts more skipped tests than it marks"
+        one.result = replace(one.result, state="skipped", message=message, flaky=False)
+        inside.skips += 1
+    if unmarked > len(passes) and inside.cases > HELD_RESULTS:
+        return suite_result(suite, None, report, "the suite counts too many skips that no test shows")
     return None
+
+
+def _total(suite: Element, *attributes: str) -> int:
+    """The sum of these totals. One that is not a plain number counts as 1, so it cannot hide a failure."""
+    values = (suite.get(attribute).lstrip("0") for attribute in attributes)
+    return sum(int(value) if value.isdecimal() and len(value) < 10 else bool(value) for value in values)
