@@ -4,7 +4,9 @@ A bundle is an artifact that holds `bundle.json` and, under `files/`, each log a
 The review workflow leaves `reviews.json` in an artifact of its own.
 """
 
+import base64
 import re
+import zlib
 from collections.abc import Iterable
 from typing import Annotated, Literal
 
@@ -93,13 +95,21 @@ def note(records: Iterable[RunRecord]) -> str | None:
     """The annotation that lists failed runs: one for each item, since its parts share an attempt."""
     failed = {record.item: record for record in records if record.state == "failed" and record.counts}
     runs = [msgspec.convert(record, FailedRun, from_attributes=True) for record in failed.values()]
-    while len(msgspec.json.encode(runs)) > _NOTE_BYTES:
+    while len(_packed(runs)) > _NOTE_BYTES:
         runs.pop()
-    return msgspec.json.encode(runs).decode() if runs else None
+    return _packed(runs) if runs else None
 
 
 def read_note(message: str) -> list[FailedRun]:
+    """Earlier recorders wrote plain JSON."""
+    data = message[:_NOTE_BYTES].encode(errors="replace")
     try:
-        return bodies.decode(message.encode(errors="replace"), list[FailedRun], "the annotation")
-    except Unreadable:
+        data = data if data.startswith(b"[") else zlib.decompress(base64.b64decode(data, validate=True))
+        return bodies.decode(data, list[FailedRun], "the annotation")
+    except (Unreadable, ValueError, zlib.error):
         return []
+
+
+def _packed(runs: list[FailedRun]) -> str:
+    """Text with no brackets or braces. A runner masks each line of a secret, and those are lines of JSON."""
+    return base64.b64encode(zlib.compress(msgspec.json.encode(runs))).decode()

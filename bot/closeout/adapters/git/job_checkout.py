@@ -2,11 +2,23 @@
 
 import base64
 from collections.abc import Callable
+from pathlib import Path
 
 from closeout.adapters.git.commits import GitCommits
 from closeout.adapters.git.repository import Git, GitFailed
 from closeout.core.model.errors import Refused, Unreadable
 from closeout.core.model.wording import short
+
+
+def trust_checkout(folder: Path) -> None:
+    """Lets git use the checkout around `folder` if it refuses to, as when another user owns it.
+
+    In a `container:` job the workspace is the runner's, and actions/checkout trusts it only for its own step.
+    The setting goes in the job's home, so that recorded commands can use git too.
+    """
+    root = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None)
+    if root and Git(root).optional("rev-parse", "--git-dir") is None:
+        Git(root).optional("config", "--global", "--add", "safe.directory", str(root))
 
 
 class JobCheckout(GitCommits):

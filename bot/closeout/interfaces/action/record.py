@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from closeout.adapters.app_client.server import MergeGroup, Server, check_address, oidc_token
-from closeout.adapters.git.job_checkout import JobCheckout
+from closeout.adapters.git.job_checkout import JobCheckout, trust_checkout
 from closeout.adapters.git.repository import find_repository
 from closeout.adapters.github.client import ReadOnlyClient
 from closeout.adapters.github.recording import JobSource
@@ -56,6 +56,7 @@ def _record(runner: Runner) -> tuple[str, JobReport]:
         cucumber=_reports(runner),
     )
     head, base, number = _subject(runner)
+    trust_checkout(Path.cwd())
     repository = find_repository(Path.cwd())
     name, attempt = (
         f"{runner['GITHUB_JOB']}/{runner.input('job-index') or 0}",
