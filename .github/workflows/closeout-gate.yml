@@ -5,7 +5,7 @@ name: Closeout gate
 on: # zizmor: ignore[dangerous-triggers] (no step checks out or runs the pull request's code)
   workflow_run:
     # Name every workflow that runs on pull requests, pushes or merge groups, but never this one.
-    workflows: [Closeout record, Closeout wake, CI]
+    workflows: [Closeout record, Closeout wake, Closeout schedule, CI]
     types: [completed]
   issue_comment:
   issues:
@@ -13,8 +13,6 @@ on: # zizmor: ignore[dangerous-triggers] (no step checks out or runs the pull re
   status:
   check_suite:
     types: [completed]
-  schedule:
-    - cron: "23 * * * *" # catches changes that start no workflow, such as a resolved thread
   workflow_dispatch:
 
 permissions: {}

@@ -1,4 +1,4 @@
-# An empty job whose completion starts closeout-gate.yml. The gate cannot run on these events itself:
+# An empty workflow whose end starts closeout-gate.yml. The gate cannot run on these events itself:
 # on them a pull request can rewrite the workflow, and a fork's token cannot write a status.
 name: Closeout wake
 
@@ -11,14 +11,11 @@ on:
 
 permissions: {}
 
-concurrency:
-  group: closeout-wake-${{ github.event.pull_request.number }}
-  cancel-in-progress: false
-
 jobs:
   wake:
     name: wake
+    # Always skipped. That uses no minutes, and the workflow's end still starts the gate.
+    if: github.event_name == 'never'
     runs-on: ubuntu-latest
-    timeout-minutes: 5
     steps:
       - run: "true"

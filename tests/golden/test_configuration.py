@@ -72,7 +72,12 @@ def test_init_writes_the_same_workflows(alone, tmp_path, setup):
     checkout(tmp_path, LOCAL_ITEMS)
     shutil.rmtree(".acpdash")
     assert closeout(*INIT, *SETUPS[setup]).status == 0
-    assert losses(workflows(RELEASE / "init" / setup), workflows(Path(".github/workflows"))) == []
+    old, new = workflows(RELEASE / "init" / setup), workflows(Path(".github/workflows"))
+    if setup == "gate":  # The schedule starts the gate from a file of its own.
+        schedule = new["closeout-schedule.yml"]
+        assert f"- {schedule['name']}\n" in Path(".github/workflows/closeout-gate.yml").read_text()
+        new["closeout-gate.yml"]["on"] |= schedule["on"]
+    assert losses(old, new) == []
 
 
 @pytest.mark.parametrize("setup", SETUPS)

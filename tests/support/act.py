@@ -30,7 +30,9 @@ runs: {using: composite, steps: [{shell: bash, run: 'cp -R "$CHECKOUT/." .'}]}
 """
 TOOLCHAIN = """name: toolchain
 description: The machine's own Python and Node stand in.
-inputs: {python-version: {}, python-version-file: {}, node-version: {}, node-version-file: {}}
+inputs:
+  {python-version: {}, python-version-file: {}, node-version: {}, node-version-file: {},
+   package-manager-cache: {}}
 runs: {using: composite, steps: [{shell: bash, run: "true"}]}
 """
 # What pip, uv and npm need to reach this machine's package index.

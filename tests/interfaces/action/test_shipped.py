@@ -16,12 +16,13 @@ from closeout.adapters.github.checks import (
     GATE_WORKFLOW,
     REVIEW_EVENTS,
     REVIEW_WORKFLOW,
+    SCHEDULE_WORKFLOW,
     WAKE_EVENTS,
     WAKE_WORKFLOW,
 )
 from tests.action.support import RECORD, RECORD_PERMISSIONS, REVIEW_PERMISSIONS
 from tests.standin.model.actions import GATE_PERMISSIONS
-from tests.support import tools
+from tests.support import tools, workflow_parser
 
 TEMPLATES = tools.ROOT / "bot/closeout/templates/workflows"
 OURS = tools.ROOT / ".github/workflows"
@@ -41,6 +42,14 @@ def test_actionlint():
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+def test_githubs_own_parser():
+    files = {path: path.read_text() for path in (tools.ROOT / "action.yml", *WORKFLOWS)}
+    broken = {"a/action.yml": "name: a\ndescription: a\nruns: {using: composite, steps: [{run: b}]}\n"}
+    broken["b.yml"] = (OURS / "ci.yml").read_text().replace("merge_group", "pull_request_review_thread")
+    problems = workflow_parser.problems(files | broken)
+    assert {problem.partition(":")[0] for problem in problems} == set(broken), problems
+
+
 def test_zizmor(monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
     argv = [
@@ -57,13 +66,26 @@ def test_zizmor(monkeypatch):
 @pytest.mark.parametrize("folder", [TEMPLATES, OURS])
 def test_the_workflows_fit_together(folder):
     gate, wake, record = (load(folder, path) for path in (GATE_WORKFLOW, WAKE_WORKFLOW, RECORD))
-    assert (set(gate["on"]), set(wake["on"])) == (set(GATE_EVENTS), set(WAKE_EVENTS))
+    assert (set(gate["on"]), set(wake["on"])) == (set(GATE_EVENTS) - {"schedule"}, set(WAKE_EVENTS))
     wakers = gate["on"]["workflow_run"]["workflows"]
     assert {wake["name"], record["name"]} <= set(wakers)
     assert gate["name"] not in wakers
     # The other tests run with just these.
     assert granted(gate["jobs"]["gate"]) == GATE_PERMISSIONS
     assert granted(record["jobs"]["record"]) == RECORD_PERMISSIONS
+
+
+@pytest.mark.parametrize("folder", [TEMPLATES, OURS])
+def test_an_idle_repository_loses_only_the_schedule(folder):
+    workflows = {path.name: load(folder, path) for path in folder.glob("*.yml")}
+    [scheduled] = [workflow for workflow in workflows.values() if "schedule" in workflow["on"]]
+    assert (scheduled, list(scheduled["on"])) == (load(folder, SCHEDULE_WORKFLOW), ["schedule"])
+    assert scheduled["name"] in load(folder, GATE_WORKFLOW)["on"]["workflow_run"]["workflows"]
+
+
+@pytest.mark.parametrize("path", [WAKE_WORKFLOW, SCHEDULE_WORKFLOW])
+def test_waking_the_gate_takes_no_runner(path):
+    assert [job["if"] for job in load(TEMPLATES, path)["jobs"].values()] == ["github.event_name == 'never'"]
 
 
 def test_the_review_workflow_wakes_the_gate_and_never_itself():

@@ -9,6 +9,7 @@ SHA = "1a2b3c4d" * 5
 ACTION = f"YOUR-ORG/closeout@{SHA}"
 PINNED = ("--action-ref", ACTION)
 RECORD, WAKE, GATE = (f".github/workflows/closeout-{name}.yml" for name in ("record", "wake", "gate"))
+SCHEDULE = ".github/workflows/closeout-schedule.yml"
 CI = ".github/workflows/ci.yml"
 PYTEST = {
     "requirements.txt": "pytest\n",

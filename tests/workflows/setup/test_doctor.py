@@ -8,7 +8,7 @@ from closeout.adapters.storage import credentials
 from tests.standin.messages import Reply
 from tests.support import engine, tools
 from tests.support.git import POLICY, Repo
-from tests.workflows.setup.support import ACTION, CI, GATE, PINNED, PYTEST, RECORD, SHA, WAKE
+from tests.workflows.setup.support import ACTION, CI, GATE, PINNED, PYTEST, RECORD, SCHEDULE, SHA, WAKE
 
 SERVER = ("--server", "https://closeout.example.invalid")
 
@@ -110,6 +110,9 @@ def test_what_init_wrote_is_fine_and_nothing_is_changed(shop, github, closeout):
         (GATE, "mode: gate", "mode: gate\n        if: vars.ON", "warning gate", "may skip"),
         (GATE, "[completed]", "[requested]", "problem gate", "`completed`"),
         (GATE, "  workflow_run:", "  workflow_run:\n    branches: [main]", "problem gate", "every branch"),
+        (GATE, "  status:", "  status:\n  schedule: [{cron: 0 * * * *}]", "warning gate", "60 idle days"),
+        (GATE, "- Closeout schedule", "", "warning gate", "no schedule"),
+        (GATE, "mode: gate", "mode: gate\n        timeout-minutes: 5", "warning workflows", "to the job"),
         (WAKE, "edited, ", "", "problem gate", "misses `edited`"),
         (WAKE, "types: [opened,", "# [opened,", "problem gate", "`closed`"),
         (WAKE, "_review:", "_review: {types: [submitted]}", "problem gate", "`dismissed`"),
@@ -130,6 +133,7 @@ def test_each_fault_is_found_alone(shop, path, old, new, kind, text):
         ({POLICY: "version: 1\nitems: []\n"}, "problem policy", "accepts every"),
         ({RECORD: None}, "problem recording", "closeout init"),
         ({GATE: None}, "problem gate", "no workflow publishes"),
+        ({SCHEDULE: None}, "warning gate", "no schedule"),
         ({WAKE: None}, "problem gate", "is absent"),
         ({CI: "name: CI\non: pull_request\n"}, "warning gate", "add `CI`"),
         ({CI: "on: ["}, "unchecked workflows", "ci.yml:1"),

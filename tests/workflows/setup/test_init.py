@@ -7,17 +7,31 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import workflow_parser
 from tests.support.cli import ended
 from tests.support.git import POLICY, Repo
-from tests.workflows.setup.support import ACTION, CI, GATE, PINNED, PYTEST, RECORD, SHA, WAKE, commands, load
+from tests.workflows.setup.support import (
+    ACTION,
+    CI,
+    GATE,
+    PINNED,
+    PYTEST,
+    RECORD,
+    SCHEDULE,
+    SHA,
+    WAKE,
+    commands,
+    load,
+    package,
+)
 
 
-def test_it_writes_four_files_from_any_folder_and_says_to_merge_first(project, closeout, monkeypatch):
+def test_it_writes_five_files_from_any_folder_and_says_to_merge_first(project, closeout, monkeypatch):
     repo = project(files=PYTEST)
     monkeypatch.chdir("tests")
     answer = closeout("init", *PINNED, as_json=False)
     assert answer.status == 0
-    assert sorted(repo.git("ls-files", "--others").split()) == sorted([POLICY, RECORD, WAKE, GATE])
+    assert sorted(repo.git("ls-files", "--others").split()) == sorted([POLICY, RECORD, WAKE, GATE, SCHEDULE])
     assert answer.out.index("merge them into main") < answer.out.index("Only then require")
     assert all(f"uses: {ACTION}\n" in (repo.path / path).read_text() for path in (RECORD, GATE))
 
@@ -32,7 +46,7 @@ def test_it_never_overwrites_or_hides_a_file(project, closeout, policy):
     repo = project(files={policy: "mine", GATE: "mine"})
     Path(WAKE).symlink_to("nowhere")
     answer = closeout("init", *PINNED)
-    assert (answer.json["written"], answer.json["kept"]) == ([RECORD], [policy, WAKE, GATE])
+    assert (answer.json["written"], answer.json["kept"]) == ([RECORD, SCHEDULE], [policy, WAKE, GATE])
     assert repo.git("diff") == ""
     assert closeout("init").json["written"] == []
 
@@ -168,4 +182,12 @@ def test_from_a_wheel_it_writes_the_policy_and_says_what_to_pass(project, closeo
     answer = closeout("init")
     assert (answer.status, answer.json["written"]) == (3, [POLICY])
     assert "--action-ref OWNER/REPO@SHA" in answer.err
-    assert closeout("init", *PINNED).json["written"] == [RECORD, WAKE, GATE]
+    assert closeout("init", *PINNED).json["written"] == [RECORD, WAKE, GATE, SCHEDULE]
+
+
+def test_setup_node_has_no_cache_to_fail_on_without_a_lock_file(project, closeout):
+    project(files={"package.json": package("vitest", packageManager="npm@11.0.0")})
+    written = closeout("init", *PINNED).json["written"]
+    [step] = [step for step in load(RECORD)["jobs"]["record"]["steps"] if "setup-node" in step["uses"]]
+    assert step["with"]["package-manager-cache"] == "false"
+    assert workflow_parser.problems({path: Path(path).read_text() for path in written[1:]}) == []

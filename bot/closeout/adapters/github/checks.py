@@ -12,6 +12,7 @@ from closeout.core.model.values import Value
 RECORD_WORKFLOW = ".github/workflows/closeout-record.yml"
 GATE_WORKFLOW = ".github/workflows/closeout-gate.yml"
 WAKE_WORKFLOW = ".github/workflows/closeout-wake.yml"
+SCHEDULE_WORKFLOW = ".github/workflows/closeout-schedule.yml"
 REVIEW_WORKFLOW = ".github/workflows/closeout-review.yml"
 GATE_EVENTS = (
     "workflow_run",
@@ -112,6 +113,8 @@ def _workflow_run(suite: Json) -> WorkflowRun | None:
 def _is_gate(remote: Remote, run: WorkflowRun) -> bool:
     if run.path == WAKE_WORKFLOW:
         return run.event in WAKE_EVENTS
+    if run.path == SCHEDULE_WORKFLOW:
+        return run.event == "schedule"
     if run.path == REVIEW_WORKFLOW:
         return run.event in REVIEW_EVENTS
     return run.path in (GATE_WORKFLOW, remote.gate_workflow) and run.event in GATE_EVENTS

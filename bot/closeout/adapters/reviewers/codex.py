@@ -76,7 +76,10 @@ class Codex:
             [self.program, "sandbox", "--", "test", "-r", brief.diff_file], b"", variables, folder
         )
         if trial.failure:
-            advice = "cannot start its sandbox, which on Linux needs user namespaces"
+            advice = (
+                "cannot start its sandbox, which on Linux needs user namespaces (on Ubuntu 24.04,"
+                " `sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`)"
+            )
             raise launch.fault("codex", advice, trial.stderr)
 
         model = launch.operator.setting("CODEX_MODEL")

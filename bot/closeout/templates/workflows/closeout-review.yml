@@ -33,6 +33,8 @@ jobs:
       statuses: write # says that a review has started, and how it ended
     steps:
       # For Codex, install @openai/codex@0.177.3. With nothing checked out there is no lockfile, so name a version.
+      # On Ubuntu 24.04, Codex's sandbox also needs this step:
+      # - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Install the reviewer
         run: npm install --global @anthropic-ai/claude-code@2.1.358 # zizmor: ignore[adhoc-packages]
       - uses: YOUR-ORG/closeout@0000000000000000000000000000000000000000 # your copy of Closeout, and its commit

@@ -141,7 +141,8 @@ def _workflows(subject: _Subject) -> Iterator[Diagnosis]:
         yield from workflows.unstarted_reviews(subject.policy, subject.reviewers)
     elif gates:
         message = f"both the App and {gates[0].workflow.path} publish a verdict, each from its own ledger"
-        yield Diagnosis("gate", "problem", message, "delete that workflow and the waking one")
+        yield Diagnosis("gate", "problem", message, "delete that workflow and those that wake it")
+    yield from workflows.timeouts([*recorders, *gates, *subject.reviewers])
     yield from workflows.checkouts([*gates, *subject.reviewers])
     if gates or recorders or subject.reviewers:
         yield from workflows.permissions(gates, recorders, subject.reviewers)

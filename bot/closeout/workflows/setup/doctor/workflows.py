@@ -4,7 +4,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 
-from closeout.adapters.github.checks import GATE_EVENTS, GATE_WORKFLOW, WAKE_EVENTS, WAKE_WORKFLOW
+from closeout.adapters.github.checks import (
+    GATE_EVENTS,
+    GATE_WORKFLOW,
+    SCHEDULE_WORKFLOW,
+    WAKE_EVENTS,
+    WAKE_WORKFLOW,
+)
 from closeout.core.kinds.registry import kind_of
 from closeout.core.model.policy import CommandItem, Policy
 from closeout.core.model.wording import code, listing
@@ -115,7 +121,7 @@ def _gate_faults(
     if "pull_request" in own.on:
         message = f"{own.path} runs on `pull_request`, where a pull request can rewrite it"
         yield Diagnosis("gate", "problem", message, "remove that trigger")
-    if deaf := [event for event in GATE_EVENTS if event not in own.on]:
+    if deaf := [event for event in GATE_EVENTS if event not in (*own.on, "schedule")]:
         needed = {"workflow_run", "issue_comment"} & set(deaf)
         message = f"{own.path} does not run on {listing(deaf, 7)}"
         yield Diagnosis("gate", "problem" if needed else "warning", message, "add that under `on`")
@@ -139,12 +145,31 @@ def _gate_faults(
     reads_ci = any(kind_of(item).awaited_checks for item in policy.items)
     must = [*wake, *(recorder.workflow for recorder in recorders)]
     heard = texts(table(dict(own.on), "workflow_run").get("workflows"))
+    yield from _schedule_faults(own, [one for one in workflows if one != own and selects(heard, one.name)])
     for one in workflows:
         matters = one in must or (reads_ci and one.reports_on_pulls and one != own)
         if matters and not selects(heard, one.name):
             message = f"the end of {code(one.name)} does not start the gate, so its result is seen late"
             fix = f"add {code(one.filter)} to `workflow_run.workflows` in {own.path}"
             yield Diagnosis("gate", "problem" if one in must else "warning", message, fix)
+
+
+def _schedule_faults(own: Workflow, heard: Sequence[Workflow]) -> Iterator[Diagnosis]:
+    fix = f"run `closeout init` for {SCHEDULE_WORKFLOW}, and add its name to the gate's `workflows`"
+    if "schedule" in own.on:
+        message = f"in a public repository, 60 idle days disable {own.path}, since it has a `schedule`"
+        yield Diagnosis("gate", "warning", message, f"{fix} in place of that trigger")
+    elif not any("schedule" in one.on for one in heard):
+        message = "no schedule starts the gate, so it misses changes that start no workflow"
+        yield Diagnosis("gate", "warning", message, fix)
+
+
+def timeouts(uses: Sequence[Use]) -> Iterator[Diagnosis]:
+    """The steps of a composite action share its time, so once that is up, even the upload is cut off."""
+    for use in uses:
+        if "timeout-minutes" in use.step:
+            message = f"the Closeout step of {use.workflow.path} uploads nothing if it times out"
+            yield Diagnosis("workflows", "warning", message, "move its `timeout-minutes` to the job")
 
 
 def _skips(use: Use) -> Iterator[Diagnosis]:

@@ -173,9 +173,14 @@ def _manager(folder: Folder) -> _NodeManager:
 
 
 def _setup_node(folder: Folder) -> Tool:
+    # Its cache turns itself on when package.json names npm, and fails unless the root has a lock file.
+    return Tool(_SETUP_NODE, {**_node_version(folder), "package-manager-cache": "false"})
+
+
+def _node_version(folder: Folder) -> dict[str, str]:
     for above in folder.upwards():
         if name := above.first(".nvmrc", ".node-version"):
-            return Tool(_SETUP_NODE, {"node-version-file": above.at(name)})
+            return {"node-version-file": above.at(name)}
     if "node" in table(folder.json("package.json"), "engines"):
-        return Tool(_SETUP_NODE, {"node-version-file": folder.at("package.json")})
-    return Tool(_SETUP_NODE, {"node-version": "24"})
+        return {"node-version-file": folder.at("package.json")}
+    return {"node-version": "24"}

@@ -8,7 +8,7 @@ from pathlib import Path
 from closeout.adapters.app_client.server import check_address
 from closeout.adapters.git.checkout import current_branch, find_base
 from closeout.adapters.git.repository import Git, Repository
-from closeout.adapters.github.checks import GATE_WORKFLOW, RECORD_WORKFLOW, WAKE_WORKFLOW
+from closeout.adapters.github.checks import GATE_WORKFLOW, RECORD_WORKFLOW, SCHEDULE_WORKFLOW, WAKE_WORKFLOW
 from closeout.adapters.installed import installed
 from closeout.adapters.os_text import native, readable
 from closeout.core.model.errors import Refused, Unreadable, WrongUsage
@@ -19,7 +19,7 @@ from closeout.workflows.setup.init import texts
 from closeout.workflows.setup.init.project import Folder, Suite
 from closeout.workflows.setup.init.runners import LOOKED_FOR, find_suites
 
-_OURS = (RECORD_WORKFLOW, WAKE_WORKFLOW, GATE_WORKFLOW)
+_OURS = (RECORD_WORKFLOW, WAKE_WORKFLOW, GATE_WORKFLOW, SCHEDULE_WORKFLOW)
 
 
 @dataclass(frozen=True, kw_only=True)

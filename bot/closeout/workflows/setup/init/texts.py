@@ -9,7 +9,7 @@ from textwrap import wrap
 
 import yaml
 
-from closeout.adapters.github.checks import GATE_WORKFLOW, RECORD_WORKFLOW, WAKE_WORKFLOW
+from closeout.adapters.github.checks import GATE_WORKFLOW, RECORD_WORKFLOW, SCHEDULE_WORKFLOW, WAKE_WORKFLOW
 from closeout.formats.github.workflows import CiChecks, Workflow
 from closeout.workflows.setup.init.project import Suite, Tool
 
@@ -52,10 +52,15 @@ def workflows(
     if server:
         record = _replace(record, r"(?=    steps:)", "      id-token: write # to report to the App\n")
         return {RECORD_WORKFLOW: f"{record}        with:\n          server: {_scalar(server)}\n"}
-    names = ["Closeout record", "Closeout wake", "Closeout review"]
+    names = ["Closeout record", "Closeout wake", "Closeout schedule", "Closeout review"]
     names += [one.filter for one in others if one.reports_on_pulls]
     gate = _replace(shipped(GATE_WORKFLOW), r"(?<=workflows:) \[.*", _block(_listed(names, 6)))
-    return {RECORD_WORKFLOW: record, WAKE_WORKFLOW: shipped(WAKE_WORKFLOW), GATE_WORKFLOW: gate}
+    return {
+        RECORD_WORKFLOW: record,
+        WAKE_WORKFLOW: shipped(WAKE_WORKFLOW),
+        GATE_WORKFLOW: gate,
+        SCHEDULE_WORKFLOW: shipped(SCHEDULE_WORKFLOW),
+    }
 
 
 def _command(suite: Suite, id: str) -> Iterator[str]:

@@ -1,0 +1,19 @@
+# Starts closeout-gate.yml each hour, for changes that start no workflow, such as a resolved thread.
+# After 60 idle days in a public repository, GitHub disables a file that has a schedule, with all its
+# other triggers. So the schedule has a file of its own, and the gate stays on.
+name: Closeout schedule
+
+on:
+  schedule:
+    - cron: "23 * * * *"
+
+permissions: {}
+
+jobs:
+  schedule:
+    name: schedule
+    # Always skipped. That uses no minutes, and the workflow's end still starts the gate.
+    if: github.event_name == 'never'
+    runs-on: ubuntu-latest
+    steps:
+      - run: "true"
