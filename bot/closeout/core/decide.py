@@ -11,7 +11,7 @@ from closeout.core.kinds.command.results import failed_setup, skipped_setup
 from closeout.core.kinds.registry import KINDS, kind_of
 from closeout.core.model import changes, next_steps
 from closeout.core.model.case import Case
-from closeout.core.model.ledger import Approval, Decided, Lost, Override, Repin
+from closeout.core.model.ledger import Approval, Decided, Lost, Override
 from closeout.core.model.next_steps import Action, NextStep, ask
 from closeout.core.model.policy import BaseItem
 from closeout.core.model.verdict import (
@@ -26,9 +26,10 @@ from closeout.core.model.verdict import (
 )
 from closeout.core.model.wording import code, listing, short
 from closeout.core.notices import notices
-from closeout.core.people import roles
+from closeout.core.people import acts, approvals, roles
 
 HISTORY = 30
+MAINTAINERS_ACTIONS = ("approve", "approveHead", "retry", "repin", "allowRun", "allowReview")
 
 
 def decide(case: Case) -> Verdict:
@@ -37,8 +38,8 @@ def decide(case: Case) -> Verdict:
     if facts.unavailable:
         step = ask("maintainer", "repair", "put that right, then `/closeout recheck`")
         return replace(undecided(facts.head, facts.base, "; ".join(facts.unavailable), step), mode=case.mode)
-    results = [_waived(case, result) for result in _results(case)]
-    return conclude(case, [*_lost_ledger(case), *results])
+    results = [_within_reach(case, _waived(case, result)) for result in _results(case)]
+    return conclude(case, [*(_within_reach(case, lost) for lost in _lost_ledger(case)), *results])
 
 
 def undecided(head: str, base: str, reason: str, step: NextStep) -> Verdict:
@@ -133,6 +134,7 @@ def _results(case: Case) -> Iterator[ItemResult]:
         yield invalid_policy(case)
         return
 
+    yield from _unread_teams(case)
     items = [judge(item, case) for item in case.policy.items]
     if any(kind_of(result).tasks and result.state != "skipped" for result in items):
         yield from skipped_setup(case)
@@ -148,16 +150,17 @@ def _waived(case: Case, result: ItemResult) -> ItemResult:
     """An admin's override of this item, or acceptance of a fix to the policy."""
     if result.satisfied:
         return result
-    here = (case.facts.head, case.facts.base)
+    base = case.facts.base
     reasons = [
         f"waived by {roles.name(case, override.by)}: {code(override.reason, 200)}"
         for override in case.ledger.all(Override)
-        if (override.head, override.base, override.item) == (*here, result.id)
+        if (override.base, override.item) == (base, result.id) and acts.covers(case, override)
+        if override.revision in (None, case.revision)
         if roles.is_maintainer(case, override.by) and roles.permission(case, override.by) == "admin"
     ] + [
         f"waived: {roles.name(case, approval.by)} accepted this change to the policy as an admin"
-        for approval in case.ledger.all(Approval)
-        if (approval.head, approval.base, approval.item) == (*here, None)
+        for approval in approvals.given(case)
+        if isinstance(approval, Approval) and approval.base == base and acts.covers(case, approval)
         if comments.can_fix_policy(case, approval.by)
     ]
     if not reasons:
@@ -165,9 +168,47 @@ def _waived(case: Case, result: ItemResult) -> ItemResult:
     return waived(result, reasons[-1])
 
 
+def _unread_teams(case: Case) -> Iterator[ItemResult]:
+    """Commands still work meanwhile. A change to the policy is let through, since it may be the fix."""
+    pull, maintainers = case.facts.pull, case.settings.maintainers.teams
+    if pull is None or not pull.unread_teams or case.policies.proposed:
+        return
+    items = (item for item in case.policy.items if not changes.why_skipped(case, item))
+    needed = {*maintainers, *(team for item in items for team in kind_of(item).teams(item))}
+    unread = [team for team in pull.unread_teams if team in needed]
+    if not unread:
+        return
+    step = ask("maintainer", "repair", "put that right, then `/closeout recheck`")
+    if not set(unread) & set(maintainers):
+        repin = next_steps.command("maintainer", case.repin)
+        step = step._replace(next=f"{step.next}, or `{repin.next}` if you corrected the policy")
+        live = case.settings.items
+        if not any(team in unread for item in live for team in kind_of(item).teams(item)):
+            step = repin
+    message = "; ".join(f"the team {code(team)} cannot be read" for team in unread)
+    yield replace(blocker("pending", message, step), id="closeout/facts", kind="facts")
+
+
+def _within_reach(case: Case, result: ItemResult) -> ItemResult:
+    """A step that only a maintainer can take is no way on where the policy leaves this change none."""
+    rules, pull = case.settings.maintainers, case.facts.pull
+    if result.action is None or result.action.type not in MAINTAINERS_ACTIONS or pull is None:
+        return result
+    if result.kind == "policy" or not roles.are_all_excluded(case, rules.users, rules.teams):
+        return result
+    text = (
+        f"no maintainer is left, since this pull request is by or for {listing(rules.users)}: on "
+        f"{code(case.facts.base)}, add another to `maintainers` or set `allowAuthor`"
+    )
+    if changes.only_fixes_policy(case):
+        text = f"as an admin, `/closeout approve {short(case.facts.head)}`"
+        return result.with_step(NextStep("maintainer", Action("approveHead", commit=case.facts.head), text))
+    return result.with_step(ask("maintainer", "editPolicy", text))
+
+
 def _lost_ledger(case: Case) -> Iterator[ItemResult]:
-    lost = case.ledger.last(Lost)
-    if lost and not any(repin.comment > lost.last_comment for repin in case.ledger.all(Repin)):
+    lost, repin = case.ledger.last(Lost), case.last_repin
+    if lost and not (repin and repin.comment > lost.last_comment):
         message = (
             "this pull request's history is gone, and with it the pin, spent attempts and dropped scenarios"
         )

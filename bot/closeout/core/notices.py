@@ -8,6 +8,7 @@ from closeout.core.model.next_steps import command_line
 from closeout.core.model.policy import LoadedPolicy
 from closeout.core.model.verdict import ItemResult
 from closeout.core.model.wording import code, listing
+from closeout.core.people import objections
 from closeout.core.runs import trust
 
 
@@ -23,6 +24,8 @@ def notices(case: Case, results: list[ItemResult]) -> Iterator[str]:
         yield f"this branch {what}, so on GitHub a maintainer must approve it"
     if case.policies.proposed:
         yield _proposal(case.policies.live, case.policies.proposed)
+    if refs := objections.unknown_edits(case):
+        yield f"the author edited {listing(refs)}, and GitHub no longer shows which scenarios that dropped"
 
     proof = {id for result in results if result.state == "passed" for id in result.runs}
     if carried := [run.id for run in case.runs if run.id in proof and run.record.revision != case.revision]:

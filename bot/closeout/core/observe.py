@@ -1,7 +1,7 @@
 """What the facts add to the ledger. Observing the same facts again adds nothing."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
@@ -9,7 +9,7 @@ from closeout.core.commands import comments
 from closeout.core.model import changes
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import Entry, Head, Pin, Provider, Repin, Requester, Revision
-from closeout.core.people import agents
+from closeout.core.people import agents, objections
 from closeout.core.reviews import observe as review_observer
 
 
@@ -17,9 +17,11 @@ def observe(case: Case) -> Case:
     """The case with its new entries. Partial facts add none: an unread issue is not an unlinked one."""
     if case.facts.unavailable:
         return case
-    # A command is judged under the current pin, and may itself renew it.
-    for step in (_revision, _pin, _head, _implementers, _requesters, review_observer.reviews):
+    for step in (_revision, _pin, _head, _implementers, _requesters):
         case = case.plus(step(case))
+    for step in (objections.observe_scenarios, objections.observe_threads, review_observer.reviews):
+        case = case.plus(step(case))
+    # A command is judged under the current pin, and may itself renew it.
     for command in comments.unanswered(case.ledger, case.facts.pull):
         case = case.plus(comments.carry_out(case, command))
         case = case.plus(_pin(case))
@@ -51,6 +53,7 @@ def _pin(case: Case) -> Iterator[Entry]:
             digest=live.digest,
             valid=live.policy is not None,
             merge_base_digest=case.policies.merge_base_digest,
+            merge_base=case.facts.merge_base,
         )
 
 
@@ -67,8 +70,17 @@ def _pin_holds(case: Case) -> bool:
         pin.valid
         and pin.digest == policies.held.digest  # It differs if the pinned commit can no longer be read.
         and case.settings.pin != "latest"
-        and policies.merge_base_digest in (pin.merge_base_digest, pin.digest)
+        and not _took_in_newer_policy(case, pin)
     )
+
+
+def _took_in_newer_policy(case: Case, pin: Pin) -> bool:
+    policies, facts = case.policies, case.facts
+    if policies.merge_base_digest not in (pin.merge_base_digest, pin.digest):
+        return True
+    # After a revert, the newer policy is the one that the head already had.
+    was_updated = facts.merge_base == facts.base_tip or pin.merge_base not in (None, facts.merge_base)
+    return was_updated and policies.merge_base_digest == policies.live.digest
 
 
 def _head(case: Case) -> Iterator[Entry]:
@@ -82,13 +94,30 @@ def _head(case: Case) -> Iterator[Entry]:
         diff=changes.fingerprint(case, facts.changes),
         protected_diff=changes.fingerprint(case, changes.protected(case)),
         edits_workflows=not facts.changes_complete or bool(changes.matching(case, changes.WORKFLOW_FILES)),
+        merge_base=facts.merge_base,
     )
+    earlier = case.heads.get((head.sha, head.base))
+    if earlier and earlier.has_diff_of(head):
+        kept = earlier.merge_base if head.diff else head.merge_base
+        head = replace(head, merge_base=kept, moved_at=earlier.moved_at)
+    elif earlier or facts.diff_moved:
+        head = replace(head, moved_at=_diff_moved_at(case))
     last = case.ledger.last(Head)
     # Leaving draft, like a push, starts workflows: the head's age counts from there.
     if last and (last.sha, last.base, last.draft) == (head.sha, head.base, head.draft):
         head = replace(head, at=last.at)
     if last is None or head != replace(last, key=head.key):
         yield head
+
+
+def _diff_moved_at(case: Case) -> datetime:
+    """The latest that it can have been. Every act known so far is no later than the last update."""
+    facts = case.facts
+    updated_at = facts.updated_at or case.now
+    # The date of a commit that the base was fast-forwarded to says nothing of when that happened.
+    if facts.base_moved_at is None or facts.base_tip == facts.merge_base:
+        return updated_at
+    return min(facts.base_moved_at, updated_at)
 
 
 def _implementers(case: Case) -> Iterator[Entry]:

@@ -206,8 +206,8 @@ def test_teams(github, bot):
     pr, fix = repo.open_pull("bob"), repo.open_pull("bob", {POLICY: REVIEW})
     pr.approve("ann")
     fix.approve("ann")
-    assert bot.facts(pr).unavailable == ("the team `core` cannot be read",)
-    assert bot.facts(fix).unavailable == ()
+    assert bot.check(pr).verdict.items[0].message == "the team `core` cannot be read"
+    assert "closeout/facts" not in [item.id for item in bot.check(fix).verdict.items]
     github.team("acme/core", "eve")
     assert not bot.check(pr, fresh=True).green
     github.team("acme/core", "ann")
@@ -222,4 +222,4 @@ def test_files_of_a_commit(github, bot):
         wanted = ["features/a b#.feature", "features", "absent/file"]
         assert commits.read_files(repo.tip(), wanted) == {wanted[0]: "Feature: é\n".encode()}
         with pytest.raises(Unreadable, match="no commit"):
-            commits.policy("1" * 40)
+            commits.reader("1" * 40)(POLICY)

@@ -32,7 +32,7 @@ def test_what_is_not_a_command(body, fields):
         (MAINTAINER, "approve", "write it as `/closeout approve SHA [ITEM]`"),
         (MAINTAINER, "approve 0000000", "is not the head"),
         (MAINTAINER, "approve {head:.3}", "is not the head"),
-        (MAINTAINER, "approve {head} tests", "`tests` is not a manual item; valid here: `phone`"),
+        (MAINTAINER, "approve {head} tests", "`tests` is not an item to sign off; valid here: `phone`"),
         (MAINTAINER, "override {head} tests because", "needs admin rights"),
         (ADMIN, "override {head} tests", "the reason is required"),
         (MAINTAINER, "retry phone again", "`phone` has no attempts to restore"),

@@ -10,10 +10,14 @@ from tests.standin.model.base import iso, newest
 
 CHANGE_TYPES = {"removed": "DELETED"}
 TIMELINE = {
+    "AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT",
     "BASE_REF_CHANGED_EVENT",
+    "CONNECTED_EVENT",
+    "DISCONNECTED_EVENT",
     "CONVERT_TO_DRAFT_EVENT",
     "HEAD_REF_FORCE_PUSHED_EVENT",
     "READY_FOR_REVIEW_EVENT",
+    "RENAMED_TITLE_EVENT",
     "REOPENED_EVENT",
     "REVIEW_DISMISSED_EVENT",
 }
@@ -34,7 +38,15 @@ def issue(it, typename="Issue"):
         "assignees": lambda: [as_user(account) for account in it.assignees if not account.deleted],
         "assignedActors": lambda: [actor(account) for account in it.assignees if not account.deleted],
         "comments": lambda: [comment(one) for one in it.comments],
+        "userContentEdits": lambda: [_edit(*edit) for edit in reversed(it.edits)],
+        "timelineItems": lambda itemTypes=None, since="": _timeline(it, itemTypes, since),
     }
+
+
+def _edit(at, editor, body):
+    """`diff` is the whole body after the edit."""
+    deleted_at = iso(at) if body is None else None
+    return {"editedAt": iso(at), "editor": actor(editor), "diff": body, "deletedAt": deleted_at}
 
 
 def pull(it):
@@ -92,7 +104,6 @@ def pull(it):
         "reviews": reviews,
         "latestOpinionatedReviews": opinions,
         "reviewThreads": lambda: [thread(one) for one in it.threads],
-        "timelineItems": lambda itemTypes=None, since="": _timeline(it, itemTypes, since),
     }
 
 
@@ -156,7 +167,7 @@ def _timeline(it, types, since):
     chosen = [event for event in it.timeline if re.sub(r"\B([A-Z])", r"_\1", event.kind).upper() in types]
     nodes = [_event(event) for event in chosen if iso(event.created_at) >= since]
     # On GitHub, totalCount ignores the filter.
-    total = len(it.timeline) + len(it.commits) + len(it.comments) + len(it.reviews)
+    total = sum(len(getattr(it, part, ())) for part in ("timeline", "commits", "comments", "reviews"))
     return {"nodes": nodes, "filteredCount": len(nodes), "totalCount": total}
 
 
@@ -167,6 +178,8 @@ def _event(it):
         "beforeCommit": lambda: code.commit(repo, details["before"]),
         "afterCommit": lambda: code.commit(repo, details["after"]),
         "previousRefName": lambda: details["previous"],
+        "oldBase": lambda: details["previous"],
+        "previousTitle": lambda: details["title"],
         "currentRefName": lambda: details["current"],
         "review": lambda: review(details["review"]),
         "previousReviewState": lambda: details["state"],

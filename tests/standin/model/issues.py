@@ -14,6 +14,7 @@ class Reactable(Thing):
         super().__init__(github)
         self.reacted = []
         self.editor = self.edited_at = None
+        self.edits = []  # Each (time, editor, body), oldest first. A deleted one has the body None.
 
     @property
     def reactions(self):
@@ -29,6 +30,8 @@ class Reactable(Thing):
 
     def _rewrite(self, body, by):
         changes = {"body": {"from": self.body}}
+        self.edits = self.edits or [(self.created_at, self.author, self.body)]
+        self.edits.append((self.github.clock.now, by, body))
         self.body, self.editor, self.edited_at = body, by, self.github.clock.now
         self.touch()
         return changes
@@ -90,8 +93,13 @@ class Issue(Reactable):
     def edit(self, body=None, *, title=None, by=None):
         changes = {} if body is None else self._rewrite(body, self.github.user(by or self.author))
         if title is not None:
+            self._note("RenamedTitleEvent", by, title=self.title)
             changes["title"], self.title = {"from": self.title}, title
         self._announce("edited", by, changes=changes)
+
+    def delete_edit(self, index):
+        """Remove a text from the edit history, as any writer can."""
+        self.edits[index] = (*self.edits[index][:2], None)
 
     @action
     def assign(self, user, by=None):

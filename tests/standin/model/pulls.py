@@ -22,6 +22,7 @@ class PullRequest(Issue, Checked):
         self.from_fork = head_repository is not repository
         self.merged = False
         self.reviews, self.threads, self.linked_by_hand = [], [], []
+        self.linking_body = None
         self._take_head()
 
     @property
@@ -42,7 +43,7 @@ class PullRequest(Issue, Checked):
         """Keywords link an issue only while the base is the default branch."""
         found = []
         if self.base == self.repository.default_branch:
-            for name, number in CLOSES.findall(self.body):
+            for name, number in CLOSES.findall(self.body if self.linking_body is None else self.linking_body):
                 repository = self.github.find_repository(name) if name else self.repository
                 found.append(repository and repository.issues.get(int(number)))
         return [issue for issue in dict.fromkeys(found + self.linked_by_hand) if type(issue) is Issue]
@@ -93,9 +94,11 @@ class PullRequest(Issue, Checked):
         return self.head_repository.move(self.branch, sha, by)
 
     @action
-    def retarget(self, base, by=None):
+    def retarget(self, base, by=None, *, automatic=False):
+        """GitHub does it by itself when the base branch is merged and deleted."""
         changes = {"base": {"ref": {"from": self.base}, "sha": {"from": self.base_sha}}}
-        self._note("BaseRefChangedEvent", by, previous=self.base, current=base)
+        kind = "AutomaticBaseChangeSucceededEvent" if automatic else "BaseRefChangedEvent"
+        self._note(kind, by, previous=self.base, current=base)
         self.base = base
         self._take_head()
         self._announce("edited", by, changes=changes)
@@ -129,6 +132,15 @@ class PullRequest(Issue, Checked):
     def link(self, issue):
         """Link an issue in the sidebar, for which GitHub sends no webhook."""
         self.linked_by_hand.append(issue)
+        self._note("ConnectedEvent", None)
+
+    def hold_links(self, body=None):
+        """The list of linked issues lags: it follows `body`, or this description, until released."""
+        self.linking_body = self.body if body is None else body
+
+    def release_links(self):
+        """No webhook announces it."""
+        self.linking_body = None
 
     @action
     def review(self, by, state="COMMENTED", body="", *, comments=(), commit=None):

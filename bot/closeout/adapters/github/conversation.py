@@ -5,7 +5,7 @@ from datetime import datetime
 from closeout.adapters.github import queries
 from closeout.adapters.github.client import Json
 from closeout.adapters.github.remote import OwnAccount, Remote
-from closeout.core.model.facts import Account, Comment, Pull, Review, Thread
+from closeout.core.model.facts import Account, Comment, Dismissal, Pull, Retarget, Review, Thread
 from closeout.formats.github.comment_commands import read_command
 
 
@@ -19,12 +19,21 @@ def account(actor: Json) -> Account | None:
 
 def read(remote: Remote, number: int, node: Json) -> Pull:
     """The pull request without permissions and teams: which of those to look up depends on the ledger."""
-    reviews, threads, comments = (
+    reviews, threads, comments, events = (
         queries.all_of_pull(remote, number, node, connection)
-        for connection in (queries.REVIEWS, queries.THREADS, queries.COMMENTS)
+        for connection in (queries.REVIEWS, queries.THREADS, queries.COMMENTS, queries.EVENTS)
     )
     # GitHub lists a review where it was begun, which can be long before it was submitted.
     submitted = sorted((r for r in reviews if r["state"] != "PENDING"), key=lambda r: r["submittedAt"])
+    events = list(filter(None, events))
+    dismissals = {
+        str(event["review"]["fullDatabaseId"]): Dismissal(
+            account(event["actor"]), event["previousReviewState"]
+        )
+        for event in events
+        if event.get("review")
+    }
+    relinked = filter(None, [node["lastEditedAt"], *(event.get("linkedAt") for event in events)])
     return Pull(
         number=number,
         url=node["url"],
@@ -36,9 +45,14 @@ def read(remote: Remote, number: int, node: Json) -> Pull:
         fork=node["isCrossRepository"],
         conflicts=node["mergeable"] == "CONFLICTING",
         force_pushed_at=latest(node["forcePushes"]),
-        retargeted_at=latest(node["retargets"]),
+        retargets=tuple(
+            Retarget(datetime.fromisoformat(event["createdAt"]), event["previous"])
+            for event in events
+            if "previous" in event
+        ),
+        relinked_at=max(map(datetime.fromisoformat, relinked), default=None),
         assignees=tuple(filter(None, map(account, node["assignees"]["nodes"]))),
-        reviews=tuple(map(_review, submitted)),
+        reviews=tuple(_review(review, dismissals) for review in submitted),
         threads=tuple(map(_thread, threads)),
         comments=tuple(_comment(comment, remote.identity) for comment in comments),
     )
@@ -53,7 +67,7 @@ def _edited_by_another(node: Json) -> bool:
     return bool(node.get("lastEditedAt")) and (editor is None or editor != account(node["author"]))
 
 
-def _review(node: Json) -> Review:
+def _review(node: Json, dismissals: dict[str, Dismissal]) -> Review:
     return Review(
         id=str(node["fullDatabaseId"]),
         author=account(node["author"]),
@@ -63,6 +77,7 @@ def _review(node: Json) -> Review:
         body=node["body"],
         edited=_edited_by_another(node),
         url=node["url"],
+        dismissal=dismissals.get(str(node["fullDatabaseId"])),
     )
 
 

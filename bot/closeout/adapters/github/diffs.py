@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from functools import cache
 
 from closeout.adapters.github import queries
@@ -115,12 +116,15 @@ def _commit(listed: Json, node: Json) -> Commit:
         raise Unavailable(f"GitHub lists the commit {short(listed['sha'])} but cannot show it yet")
     author, people, signature = rest_account(listed["author"]), node["authors"]["nodes"], node["signature"]
     signer = signature and (signature["signer"] or {}).get("databaseId")
+    date = (listed["commit"]["committer"] or {}).get("date")
     return Commit(
         sha=listed["sha"],
         message=listed["commit"]["message"],
         author=author,
         co_authors=tuple(filter(None, (account(person["user"]) for person in people[1:]))),
         emails=tuple(person["email"] for person in people if person["email"]),
+        parents=tuple(parent["sha"] for parent in listed["parents"]),
+        committed_at=datetime.fromisoformat(date) if date else None,
         verified=bool(
             signature
             and signature["isValid"]

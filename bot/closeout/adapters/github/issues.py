@@ -1,24 +1,20 @@
 """The issues that a pull request closes."""
 
-import re
-from collections.abc import Iterator
+from contextlib import suppress
 
-from closeout.adapters.github import queries
+from closeout.adapters.github import issue_history, queries
 from closeout.adapters.github.cache import MINUTES
 from closeout.adapters.github.client import Client, Denied, Json, Missing
 from closeout.adapters.github.lookups import repository_path
 from closeout.adapters.github.remote import Remote
 from closeout.core.model.errors import Unreadable
-from closeout.core.model.issues import Issue
+from closeout.core.model.facts import IssueText
+from closeout.core.model.issues import CLOSES, Issue
 from closeout.core.model.values import Value, digest
 from closeout.core.model.wording import code
 from closeout.formats import markdown
 from closeout.formats.issue import read_issue
 
-_CLOSES = re.compile(
-    r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +(?:https?://[^/\s]+/)?([\w-]+/\.?\w[\w.-]*)(?:#|/issues/)(\d{1,9})\b",
-    re.I | re.ASCII,
-)
 _MOST_PROBED = 10
 
 
@@ -30,6 +26,7 @@ class Link(Value, frozen=True, order=True):
 class Linked(Value, frozen=True):
     issues: tuple[Issue, ...]
     links: tuple[Link, ...]
+    texts: dict[str, tuple[IssueText, ...]] = {}  # noqa: RUF012 (msgspec copies an empty default)
 
 
 def read(client: Client, repository: str, number: int) -> Issue:
@@ -45,20 +42,30 @@ def read(client: Client, repository: str, number: int) -> Issue:
 def linked(remote: Remote, number: int, pull: Json, into_default_branch: bool) -> Linked:
     hidden = pull[queries.ISSUES.name] is None
     nodes = [None] if hidden else queries.all_of_pull(remote, number, pull, queries.ISSUES)
-    found = {Link(node["repository"]["nameWithOwner"], node["number"]): node for node in nodes if node}
-    links = sorted(found)
-    issues = [_issue(_ref(remote, link), found[link], pull["repository"]["isPrivate"]) for link in links]
+    found = {_link(node): node for node in nodes if node}
+    unread = []
     # Closing keywords link issues only in pull requests into the default branch.
-    unread = list(_left_out(remote, pull["body"], links)) if into_default_branch else []
+    for link in _not_listed(remote, pull["body"], list(found)) if into_default_branch else ():
+        if node := _look_up(remote, link):
+            found[_link(node)] = node
+        elif link.repository != remote.name.lower() and not _readable(remote, link):
+            unread.append(link)
+
+    issues, texts = [], {}
+    for link in sorted(found):
+        ref, node = _ref(remote, link), found[link]
+        if node["repository"]["isPrivate"] and not pull["repository"]["isPrivate"]:
+            issues.append(_unread(ref, "it is private, and this verdict is public"))
+        else:
+            issues.append(read_issue(ref, node["title"], node["body"]))
+            texts[ref] = issue_history.texts(ref, node)
     refs = [_ref(remote, link) for link in unread] or (["a linked issue"] if None in nodes else [])
     issues += [_unread(ref, "it is absent, or Closeout has no access") for ref in refs]
-    return Linked(tuple(issues), (*links, *unread))
+    return Linked(tuple(issues), (*sorted(found), *unread), texts)
 
 
-def _issue(ref: str, node: Json, in_private: bool) -> Issue:
-    if node["repository"]["isPrivate"] and not in_private:
-        return _unread(ref, "it is private, and this verdict is public")
-    return read_issue(ref, node["title"], node["body"])
+def _link(node: Json) -> Link:
+    return Link(node["repository"]["nameWithOwner"], node["number"])
 
 
 def _unread(ref: str, why: str) -> Issue:
@@ -70,16 +77,34 @@ def _ref(remote: Remote, link: Link) -> str:
     return f"{'' if link.repository == remote.name else link.repository}#{link.number}"
 
 
-def _left_out(remote: Remote, body: str, links: list[Link]) -> Iterator[Link]:
-    """GitHub can omit an issue that the token may not see, which must not read as "no scenarios"."""
+def _not_listed(remote: Remote, body: str, links: list[Link]) -> list[Link]:
+    """What the description closes and GitHub's list lacks, which must not read as "no scenarios".
+
+    The list follows the description late, with no event, and omits an issue that the token may not see.
+    """
     listed = {Link(link.repository.lower(), link.number) for link in links}
     try:
-        references = markdown.in_prose(_CLOSES, body, outside=markdown.CODE)
+        references = markdown.in_prose(CLOSES, body, outside=markdown.CODE)
     except Unreadable:
-        references = list(_CLOSES.finditer(body))
-    named = {Link(reference[1].lower(), int(reference[2])) for reference in references}
-    foreign = sorted(link for link in named - listed if link.repository != remote.name.lower())
-    return (link for link in foreign[:_MOST_PROBED] if not _readable(remote, link))
+        references = list(CLOSES.finditer(body))
+    named = {Link((reference[1] or remote.name).lower(), int(reference[2])) for reference in references}
+    return sorted(named - listed)[:_MOST_PROBED]
+
+
+def _look_up(remote: Remote, link: Link) -> Json:
+    """The issue. None for a pull request, and for what is absent or hidden; only that answer is cached."""
+    owner, name = link.repository.split("/")
+    found = []
+
+    def exists() -> bool:
+        with suppress(Missing, Denied):
+            variables = {"owner": owner, "name": name, "number": link.number}
+            found.append(remote.client.query(queries.ISSUE, variables)["repository"]["issue"])
+        return bool(found)
+
+    if remote.cached(("is an issue", link), exists, MINUTES) and not found:
+        exists()
+    return found[0] if found else None
 
 
 def _readable(remote: Remote, link: Link) -> bool:

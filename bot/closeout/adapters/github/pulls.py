@@ -43,6 +43,7 @@ class PullSnapshot(Value, frozen=True, kw_only=True):
     linked: issues.Linked
     branch: str
     base_tip: str | None  # None once the base branch is deleted.
+    base_moved_at: datetime | None
     base_then: str  # The base commit that GitHub's list of changed files is measured from.
     changed_files: int
     updated_at: datetime
@@ -65,12 +66,14 @@ def snapshot(remote: Remote, number: int) -> PullSnapshot:
     linked = issues.linked(remote, number, node, now.position.base == now.default_branch)
     if remote.client.sent > sent and position(remote, number) != now.position:
         raise PullMoved
+    tip = node["baseRef"] and node["baseRef"]["target"]
     return PullSnapshot(
         head_checks=now,
         pull=pull,
         linked=linked,
         branch=node["headRefName"],
-        base_tip=node["baseRef"] and node["baseRef"]["target"]["oid"],
+        base_tip=tip and tip["oid"],
+        base_moved_at=tip and datetime.fromisoformat(tip["committedDate"]),
         base_then=node["baseRefOid"],
         changed_files=node["changedFiles"],
         updated_at=datetime.fromisoformat(node["updatedAt"]),

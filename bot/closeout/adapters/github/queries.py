@@ -69,8 +69,21 @@ COMMENTS = Connection(
     "first: 100",
     f"fullDatabaseId createdAt url body lastEditedAt author {ACTOR} reactionGroups {{ viewerHasReacted }}",
 )
-ISSUES = Connection(
-    "closingIssuesReferences", "first: 100", "number title body repository { nameWithOwner isPrivate }"
+_ISSUE = f"""number title body createdAt repository {{ nameWithOwner isPrivate }} author {ACTOR}
+userContentEdits(first: 20) {{ totalCount nodes {{ editedAt deletedAt diff editor {ACTOR} }} }}
+renames: timelineItems(last: 20, itemTypes: [RENAMED_TITLE_EVENT]) {{
+  nodes {{ ... on RenamedTitleEvent {{ createdAt previousTitle actor {ACTOR} }} }} }}"""
+ISSUES = Connection("closingIssuesReferences", "first: 10", _ISSUE)
+_RETARGET_TYPES = "BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT"
+_RETARGET = """... on BaseRefChangedEvent { createdAt previous: previousRefName }
+... on AutomaticBaseChangeSucceededEvent { createdAt previous: oldBase }"""
+EVENTS = Connection(
+    "timelineItems",
+    f"""first: 100,
+    itemTypes: [{_RETARGET_TYPES}, REVIEW_DISMISSED_EVENT, CONNECTED_EVENT, DISCONNECTED_EVENT]""",
+    f"""{_RETARGET} ... on ConnectedEvent {{ linkedAt: createdAt }}
+    ... on DisconnectedEvent {{ linkedAt: createdAt }}
+    ... on ReviewDismissedEvent {{ previousReviewState review {{ fullDatabaseId }} actor {ACTOR} }}""",
 )
 ENTRIES = Connection("entries", "first: 100", "position headCommit { oid } pullRequest { number url }")
 
@@ -81,17 +94,17 @@ forcePushes: timelineItems(last: 1, itemTypes: [HEAD_REF_FORCE_PUSHED_EVENT]) {
   nodes { ... on HeadRefForcePushedEvent { createdAt } } }"""
 _HEAD_CHECKS = f"{_POSITION} commits(last: 1) {{ nodes {{ commit {{ {_CHECKED} }} }} }}"
 
-RETARGETS = """retargets: timelineItems(last: 1, itemTypes: [BASE_REF_CHANGED_EVENT]) {
-  nodes { ... on BaseRefChangedEvent { createdAt } } }"""
+RETARGETS = f"retargets: timelineItems(last: 1, itemTypes: [{_RETARGET_TYPES}]) {{ nodes {{ {_RETARGET} }} }}"
 
 POSITION = of_pull(_POSITION)
 HEAD_CHECKS = of_pull(_HEAD_CHECKS)
 PULL = of_pull(f"""{_HEAD_CHECKS}
 url title body isDraft isCrossRepository isInMergeQueue mergeable updatedAt changedFiles headRefName
-repository {{ isPrivate }} baseRefOid baseRef {{ target {{ oid }} }} author {ACTOR}
+repository {{ isPrivate }} baseRefOid author {ACTOR} lastEditedAt
+baseRef {{ target {{ oid ... on Commit {{ committedDate }} }} }}
 assignees(first: 100) {{ nodes {{ databaseId login }} }}
-{RETARGETS}
-{REVIEWS.page()} {THREADS.page()} {COMMENTS.page()} {ISSUES.page()}""")
+{EVENTS.page()} {REVIEWS.page()} {THREADS.page()} {COMMENTS.page()} {ISSUES.page()}""")
+ISSUE = of_repository(f"issue(number: $number) {{ {_ISSUE} }}")
 COMMIT = of_repository(_commit(_CHECKED))
 QUEUE = of_repository(f"mergeQueue(branch: $branch) {{ {ENTRIES.page()} }}")
 GROUP = of_repository(f"""defaultBranchRef {{ name }} ref(qualifiedName: $ref) {{ target {{ oid }} }}

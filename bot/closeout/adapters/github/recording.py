@@ -60,6 +60,7 @@ class JobSource:
             base=self.base,
             base_tip=self.base_tip,
             issues=linked.issues,
+            issue_texts=linked.texts,
             **asdict(diff),
             pull=pull,
             ci=Ci(),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import asdict, replace
 
-from closeout.adapters.github import pulls
+from closeout.adapters.github import diffs, pulls
 from closeout.adapters.github.access import Access
 from closeout.adapters.github.checks import REVIEW_WORKFLOW
 from closeout.adapters.github.content import RemoteCommits
@@ -14,9 +14,9 @@ from closeout.adapters.github.remote import Remote
 from closeout.core.commands import comments
 from closeout.core.hosted import hosting
 from closeout.core.kinds.registry import kind_of
-from closeout.core.model.facts import Account, Facts
-from closeout.core.model.ledger import Ledger, Pin
-from closeout.core.model.policy import POLICY_PATHS, LoadedPolicy
+from closeout.core.model.facts import Account, Facts, Pull
+from closeout.core.model.ledger import Decided, Head, Ledger, Pin
+from closeout.core.model.policy import LoadedPolicy
 from closeout.core.model.values import Value
 from closeout.core.model.wording import code
 from closeout.core.people import roles
@@ -49,14 +49,14 @@ class PullSource:
         self._access = Access(self.remote)
         for _ in range(TRIES):
             with suppress(pulls.PullMoved):
-                return self._with_people(self._read(), ledger, self.fresh)
+                return self._with_people(self._read(ledger), ledger, self.fresh)
         raise pulls.PullMoved
 
     def confirmed(self, facts: Facts, ledger: Ledger) -> Facts:
         """The gathered facts, with each cached permission and team read again."""
         return self._with_people(facts, ledger, fresh=True)
 
-    def _read(self) -> Facts:
+    def _read(self, ledger: Ledger) -> Facts:
         seen = self.seen = pulls.snapshot(self.remote, self.number)
         at, diff = seen.head_checks.position, pulls.diff(self.remote, seen)
         gone = () if seen.base_tip else (f"the base branch {code(at.base)} no longer exists",)
@@ -68,7 +68,10 @@ class PullSource:
             stacked=at.base != seen.head_checks.default_branch,
             base_tip=seen.base_tip or seen.base_then,
             updated_at=seen.updated_at,
+            base_moved_at=seen.base_moved_at,
+            diff_moved=self._diff_moved_unseen(ledger, diff.merge_base),
             issues=seen.linked.issues,
+            issue_texts=seen.linked.texts,
             **asdict(diff),
             pull=seen.pull,
             ci=seen.head_checks.ci,
@@ -76,6 +79,18 @@ class PullSource:
             review_workflow=self._has_review_workflow(),
             unavailable=gone,
         )
+
+    def _diff_moved_unseen(self, ledger: Ledger, merge_base: str) -> bool:
+        """It costs a request, and matters only if someone acted before Closeout's first look at the head."""
+        seen, at = self.seen, self.seen.head_checks.position
+        if seen.base_then in (seen.base_tip, merge_base):
+            return False
+        if any((head.sha, head.base) == (at.head, at.base) for head in ledger.all(Head)):
+            return False
+        reviewed = any(review.commit == at.head for review in seen.pull.reviews)
+        if not (reviewed or comments.unanswered(ledger, seen.pull)):
+            return False
+        return diffs.merge_base(self.remote, seen.base_then, at.head) != merge_base
 
     def _has_review_workflow(self) -> bool:
         """Whether the base has the review workflow. Checked only if the policy has a reviewer to start."""
@@ -90,6 +105,7 @@ class PullSource:
         commands = comments.unanswered(ledger, pull)
         fresh = fresh or any(command.name == "recheck" for command in commands)
         senders = {by.id: by for by in (*self.senders, *(each.by for each in commands)) if not by.bot}
+        senders |= {by.id: by for by in _new_reviewers(ledger, pull)}
         # Prefer current logins: the ledger's may have been renamed since.
         present = {comment.author.id: comment.author for comment in pull.comments if comment.author}
         asked = [*roles.to_look_up(ledger, pull), *hosting.to_look_up(facts, ledger)]
@@ -101,18 +117,23 @@ class PullSource:
         writers = {"write", "admin"} & set(permissions.values())
         named = sorted(set(self._teams(facts, ledger))) if writers else []
         teams = {team: self._access.members(team, fresh or bool(senders)) for team in named}
-        unread = [f"the team {code(team)} cannot be read" for team in teams if teams[team] is None]
-        if set(facts.changed_paths) & set(POLICY_PATHS):
-            unread = []  # Treat it as empty, so that a mistyped team cannot block its own fix.
+        unread = tuple(team for team, ids in teams.items() if ids is None)
         members = {team: ids or () for team, ids in teams.items()}
-        return replace(
-            facts,
-            pull=replace(pull, permissions=permissions, teams=members),
-            unavailable=(*facts.unavailable, *unread),
-        )
+        return replace(facts, pull=replace(pull, permissions=permissions, teams=members, unread_teams=unread))
 
     def _teams(self, facts: Facts, ledger: Ledger) -> Iterator[str]:
         loaded = self.policies(facts.base_tip, ledger.last(Pin))
         for policy in filter(None, (each.policy for each in loaded)):
             yield from policy.maintainers.teams
             yield from (team for item in policy.items for team in kind_of(item).teams(item))
+
+
+def _new_reviewers(ledger: Ledger, pull: Pull) -> Iterator[Account]:
+    """Those whose access is read afresh: it may have been given just so that their review would count."""
+    last = ledger.last(Decided)
+    is_green = last is not None and last.decision == "accepted"
+    for review in pull.reviews:
+        is_new_approval = review.state == "APPROVED" and f"review:{review.id}" not in ledger
+        may_end_green = review.state == "CHANGES_REQUESTED" and is_green
+        if review.author and not review.author.bot and (is_new_approval or may_end_green):
+            yield review.author

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from msgspec.structs import replace
+
 from closeout.core.commands.retry import feedback
 from closeout.core.hosted import hosting
 from closeout.core.kinds.registry import KINDS, kind_of
@@ -25,7 +27,7 @@ from closeout.core.model.ledger import (
     RunAllowed,
 )
 from closeout.core.model.wording import code, listing, short
-from closeout.core.people import agents, roles
+from closeout.core.people import acts, agents, roles
 from closeout.core.runs import admission
 
 
@@ -116,14 +118,20 @@ def can_fix_policy(case: Case, by: Account) -> bool:
 
 def _head(case: Case, command: CommentCommand) -> str:
     """The head, if it is the commit that the sender named and saw."""
-    named, head, pull = command.words[0].strip("`"), case.facts.head, case.facts.pull
+    named, head = command.words[0].strip("`"), case.facts.head
     if not admission.names_commit(named, head):
         raise Refused(f"{code(named)} is not the head, which is {short(head)}")
     if any(sha != head and sha and admission.names_commit(named, sha) for sha, _ in case.heads):
         raise Refused(f"{code(named)} also matches an earlier head; give the full SHA")
-    if pull and pull.retargeted_at and pull.retargeted_at >= command.at:
-        raise Refused("the base branch was changed after this comment; look again, and send it again")
     return head
+
+
+def _base(case: Case, command: CommentCommand) -> str:
+    """The base branch when the command was sent, if Closeout saw the head against it."""
+    base = acts.base_at(case, command.at)
+    if base is None or (case.facts.head, base) not in case.heads:
+        raise Refused("the base branch was changed after this comment; look again, and send it again")
+    return base
 
 
 def _one_of(name: str, valid: list[str], what: str) -> str:
@@ -155,30 +163,51 @@ def _proof(case: Case, command: CommentCommand) -> Entry:
 
 def _retry(case: Case, command: CommentCommand) -> Entry:
     item = command.words[0].strip("`")
-    return feedback(case, command.key, item, command.text_from(1), command.at, command.by)
+    given = feedback(case, command.key, item, command.text_from(1), command.at, command.by)
+    return replace(given, base=_base(case, command))
 
 
 def _approve(case: Case, command: CommentCommand) -> Entry:
-    manual = [item.id for item in case.policy.items if kind_of(item).approvable]
+    head, approvable = _head(case, command), _approvable(case)
+    item = _one_of(command.words[1], list(approvable), "an item to sign off") if command.words[1:] else None
     return Approval(
         key=command.key,
-        at=case.now,
+        at=command.at,
         by=command.by,
-        head=_head(case, command),
-        base=case.facts.base,
-        revision=case.revision,
-        item=_one_of(command.words[1], manual, "a manual item") if command.words[1:] else None,
+        head=head,
+        base=_base(case, command),
+        revision=acts.revision_at(case, command.at),
+        item=item,
+        clears=approvable[item] if item else (),
     )
 
 
+def _approvable(case: Case) -> dict[str, tuple[str, ...]]:
+    """The items that `approve` takes, each with the erased objections that it would clear."""
+    erased = [(item, tuple(kind_of(item).erased(item, case))) for item in case.policy.items]
+    built_in = [case.built_in(kind.name) for kind in KINDS if kind.approvable and kind.built_in]
+    listed = {item.id: ids for item, ids in erased if ids or kind_of(item).approvable}
+    return listed | dict.fromkeys(built_in, ())
+
+
 def _allow_run(case: Case, command: CommentCommand) -> Entry:
-    return RunAllowed(key=command.key, at=case.now, by=command.by, head=_head(case, command))
+    head, base = _head(case, command), _base(case, command)
+    return RunAllowed(key=command.key, at=command.at, by=command.by, head=head, base=base)
 
 
 def _repin(case: Case, command: CommentCommand) -> Entry:
     if command.words[0].strip("`") != case.revision:
         raise Refused(f"the issue's revision is {code(case.revision)}, not {code(command.words[0])}")
-    return Repin(key=command.key, at=case.now, by=command.by, revision=case.revision, comment=command.comment)
+    if acts.revision_at(case, command.at) != case.revision:
+        raise Refused("the issue was changed after this comment; look again, and send it again")
+    return Repin(
+        key=command.key,
+        at=command.at,
+        by=command.by,
+        revision=case.revision,
+        comment=command.comment,
+        base=_base(case, command),
+    )
 
 
 def _override(case: Case, command: CommentCommand) -> Entry:
@@ -187,9 +216,15 @@ def _override(case: Case, command: CommentCommand) -> Entry:
     item = _one_of(command.words[1], [*case.pinned.item_digests, *built_in], "an item")
     if not reason:
         raise WrongUsage("the reason is required")
-    base = case.facts.base
     return Override(
-        key=command.key, at=case.now, by=command.by, head=head, base=base, item=item, reason=reason
+        key=command.key,
+        at=command.at,
+        by=command.by,
+        head=head,
+        base=_base(case, command),
+        revision=acts.revision_at(case, command.at),
+        item=item,
+        reason=reason,
     )
 
 
@@ -206,7 +241,7 @@ RULES = {
         ),
         CommandRule("retry ITEM FEEDBACK", "maintainer", "grant a fresh allowance of attempts", _retry, 1),
         CommandRule(
-            "approve SHA [ITEM]", "maintainer", "approve that head, or sign off a manual item", _approve, 1
+            "approve SHA [ITEM]", "maintainer", "approve that head, or sign off that item", _approve, 1
         ),
         CommandRule("allow-run SHA", "maintainer", "let that head's code run on the host", _allow_run, 1),
         CommandRule("repin REVISION", "maintainer", "take the current policy and that issue text", _repin, 1),

@@ -15,7 +15,7 @@ from closeout.core.model.runs import Run
 from closeout.core.model.values import Value
 from closeout.core.model.verdict import ItemResult
 from closeout.core.model.wording import code, listing
-from closeout.core.people import roles
+from closeout.core.people import acts, roles
 from closeout.core.reviews import eligibility
 from closeout.core.runs import retries
 
@@ -89,7 +89,8 @@ def why_off(case: Case) -> str | None:
 
 def why_not_allowed(case: Case) -> str | None:
     pull = case.facts.pull
-    if pull is None or any(roles.is_maintainer(case, by) for by in _allowers(case.facts, case.ledger)):
+    allowed = (each for each in case.ledger.all(RunAllowed) if acts.covers(case, each))
+    if pull is None or any(roles.is_maintainer(case, each.by) for each in allowed):
         return None
     if pull.fork:
         return "the code is from a fork"

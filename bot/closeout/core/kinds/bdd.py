@@ -65,6 +65,9 @@ def judge_declared(case: Case) -> ItemResult | None:
     result = replace(result, details=(Detail(note), *result.details))
     if result.state == "failed" and (not now_declared or _judge(case, now_declared, None).satisfied):
         return replace(result, message=f"{result.message}; {note}").with_step(repin)
+    # With no command that writes a report, nothing could prove a scenario that no issue asks for any more.
+    if not now_declared and not result.runs and not any(item.reports.cucumber for item in case.commands):
+        return replace(result, message=note, details=result.details[1:]).with_step(repin)
     return result
 
 

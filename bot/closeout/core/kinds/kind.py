@@ -52,5 +52,7 @@ class Kind:
     before_reviews: bool = False  # No reviewer starts unasked until it is satisfied.
     after_commands: bool = False  # It goes nowhere while a command waits for a person.
     by_hand: bool = False  # Only a maintainer satisfies it. Its message reads on from its id.
-    approvable: bool = False  # `/closeout approve SHA ITEM` takes it.
+    approvable: bool = False  # `/closeout approve SHA ITEM` takes it. `approvals.sign_off` finds that.
+    # The ids of objections that were dismissed or deleted. While there are any, that command clears them.
+    erased: Callable[[Any, Case], Sequence[str]] = lambda item, case: ()
     in_merge_queue: bool = False  # It is judged again on a merge group's commit.

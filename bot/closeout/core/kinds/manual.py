@@ -5,7 +5,6 @@ from typing import Literal
 from closeout.core.kinds.kind import Kind
 from closeout.core.model import next_steps
 from closeout.core.model.case import Case
-from closeout.core.model.ledger import Approval
 from closeout.core.model.next_steps import Action
 from closeout.core.model.policy import BaseItem
 from closeout.core.model.verdict import ONLY_ON_GITHUB, ItemResult, blocker, passed
@@ -21,16 +20,12 @@ class ManualItem(BaseItem):
 def judge(item: ManualItem, case: Case) -> ItemResult:
     if case.facts.pull is None:
         return ONLY_ON_GITHUB
-    sign_offs = [
-        a for a in case.ledger.all(Approval) if a.item == item.id and roles.is_maintainer(case, a.by)
-    ]
-    for sign_off in reversed(sign_offs):
-        if approvals.covers(case, sign_off) and sign_off.revision == case.revision:
-            return passed(f"signed off by {roles.name(case, sign_off.by)}")
+    if sign_off := approvals.sign_off(case, item.id):
+        return passed(f"signed off by {roles.name(case, sign_off.by)}")
     step = next_steps.command(
         "maintainer", Action("approve", item=item.id, commit=case.facts.head, comment=True)
     )
-    if sign_offs:
+    if sign_offs := approvals.of_item(case, item.id):
         return blocker("stale", approvals.why_stale(case, sign_offs[-1]), step)
     return blocker("missing", "needs a maintainer's sign-off", step)
 

@@ -6,12 +6,13 @@ from pydantic import Field
 
 from closeout.core.kinds.kind import Kind
 from closeout.core.model.case import Case
-from closeout.core.model.facts import Thread
-from closeout.core.model.next_steps import ask
+from closeout.core.model.facts import Account, Thread
+from closeout.core.model.ledger import ThreadSeen
+from closeout.core.model.next_steps import Action, NextStep, ask, command_line
 from closeout.core.model.policy import BaseItem
 from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, ItemResult, blocker, passed
-from closeout.core.model.wording import code, count
-from closeout.core.people import roles
+from closeout.core.model.wording import code, count, listing
+from closeout.core.people import objections, roles
 
 
 class ThreadsItem(BaseItem):
@@ -52,17 +53,44 @@ def judge(item: ThreadsItem, case: Case) -> ItemResult:
             ask("reviewer", "resolveThreads", f"unresolve each and resolve it yourself{then}"),
             details,
         )
+    if deleted := _deleted(item, case):
+        clear = Action("approve", item=item.id, commit=case.facts.head, comment=True)
+        makers = listing(dict.fromkeys(thread.by.login for thread in deleted if thread.by)) or "its reviewer"
+        return blocker(
+            "pending",
+            f"{count(len(deleted), 'thread')} deleted before a reviewer resolved it",
+            NextStep("maintainer", clear, f"`{command_line(clear)}`, unless {makers} approves again"),
+            [Detail(f"deleted, on {code(thread.path)}") for thread in deleted],
+        )
     return passed("all threads resolved" if threads else "no threads")
 
 
+def _deleted(item: ThreadsItem, case: Case) -> list[ThreadSeen]:
+    """Where the author may resolve a thread, deleting one gains nothing."""
+    return [
+        thread
+        for thread in (objections.deleted_threads(case, item.id) if item.resolved_by == "reviewer" else ())
+        if not (item.ignore_outdated and thread.outdated)
+        if not _is_reviewer(case, thread.resolved_by, thread.by)
+    ]
+
+
 def _by_reviewer(case: Case, thread: Thread) -> bool:
-    by = thread.resolved_by
+    return _is_reviewer(case, thread.resolved_by, thread.author)
+
+
+def _is_reviewer(case: Case, by: Account | None, maker: Account | None) -> bool:
     if by is None or roles.is_author(case, by):
         return False
     # An agent with write access can resolve any thread; a bot may only resolve its own.
     if by.bot:
-        return thread.author is not None and thread.author.id == by.id
+        return maker is not None and maker.id == by.id
     return case.settings.maintainers.allow_author or not roles.is_requester(case, by)
 
 
-KIND = Kind("reviewThreads", ThreadsItem, judge)
+KIND = Kind(
+    "reviewThreads",
+    ThreadsItem,
+    judge,
+    erased=lambda item, case: [thread.id for thread in _deleted(item, case)],
+)

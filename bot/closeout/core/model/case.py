@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Literal
 
+from closeout.core.model import maintainers
 from closeout.core.model.facts import Facts
 from closeout.core.model.issues import Declared, revision_of
-from closeout.core.model.ledger import Entry, Head, Ledger, Pin, Repin, Revision
+from closeout.core.model.ledger import Entry, Feedback, Head, Ledger, Pin, Repin, Revision
 from closeout.core.model.next_steps import Action
 from closeout.core.model.policy import CommandItem, LoadedPolicy, Policy
 from closeout.core.model.runs import Run, runs_in
@@ -90,14 +91,32 @@ class Case:
         """Whether a run or a person's approval from that revision still counts."""
         return revision == self.revision or self.policy.revisions == "carry"
 
+    def stands(self, act: Feedback | Repin) -> bool:
+        """Whether it was given on this base branch, by someone who is a maintainer now.
+
+        An author can visit a base whose policy makes anyone a maintainer. In a checkout, nobody is asked.
+        """
+        if act.by is None or self.facts.pull is None:
+            return True
+        refusal = maintainers.why_not(self.settings.maintainers, self.facts.pull, self.ledger, act.by)
+        return refusal is None and self.ledger.base_of(act) == self.facts.base
+
+    @cached_property
+    def feedback(self) -> list[Feedback]:
+        return [feedback for feedback in self.ledger.all(Feedback) if self.stands(feedback)]
+
+    @cached_property
+    def last_repin(self) -> Repin | None:
+        return next((repin for repin in reversed(self.ledger.all(Repin)) if self.stands(repin)), None)
+
     @cached_property
     def declared(self) -> list[Declared]:
         """The scenarios of every revision since a maintainer last accepted the issue's text."""
-        repin = self.ledger.position(self.ledger.last(Repin))
         revisions = self.ledger.all(Revision)
-        accepted = [r for r in revisions if self.ledger.position(r) < repin][-1:]
-        later = [r for r in revisions if self.ledger.position(r) > repin]
-        return list(dict.fromkeys(scenario for r in accepted + later for scenario in r.scenarios))
+        earlier = self.ledger.before(self.last_repin, Revision) if self.last_repin else ()
+        accepted = earlier[-1].scenarios if earlier else ()
+        later = (scenario for r in revisions[len(earlier) :] for scenario in (*r.scenarios, *r.erased))
+        return list(dict.fromkeys((*accepted, *later)))
 
     @cached_property
     def heads(self) -> dict[tuple[str | None, str | None], Head]:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from closeout.core.model.issues import Issue
+from closeout.core.model.issues import Declared, Issue
 from closeout.core.model.values import Value
 
 Permission = Literal["admin", "write", "read", "none"]
@@ -38,6 +38,27 @@ class Commit(Value, frozen=True, kw_only=True):
     co_authors: tuple[Account, ...] = ()
     emails: tuple[str, ...] = ()  # Of its author and co-authors.
     verified: bool = False  # Validly signed, by GitHub or by its author.
+    parents: tuple[str, ...] = ()
+    committed_at: datetime | None = None  # By the committer's clock.
+
+
+class IssueText(Value, frozen=True, kw_only=True):
+    """A linked issue as one edit left it."""
+
+    at: datetime
+    by: Account | None
+    digest: str | None  # None if GitHub no longer shows that text.
+    scenarios: tuple[Declared, ...] = ()
+
+
+class Retarget(Value, frozen=True):
+    at: datetime
+    previous: str  # The base branch until then.
+
+
+class Dismissal(Value, frozen=True):
+    by: Account | None
+    was: ReviewState
 
 
 class Review(Value, frozen=True, kw_only=True):
@@ -49,6 +70,7 @@ class Review(Value, frozen=True, kw_only=True):
     body: str = ""
     edited: bool = False
     url: str = ""
+    dismissal: Dismissal | None = None
 
 
 class Thread(Value, frozen=True, kw_only=True):
@@ -122,7 +144,8 @@ class Pull(Value, frozen=True, kw_only=True):
     fork: bool = False
     conflicts: bool = False
     force_pushed_at: datetime | None = None
-    retargeted_at: datetime | None = None
+    retargets: tuple[Retarget, ...] = ()
+    relinked_at: datetime | None = None  # The last edit of the description, or of a link made by hand.
     assignees: tuple[Account, ...] = ()
     reviews: tuple[Review, ...] = ()
     threads: tuple[Thread, ...] = ()
@@ -130,6 +153,11 @@ class Pull(Value, frozen=True, kw_only=True):
     # By account id, for the accounts that `people.to_look_up` names.
     permissions: dict[int, Permission] = {}  # noqa: RUF012 (msgspec copies an empty default)
     teams: dict[str, tuple[int, ...]] = {}  # noqa: RUF012
+    unread_teams: tuple[str, ...] = ()  # They are empty in `teams`.
+
+    @property
+    def retargeted_at(self) -> datetime | None:
+        return self.retargets[-1].at if self.retargets else None
 
 
 class Facts(Value, frozen=True, kw_only=True):
@@ -143,7 +171,11 @@ class Facts(Value, frozen=True, kw_only=True):
     branch: str = ""
     stacked: bool = False  # The base is not the default branch, so nobody need have approved what it holds.
     updated_at: datetime | None = None  # The head has been the head at least since then.
+    base_moved_at: datetime | None = None  # When `base_tip` was committed.
+    diff_moved: bool = False  # The base moved this head's diff before Closeout first saw the head.
     issues: tuple[Issue, ...] = ()
+    # The texts that each edited issue has had, oldest first, by `Issue.ref`.
+    issue_texts: dict[str, tuple[IssueText, ...]] = {}  # noqa: RUF012
     changes: tuple[Change, ...] = ()
     changes_complete: bool = True
     commits: tuple[Commit, ...] = ()

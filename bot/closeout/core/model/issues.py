@@ -1,10 +1,17 @@
 """Linked issues, the scenarios they declare, and the revision that names their text."""
 
+import re
 from collections.abc import Iterable
 
 from closeout.core.model.values import Value, digest
 
 NO_ISSUE = "0" * 16
+# A closing keyword and its reference. The groups are the `owner/name`, if one is given, and the number.
+CLOSES = re.compile(
+    r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +"
+    r"(?:(?:https?://[^/\s]+/)?([\w-]+/\.?\w[\w.-]*)(?:#|/issues/)|#|GH-)(\d{1,9})\b",
+    re.I | re.ASCII,
+)
 
 
 class Example(Value, frozen=True, order=True):
@@ -31,7 +38,11 @@ class Issue(Value, frozen=True):
 
 
 def revision_of(issues: Iterable[Issue]) -> str:
-    digests = sorted({issue.digest for issue in issues})
+    return revision_of_texts(issue.digest for issue in issues)
+
+
+def revision_of_texts(text_digests: Iterable[str]) -> str:
+    digests = sorted(set(text_digests))
     # Long enough that an author cannot search for two texts with one revision.
     return digest(digests).removeprefix("sha256:")[:16] if digests else NO_ISSUE
 

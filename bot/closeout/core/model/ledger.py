@@ -1,5 +1,6 @@
 """A pull request's append-only history. These shapes are a stored format: add fields with defaults only."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -27,12 +28,23 @@ class Head(BaseEntry, frozen=True, kw_only=True, tag="head"):
     diff: str | None = None
     protected_diff: str | None = None
     edits_workflows: bool = False
+    merge_base: str | None = None
+    moved_at: datetime | None = None  # When a move of the base gave it this diff, by GitHub's clock.
+
+    def has_diff_of(self, other: "Head") -> bool:
+        """Where a diff is not fully known, the two commits that it lies between stand for it."""
+        if self.diff and other.diff:
+            return self.diff == other.diff
+        if self.merge_base and other.merge_base:
+            return (self.sha, self.merge_base) == (other.sha, other.merge_base)
+        return (self.sha, self.base, self.diff) == (other.sha, other.base, other.diff)
 
 
 class Revision(BaseEntry, frozen=True, kw_only=True, tag="revision"):
     id: str
     issues: tuple[str, ...] = ()
     scenarios: tuple[Declared, ...] = ()
+    erased: tuple[Declared, ...] = ()  # What the author took out of an issue before Closeout looked.
 
 
 class Pin(BaseEntry, frozen=True, kw_only=True, tag="pin"):
@@ -42,6 +54,7 @@ class Pin(BaseEntry, frozen=True, kw_only=True, tag="pin"):
     digest: str
     valid: bool  # An absent or invalid policy is never held.
     merge_base_digest: str  # Of the policy that the head had taken in; tells when it takes in another.
+    merge_base: str | None = None
 
 
 class RunStarted(BaseEntry, frozen=True, kw_only=True, tag="runStarted"):
@@ -83,6 +96,17 @@ class Finding(BaseEntry, frozen=True, kw_only=True, tag="finding"):
     thread: str | None = None
 
 
+class ThreadSeen(BaseEntry, frozen=True, kw_only=True, tag="thread"):
+    """A review thread, each time that it changes. Kept here because any writer can delete it."""
+
+    id: str
+    by: Account | None
+    path: str
+    outdated: bool = False
+    resolved_by: Account | None = None
+    deleted: bool = False
+
+
 class ReviewerRan(BaseEntry, frozen=True, kw_only=True, tag="reviewerRan"):
     review: ReviewRecord
     recorder: Recorder
@@ -107,16 +131,18 @@ class Feedback(BaseEntry, frozen=True, kw_only=True, tag="feedback"):
     item: str
     text: str
     by: Account | None = None
+    base: str | None = None
 
 
 class Approval(BaseEntry, frozen=True, kw_only=True, tag="approval"):
-    """`/closeout approve`: of the head or, with `item`, of one manual item."""
+    """`/closeout approve`: of the head or, with `item`, of that item alone."""
 
     by: Account
     head: str
     base: str
     revision: str
     item: str | None = None
+    clears: tuple[str, ...] = ()  # The ids of the item's dismissed reviews or deleted threads.
 
 
 class Override(BaseEntry, frozen=True, kw_only=True, tag="override"):
@@ -125,12 +151,14 @@ class Override(BaseEntry, frozen=True, kw_only=True, tag="override"):
     base: str
     item: str
     reason: str
+    revision: str | None = None
 
 
 class Repin(BaseEntry, frozen=True, kw_only=True, tag="repin"):
     revision: str
     by: Account | None = None
     comment: int = 0
+    base: str | None = None
 
 
 class RunRequest(BaseEntry, frozen=True, kw_only=True, tag="runRequest"):
@@ -142,6 +170,7 @@ class RunRequest(BaseEntry, frozen=True, kw_only=True, tag="runRequest"):
 class RunAllowed(BaseEntry, frozen=True, kw_only=True, tag="runAllowed"):
     by: Account
     head: str
+    base: str | None = None
 
 
 class Proof(BaseEntry, frozen=True, kw_only=True, tag="proof"):
@@ -187,6 +216,7 @@ Entry = (
     | Submission
     | Reviewed
     | Finding
+    | ThreadSeen
     | ReviewerRan
     | Provider
     | Requester
@@ -231,6 +261,14 @@ class Ledger:
     def last(self, kind: type[E]) -> E | None:
         entries = self.all(kind)
         return entries[-1] if entries else None
+
+    def before(self, entry: BaseEntry, kind: type[E]) -> Sequence[E]:
+        entries = self.all(kind)
+        return entries[: bisect_left(entries, self.position(entry), key=self.position)]
+
+    def base_of(self, act: Feedback | Repin | RunAllowed) -> str | None:
+        """The base branch on which it was given. An entry that names none was given on the one before it."""
+        return act.base or next((head.base for head in reversed(self.before(act, Head))), None)
 
     def next_key(self, kind: type[BaseEntry]) -> str:
         """For entries that have no source but the order in which they happened."""

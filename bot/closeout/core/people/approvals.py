@@ -7,7 +7,7 @@ from closeout.core.model.facts import Review
 from closeout.core.model.ledger import Approval, Head, Reviewed
 from closeout.core.model.verdict import Detail
 from closeout.core.model.wording import short
-from closeout.core.people import roles
+from closeout.core.people import acts, roles
 
 Approving = Reviewed | Approval
 
@@ -20,35 +20,36 @@ def opinions(case: Case) -> list[Review]:
 
 
 def given(case: Case) -> list[Approving]:
-    """Every approval that has not been withdrawn, whoever gave it and whichever head it was for."""
-    states = [(review.id, review.author.id, review.state) for review in opinions(case) if review.author]
-    standing = {id for id, _, state in states if state == "APPROVED"}
-    objecting = {author for _, author, state in states if state == "CHANGES_REQUESTED"}
+    """Every approval of a head that has not been withdrawn, whoever gave it and whichever head it was for."""
+    standing = {review.id for review in opinions(case) if review.state == "APPROVED"}
     return [
         *(review for review in case.ledger.all(Reviewed) if review.id in standing),
-        *(a for a in case.ledger.all(Approval) if a.item is None and a.by.id not in objecting),
+        *(a for a in case.ledger.all(Approval) if a.item is None and not _is_withdrawn(case, a)),
     ]
+
+
+def of_item(case: Case, item: str) -> list[Approval]:
+    """Each maintainer's `/closeout approve SHA ITEM`, whichever head it was for."""
+    return [a for a in case.ledger.all(Approval) if a.item == item and roles.is_maintainer(case, a.by)]
+
+
+def sign_off(case: Case, item: str) -> Approval | None:
+    """The newest of those that was given for this head, diff and revision of the issue."""
+    current = (a for a in reversed(of_item(case, item)) if acts.covers(case, a))
+    return next((approval for approval in current if approval.revision == case.revision), None)
 
 
 def by_maintainers(case: Case) -> list[Approving]:
     return [approval for approval in given(case) if roles.is_maintainer(case, approval.by)]
 
 
-def covers(case: Case, approval: Approving, carry_over: bool = False) -> bool:
-    """Whether what was approved is what would be merged. One head can be another diff on another base."""
-    head = case.head
-    if (approval.head, approval.base) == (head.sha, head.base):
-        return True
-    then = case.heads.get((approval.head, approval.base))
-    same_diff = then is not None and then.diff is not None and then.diff == head.diff
-    return same_diff and (carry_over or approval.head == head.sha)
-
-
 def of_protected_files(case: Case, head: Head) -> Approving | None:
-    """A maintainer's approval of that head, or of one that changed the protected files in the same way."""
+    """A maintainer's approval of that diff, or of one that changed the protected files in the same way."""
     for approval in by_maintainers(case):
-        then = case.heads.get((approval.head, approval.base))
-        if then and (then is head or (head.protected_diff and then.protected_diff == head.protected_diff)):
+        seen = acts.head_seen(case, approval)
+        if seen and seen.sha == head.sha and seen.has_diff_of(head):
+            return approval
+        if seen and head.protected_diff and seen.protected_diff == head.protected_diff:
             return approval
     return None
 
@@ -60,11 +61,27 @@ def why_stale(case: Case, approval: Approving) -> str:
         return f"{whose} was for an earlier head"
     if approval.head != case.facts.head:
         return f"{whose} was for {short(approval.head)}"
-    if approval.base != case.facts.base:
-        return f"{whose} was given against another base branch"
+    if not acts.covers(case, approval):
+        if approval.base != case.facts.base:
+            return f"{whose} was given against another base branch"
+        return f"{whose} was given before a move of the base changed the diff"
     return f"{whose} was for an earlier revision of the issue"
 
 
 def uncounted(case: Case, approvals: Iterable[Approving]) -> list[Detail]:
     reasons = (roles.why_not_maintainer(case, approval.by) for approval in approvals)
     return [Detail(f"an approval does not count: {reason}") for reason in dict.fromkeys(reasons) if reason]
+
+
+def _is_withdrawn(case: Case, approval: Approval) -> bool:
+    """By the same person's later request for changes, even one that has since been dismissed."""
+    pull = case.facts.pull
+    if pull is None:
+        return False
+    # An entry may hold the time at which Closeout heard of its comment.
+    sent = next((c.created_at for c in pull.comments if approval.key == f"command:{c.id}"), approval.at)
+    return any(
+        review.author and review.author.id == approval.by.id and review.submitted_at >= sent
+        for review in pull.reviews
+        if (review.dismissal.was if review.dismissal else review.state) == "CHANGES_REQUESTED"
+    )

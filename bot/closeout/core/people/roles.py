@@ -2,10 +2,20 @@
 
 from collections.abc import Sequence
 
+from closeout.core.model import maintainers
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Account, Permission, Pull
-from closeout.core.model.ledger import Approval, Finding, Ledger, Override, Requester, ReviewerRan
-from closeout.core.model.wording import code, listing
+from closeout.core.model.ledger import (
+    Approval,
+    Feedback,
+    Finding,
+    Ledger,
+    Override,
+    Repin,
+    Requester,
+    ReviewerRan,
+)
+from closeout.core.model.wording import code
 
 
 def permission(case: Case, account: Account) -> Permission:
@@ -22,36 +32,15 @@ def is_author(case: Case, account: Account) -> bool:
 
 
 def is_requester(case: Case, account: Account) -> bool:
-    return any(
-        requester.id == account.id or requester.login.lower() == account.login.lower()
-        for requester in case.ledger.all(Requester)
-    )
+    return maintainers.is_requester(case.ledger, account)
 
 
 def is_listed(case: Case, account: Account, users: Sequence[str], teams: Sequence[str]) -> bool:
-    """With neither list, everyone is."""
-    members = case.facts.pull.teams if case.facts.pull else {}
-    return (
-        not (users or teams)
-        or account.login.lower() in (user.lower() for user in users)
-        or any(account.id in members.get(team, ()) for team in teams)
-    )
+    return maintainers.is_listed(case.facts.pull, account, users, teams)
 
 
 def why_not_maintainer(case: Case, account: Account) -> str | None:
-    rules = case.settings.maintainers
-    who = code(account.login)
-    if account.bot:
-        return f"{who} is a bot"
-    if not can_write(case, account):
-        return f"{who} has no write access"
-    if is_author(case, account) and not rules.allow_author:
-        return f"{who} is the author"
-    if is_requester(case, account) and not rules.allow_author:
-        return f"{who} asked the agent for this pull request"
-    if not is_listed(case, account, rules.users, rules.teams):
-        return f"{who} is not among the policy's maintainers, {listing(rules.users + rules.teams)}"
-    return None
+    return maintainers.why_not(case.settings.maintainers, case.facts.pull, case.ledger, account)
 
 
 def is_maintainer(case: Case, account: Account | None) -> bool:
@@ -60,8 +49,23 @@ def is_maintainer(case: Case, account: Account | None) -> bool:
 
 def can_object(case: Case, account: Account) -> bool:
     """A requester can too. The author writes the line that names one, and could silence any objection."""
-    rules = case.settings.maintainers
-    return not account.bot and can_write(case, account) and is_listed(case, account, rules.users, rules.teams)
+    rules, pull = case.settings.maintainers, case.facts.pull
+    may_be_listed = pull is not None and any(team in pull.unread_teams for team in rules.teams)
+    listed = may_be_listed or is_listed(case, account, rules.users, rules.teams)
+    return not account.bot and can_write(case, account) and listed
+
+
+def excluded(case: Case) -> set[str]:
+    """The logins, in lower case, of those who are no maintainers because the pull request is theirs."""
+    pull = case.facts.pull
+    if pull is None or case.settings.maintainers.allow_author:
+        return set()
+    requesters = (requester.login for requester in case.ledger.all(Requester))
+    return {login.lower() for login in (*requesters, *([pull.author.login] if pull.author else ()))}
+
+
+def are_all_excluded(case: Case, users: Sequence[str], teams: Sequence[str]) -> bool:
+    return bool(users) and not teams and {user.lower() for user in users} <= excluded(case)
 
 
 def name(case: Case, account: Account) -> str:
@@ -76,7 +80,11 @@ def name(case: Case, account: Account) -> str:
 def to_look_up(ledger: Ledger, pull: Pull) -> list[Account]:
     """The people whose permission and teams can bear on the verdict, apart from new commands' senders."""
     threads = {finding.thread for finding in ledger.all(Finding)}
+    dismissed = [(r.author, r.dismissal) for r in pull.reviews if r.dismissal]
     accounts = [
+        *(by for maker, it in dismissed if it.was == "CHANGES_REQUESTED" for by in (maker, it.by)),
+        *(feedback.by for feedback in ledger.all(Feedback)),
+        *(repin.by for repin in ledger.all(Repin)),
         *(review.author for review in pull.reviews if review.state in ("APPROVED", "CHANGES_REQUESTED")),
         *(approval.by for approval in ledger.all(Approval)),
         *(override.by for override in ledger.all(Override)),

@@ -2,7 +2,7 @@
 
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Account
-from closeout.core.model.ledger import Feedback, Provider, ReviewerRan
+from closeout.core.model.ledger import Provider, ReviewerRan
 from closeout.core.model.next_steps import ask, command_line
 from closeout.core.model.policy import ANY_PROVIDER, ReviewItem
 from closeout.core.model.review_records import Identity
@@ -51,17 +51,21 @@ def why_not_needed(item: ReviewItem, case: Case) -> str | None:
     return None
 
 
+def implementers(case: Case) -> list[str]:
+    """A name that only another base's policy knows shows nothing."""
+    known = agents.providers(case.policy)
+    return [provider.name for provider in case.ledger.all(Provider) if provider.name in known]
+
+
 def why_same_provider(item: ReviewItem, case: Case, provider: str) -> str | None:
     if provider == "human" or not item.different_provider:
         return None
-    implementers = [provider.name for provider in case.ledger.all(Provider)]
-    if provider in implementers:
+    named = implementers(case)
+    if provider in named:
         return f"{code(provider)} worked on this change, so it cannot review it"
     if provider == UNNAMED:
         return "`providers` does not say whose model the `reviewer` asks"
-    return (
-        None if implementers else f"nothing shows who wrote this, so {code(provider)} may not be independent"
-    )
+    return None if named else f"nothing shows who wrote this, so {code(provider)} may not be independent"
 
 
 def why_dependent(item: ReviewItem, case: Case, reviewer: Identity) -> str | None:
@@ -119,7 +123,7 @@ def why_stale(item: ReviewItem, case: Case, ran: ReviewerRan) -> str | None:
 def records(item: ReviewItem, case: Case) -> list[ReviewerRan]:
     """Of any head, since a maintainer's last `retry`."""
     ledger = case.ledger
-    retried = max((ledger.position(f) for f in ledger.all(Feedback) if f.item == item.id), default=-1)
+    retried = max((ledger.position(f) for f in case.feedback if f.item == item.id), default=-1)
     return [r for r in ledger.all(ReviewerRan) if r.review.item == item.id and ledger.position(r) > retried]
 
 

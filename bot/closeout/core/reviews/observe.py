@@ -1,12 +1,11 @@
 """Reviews and findings, recorded when first seen: on GitHub they can later move, change or vanish."""
 
 from collections.abc import Iterator
-from datetime import datetime
 
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Account, Pull, Review
 from closeout.core.model.ledger import Entry, Finding, Reviewed
-from closeout.core.people import agents
+from closeout.core.people import acts, agents
 
 
 def reviews(case: Case) -> Iterator[Entry]:
@@ -55,7 +54,7 @@ def _comments_as_reviews(case: Case, pull: Pull) -> Iterator[Review]:
 
 
 def _seen(case: Case, pull: Pull, review: Review, by: Account, provider: str) -> Reviewed:
-    head = None if _since(review, pull.force_pushed_at) else review.commit
+    head = _head_reviewed(case, pull, review)
     # A bot reads the head that it started on, and GitHub may file its review under a newer one.
     if provider != "human" and head and (named := agents.reviewed_commit(review.body)):
         head = _full_sha(case, named)
@@ -65,15 +64,28 @@ def _seen(case: Case, pull: Pull, review: Review, by: Account, provider: str) ->
         id=review.id,
         by=by,
         head=head,
-        base=None if _since(review, pull.retargeted_at) else case.facts.base,
-        revision=case.revision,
+        base=acts.base_at(case, review.submitted_at),
+        revision=acts.revision_at(case, review.submitted_at),
         provider=provider,
         url=review.url,
     )
 
 
-def _since(review: Review, event: datetime | None) -> bool:
-    return event is not None and event >= review.submitted_at
+def _head_reviewed(case: Case, pull: Pull, review: Review) -> str | None:
+    """GitHub can move a review to a later head, after a force-push and after Update branch."""
+    if pull.force_pushed_at and pull.force_pushed_at >= review.submitted_at:
+        return None
+    # A commit dated after the pull request's last update has a wrong date, which shows nothing.
+    updated_at = case.facts.updated_at or case.now
+    younger = {
+        commit.sha: commit
+        for commit in case.facts.commits
+        if commit.committed_at and review.submitted_at < commit.committed_at <= updated_at
+    }
+    head = review.commit
+    while head in younger:
+        head = next(iter(younger[head].parents), None)
+    return head
 
 
 def _full_sha(case: Case, prefix: str) -> str | None:

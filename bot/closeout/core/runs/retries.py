@@ -28,7 +28,7 @@ def allowance(case: Case, item: str) -> Allowance:
     per_head = retry.scope == "candidate"
     digest = case.pinned.item_digests.get(item)
     runs = trust.trusted(case, (run for run in case.runs if run.record.item == item))
-    feedbacks = [feedback for feedback in case.ledger.all(Feedback) if feedback.item == item]
+    feedbacks = [feedback for feedback in case.feedback if feedback.item == item]
 
     spent: set[object] = set()
     counted = []

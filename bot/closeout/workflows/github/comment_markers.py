@@ -16,7 +16,7 @@ def marker_lines(repository: GatedRepository, pull: Pull, ledger: Ledger) -> str
             base=comment_markers.tag(pin.base),
             revision=pin.revision,
             merge_base_digest=pin.merge_base_digest,
-            scenarios=any(revision.scenarios for revision in ledger.all(Revision)),
+            scenarios=any(revision.scenarios or revision.erased for revision in ledger.all(Revision)),
         )
         lines.append(comment_markers.hint_line(hint))
     if repository.serverless:

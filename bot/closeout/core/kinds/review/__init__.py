@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from closeout.core.kinds.kind import KeyPath, Kind, PinnedFile
-from closeout.core.kinds.review.results import judge
+from closeout.core.kinds.review.results import erased, judge
 from closeout.core.model.policy import PROVIDERS, Policy, ReviewItem
 from closeout.core.model.wording import nearest
 
@@ -46,5 +46,6 @@ KIND = Kind(
     pinned_file=_skill,
     teams=lambda item: item.teams,
     has_attempts=True,
+    erased=erased,
     after_commands=True,
 )

@@ -5,12 +5,12 @@ from msgspec.structs import replace
 from closeout.core.kinds.review import reviewer_runs
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Pull
-from closeout.core.model.ledger import Finding, Provider, Reviewed
-from closeout.core.model.next_steps import Action, NextStep, ask
+from closeout.core.model.ledger import Finding, Reviewed
+from closeout.core.model.next_steps import Action, NextStep, ask, command_line
 from closeout.core.model.policy import ReviewItem
 from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, count, listing, short
-from closeout.core.people import agents, approvals, roles
+from closeout.core.people import acts, agents, approvals, objections, roles
 from closeout.core.people.approvals import Approving
 from closeout.core.reviews import independence
 from closeout.core.reviews.independence import lists
@@ -18,8 +18,8 @@ from closeout.core.reviews.independence import lists
 
 def judge(item: ReviewItem, case: Case) -> ItemResult:
     pull = case.facts.pull
-    bots = [r for r in case.ledger.all(Reviewed) if r.provider != "human" and lists(item, r.provider)]
-    on_github = pull and (_changes_requested(case) or _findings(item, case, pull, bots))
+    bots = _by_bots(item, case)
+    on_github = pull and (_changes_requested(item, case) or _findings(item, case, pull, bots))
     if failure := on_github or reviewer_runs.failure(item, case):
         return failure
     if reason := independence.why_not_needed(item, case):
@@ -36,9 +36,9 @@ def judge(item: ReviewItem, case: Case) -> ItemResult:
         if roles.is_listed(case, approval.by, item.users, item.teams)
     ]
     current: list[Approving] = [
-        *(a for a in humans if approvals.covers(case, a, item.carry_over) and case.carries(a.revision)),
+        *(a for a in humans if acts.covers(case, a, item.carry_over) and case.carries(a.revision)),
         # An agent judged the head against the issue as it then was.
-        *(r for r in independent if approvals.covers(case, r) and r.revision == case.revision),
+        *(r for r in independent if acts.covers(case, r) and r.revision == case.revision),
     ]
     passes = independence.passes(item, case)
     credits = {reviewer: reviewer_runs.credit(case, ran) for reviewer, ran in passes.items()}
@@ -56,6 +56,24 @@ def judge(item: ReviewItem, case: Case) -> ItemResult:
     return _lacking(item, case, pull, len(credits), tally, stale, bots)
 
 
+def erased(item: ReviewItem, case: Case) -> list[str]:
+    """The ids of its dismissed requests for changes, and of its findings' deleted threads."""
+    pull = case.facts.pull
+    if pull is None:
+        return []
+    dismissed = [review.id for review in objections.requests_for_changes(case, item.id) if review.dismissal]
+    return dismissed + _deleted(pull, _standing(item, case, pull, _by_bots(item, case)))
+
+
+def _by_bots(item: ReviewItem, case: Case) -> list[Reviewed]:
+    """The policy that decides now says whose bot an account is, not the one that held when it was stored."""
+    return [
+        replace(review, provider=agent.provider)
+        for review in case.ledger.all(Reviewed)
+        if (agent := agents.reviewer(case.policy, review.by)) and lists(item, agent.provider)
+    ]
+
+
 def _reviewer(review: Approving) -> int | str:
     """A provider is one reviewer, whether it answers on GitHub or Closeout starts it."""
     return review.provider if isinstance(review, Reviewed) and review.provider != "human" else review.by.id
@@ -64,7 +82,7 @@ def _reviewer(review: Approving) -> int | str:
 def _lacking_locally(item: ReviewItem, case: Case, tally: str) -> ItemResult:
     step = reviewer_runs.to_run(item, case)
     if step is None:
-        a_person_can = "human" in item.providers and bool(case.ledger.all(Provider))
+        a_person_can = "human" in item.providers and bool(independence.implementers(case))
         return (None if a_person_can else reviewer_runs.dependence(item, case)) or ONLY_ON_GITHUB
     if not independence.unheard(item, case):
         return ONLY_ON_GITHUB
@@ -90,7 +108,7 @@ def _lacking(
     details = _uncounted(item, case)
 
     if barred and not (stale and able):
-        if item.different_provider and not case.ledger.all(Provider):
+        if item.different_provider and not independence.implementers(case):
             step = reviewer_runs.to_be_independent(item, case)
         return blocker("independence", f"{tally}{_why_dependent(item, case, barred[-1])}", step, details)
     if notice := _unavailable(case, pull, able):
@@ -114,27 +132,43 @@ def _why_dependent(item: ReviewItem, case: Case, provider: str) -> str | None:
     return independence.why_same_provider(item, case, provider)
 
 
-def _changes_requested(case: Case) -> ItemResult | None:
-    for review in approvals.opinions(case):
-        if review.state == "CHANGES_REQUESTED" and review.author and roles.can_object(case, review.author):
-            who = roles.name(case, review.author)
-            step = ask("author", "fix", f"address the review, push, and ask {who} to review again")
-            return blocker("failed", f"{who} requested changes", step, [Detail("the review", review.url)])
+def _changes_requested(item: ReviewItem, case: Case) -> ItemResult | None:
+    for review in objections.requests_for_changes(case, item.id):
+        assert review.author
+        who = roles.name(case, review.author)
+        message, text = f"{who} requested changes", f"address the review, push, and ask {who} to review again"
+        if review.dismissal:
+            message += f", and only {who} or a maintainer can dismiss that"
+            text += f", or ask a maintainer for {_clear(item, case)}"
+        return blocker("failed", message, ask("author", "fix", text), [Detail("the review", review.url)])
     return None
 
 
-def _findings(item: ReviewItem, case: Case, pull: Pull, bots: list[Reviewed]) -> ItemResult | None:
+def _standing(item: ReviewItem, case: Case, pull: Pull, bots: list[Reviewed]) -> list[Finding]:
     """On one head only a maintainer clears a finding. Asking the bot again does not."""
     # A review that was first seen after a force-push may have been of this head.
-    reviews = {review.id: review for review in bots if review.head == case.facts.head}
-    unplaced = {r.id for r in pull.reviews if r.commit == case.facts.head}
-    reviews |= {review.id: review for review in bots if review.head is None and review.id in unplaced}
+    unplaced = {review.id for review in pull.reviews if review.commit == case.facts.head}
+    reviews = {r.id for r in bots if r.head == case.facts.head or (r.head is None and r.id in unplaced)}
     cleared = {t.id for t in pull.threads if t.resolved and roles.is_maintainer(case, t.resolved_by)}
-    findings = [
+    cleared |= objections.cleared(case, item.id)
+    return [
         finding
         for finding in case.ledger.all(Finding)
         if finding.review in reviews and finding.severity <= item.fail_on and finding.thread not in cleared
     ]
+
+
+def _deleted(pull: Pull, findings: list[Finding]) -> list[str]:
+    present = {thread.id for thread in pull.threads}
+    return [finding.thread for finding in findings if finding.thread and finding.thread not in present]
+
+
+def _clear(item: ReviewItem, case: Case) -> str:
+    return f"`{command_line(Action('approve', item=item.id, commit=case.facts.head, comment=True))}`"
+
+
+def _findings(item: ReviewItem, case: Case, pull: Pull, bots: list[Reviewed]) -> ItemResult | None:
+    findings, reviews = _standing(item, case, pull, bots), {review.id: review for review in bots}
     if not findings:
         return None
     details = [
@@ -142,11 +176,12 @@ def _findings(item: ReviewItem, case: Case, pull: Pull, bots: list[Reviewed]) ->
         for f in sorted(findings, key=lambda finding: finding.severity)
     ]
     then = " and `/closeout recheck`" if case.facts.serverless else ""
-    way_out = (
-        f"a maintainer to resolve its thread{then}"
-        if all(f.thread for f in findings)
-        else "an admin to override it"
-    )
+    if not all(finding.thread for finding in findings):
+        way_out = "an admin to override it"
+    elif _deleted(pull, findings):
+        way_out = f"a maintainer for {_clear(item, case)}, since its thread was deleted"
+    else:
+        way_out = f"a maintainer to resolve its thread{then}"
     step = ask("author", "fix", f"fix it and push, or ask {way_out}")
     return blocker("failed", details[0].text, step, details)
 
@@ -164,6 +199,10 @@ def _unavailable(case: Case, pull: Pull, able: list[str]) -> Detail | None:
 
 
 def _ask(item: ReviewItem, case: Case, able: list[str]) -> NextStep:
+    if able == ["human"] and roles.are_all_excluded(case, item.users, item.teams):
+        theirs = f"this pull request is by or for {listing(item.users)}"
+        repin = command_line(case.repin)
+        return ask("maintainer", "editPolicy", f"{theirs}: list another reviewer in `users`, then `{repin}`")
     if "human" in able:
         among = f" ({listing(item.users + item.teams)})" if item.users or item.teams else ""
         # GitHub lets no one approve their own pull request in a review.

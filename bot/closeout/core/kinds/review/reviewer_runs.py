@@ -9,7 +9,7 @@ from closeout.core.hosted import hosting
 from closeout.core.model import next_steps
 from closeout.core.model.case import OVERDUE, Case
 from closeout.core.model.issues import criteria_of
-from closeout.core.model.ledger import Answer, Ledger, Provider, ReviewerRan, RunAllowed, RunFinished
+from closeout.core.model.ledger import Answer, Ledger, ReviewerRan, RunAllowed, RunFinished
 from closeout.core.model.next_steps import Action, NextStep, ask, wait
 from closeout.core.model.policy import ReviewItem
 from closeout.core.model.review_records import ReviewRecord, place
@@ -128,7 +128,7 @@ def to_run(item: ReviewItem, case: Case) -> NextStep | None:
 
 def to_be_independent(item: ReviewItem, case: Case) -> NextStep:
     local = case.facts.local
-    if item.different_provider and not case.ledger.all(Provider):
+    if item.different_provider and not independence.implementers(case):
         how = f"closeout review {item.id} --provider NAME" if local else "/closeout provider NAME"
         return ask("author", "declareProvider", f"say who wrote this with `{how}` (`human` is allowed)")
     if local and (item.different_session or item.different_model):
