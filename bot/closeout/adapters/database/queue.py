@@ -97,6 +97,11 @@ def failed(connection: Connection, job: Due, cause: str, again_at: float) -> Non
     connection.execute(update(due).where(job.subject.rows(due)).values(values))
 
 
+def bring_forward(connection: Connection, before: float, now: float) -> None:
+    """Makes every job that was scheduled for `before` or earlier due now."""
+    connection.execute(update(due).where(due.c.at > now, due.c.at <= before).values(at=now, rests_until=None))
+
+
 def pause(connection: Connection, installation: int, until: float) -> None:
     until = max(until, paused_until(connection, installation))
     connection.execute(delete(pauses).where(pauses.c.installation == installation))

@@ -41,10 +41,11 @@ def scheduling(context: Context, workers: int) -> Iterator[None]:
 
 def _keep_dispatching(context: Context, dispatch: Callable[[float], float]) -> None:
     """`dispatch(horizon)` starts what is due, and returns the seconds until more is, at most `horizon`."""
-    stopping = context.stopping
+    stopping, last = context.stopping, time.time()
     while not stopping.is_set():
         context.wake.clear()
         try:
+            last = _follow_clock(context, last)
             if context.wake.wait(0 if stopping.is_set() else dispatch(LONGEST_SLEEP)):
                 stopping.wait(SHORTEST_SLEEP)
             continue
@@ -53,6 +54,18 @@ def _keep_dispatching(context: Context, dispatch: Callable[[float], float]) -> N
         except Exception:
             log.exception("no job can be started")
         stopping.wait(LONGEST_SLEEP)
+
+
+def _follow_clock(context: Context, last: float) -> float:
+    """Returns the time. If the clock has stepped back since `last`, jobs that were about to run run now.
+
+    They would otherwise wait out the step, while a green check that they are to withdraw stands.
+    """
+    now = time.time()
+    if now < last:
+        with context.database.writing() as connection:
+            queue.bring_forward(connection, last + work.SOON, now)
+    return now
 
 
 class _Pool:
