@@ -37,12 +37,18 @@ class Subscription(Value, frozen=True, kw_only=True):
     base: str
     open: bool = True
     accepted: bool = True
+    held_back: bool = False  # Only another pull request with this head keeps it from being accepted.
     heeds_checks: bool = True
-    heeds_workflows: bool = True
+    heeds_workflows: bool = True  # If not, only their ends, which may bring bundles.
+    stalled: bool = True  # CI or a run waits for a person, and a workflow that starts shows that they acted.
+    restartable: frozenset[str] | None = None  # The checks whose start would show that. None for any.
     awaits_runs: bool = True  # An item lacks a run, which the end of any workflow may bring.
     awaited: frozenset[str] = frozenset()  # Names of pending checks. CI cannot pass until all have ended.
     settles_at: float = 0  # The earliest time at which CI can pass.
     policy_files: tuple[str, ...] = ("**",)
+    commits: frozenset[str] | None = (
+        None  # Its own. If the base gains one, the diff changes. None if unknown.
+    )
     about: About = About()
     policy_blob: str | None = None  # The pinned policy's text, so the proof page needs no request.
 

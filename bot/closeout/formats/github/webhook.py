@@ -38,6 +38,7 @@ class IssueChanged(BaseHint, frozen=True):
 class Pushed(BaseHint, frozen=True):
     branch: str
     paths: tuple[str, ...] | None  # None when any file may have changed.
+    commits: tuple[str, ...] | None = None  # The commits that the branch gained. None when unknown.
 
 
 class CheckChanged(BaseHint, frozen=True):
@@ -155,6 +156,7 @@ class _Group(Struct):
 
 
 class _Commit(Struct):
+    id: str = ""
     added: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
     modified: tuple[str, ...] = ()
@@ -206,7 +208,9 @@ def _hint(name: str, payload: _Payload, app_id: int) -> EventHint | None:
         case "issues" if issue and payload.repository and action in ("edited", "deleted", "transferred"):
             return IssueChanged(payload.repository.full_name.lower(), issue.number)
         case "push" if payload.ref and payload.ref.startswith("refs/heads/"):
-            return Pushed(payload.ref.removeprefix("refs/heads/"), _pushed_paths(payload))
+            paths = _pushed_paths(payload)
+            commits = tuple(commit.id for commit in payload.commits) if paths else None
+            return Pushed(payload.ref.removeprefix("refs/heads/"), paths, commits)
         case "check_run" | "check_suite" | "workflow_run" | "status":
             return _check(name, payload, app_id)
         case "merge_group" if group:

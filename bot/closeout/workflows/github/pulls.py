@@ -136,7 +136,7 @@ def _publish(
         leave = _may_keep_peers_check(head_checks.published.get(name), view, peers, senior)
         body = comment_view.comment(verdict, proof_url) + marker_lines(repository, pull, evaluated.ledger)
         _show(publisher, pull, None if leave else view, body, proof_url)
-        result = replace(result, check=name, green=view.conclusion == "success")
+        result = replace(result, verdict=verdict, check=name, green=view.conclusion == "success")
 
     publisher.answers(pull, evaluated.ledger.all(Answer))
     publisher.finish()

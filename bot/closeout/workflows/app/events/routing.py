@@ -14,6 +14,7 @@ from closeout.adapters.database.subjects import Subject
 from closeout.adapters.database.subscriptions import Subscription, base_topic, head_topic, issue_topic
 from closeout.adapters.github.checks import REVIEW_STATUS
 from closeout.core.model import globs
+from closeout.core.model.merge_base import moves_merge_base
 from closeout.formats.github import webhook
 from closeout.formats.github.webhook import EventHint, WebhookEvent
 from closeout.workflows.app import metrics
@@ -162,12 +163,15 @@ def _notify(
             continue
         if isinstance(hint, webhook.CheckChanged) and not (hint.name or "").startswith(REVIEW_STATUS):
             _check_changed(connection, subject, subscription, hint, trigger)
-        elif not isinstance(hint, webhook.Pushed) or _may_change_policy(hint, subscription):
+        elif not isinstance(hint, webhook.Pushed) or _push_matters(hint, subscription):
             trigger.add(connection, subject)
 
 
-def _may_change_policy(push: webhook.Pushed, subscription: Subscription) -> bool:
-    return push.paths is None or bool(globs.matching(push.paths, subscription.policy_files))
+def _push_matters(push: webhook.Pushed, subscription: Subscription) -> bool:
+    """Whether a push to the base may change the policy, or move the merge base and with it the diff."""
+    if push.paths is None or globs.matching(push.paths, subscription.policy_files):
+        return True
+    return moves_merge_base(subscription.commits, push.commits)
 
 
 def _check_changed(
@@ -178,10 +182,15 @@ def _check_changed(
     trigger: _Trigger,
 ) -> None:
     """Never adds to `awaited`: a check whose start is delivered after its end would be awaited for ever."""
-    if not (subscription.heeds_workflows if check.name is None else subscription.heeds_checks):
+    if check.name is None:
+        heeded = subscription.heeds_workflows or check.state != "pending"
+        unblocks = subscription.stalled or (check.state == "ended" and subscription.awaits_runs)
+    else:
+        heeded = subscription.heeds_checks
+        unblocks = subscription.restartable is None or check.name in subscription.restartable
+    if not heeded:
         return
-    brings_runs = check.name is None and check.state == "ended" and subscription.awaits_runs
-    if check.state == "failed" or subscription.accepted or brings_runs:
+    if check.state == "failed" or subscription.accepted or subscription.held_back or unblocks:
         trigger.add(connection, subject)
     elif check.state == "ended":
         awaited = subscription.awaited - {check.name}

@@ -30,14 +30,21 @@ def subscription_of(
     items = [item for item in policy_items if item.id in applying]
     checks = [awaited(item, ci) for item in items if (awaited := kind_of(item).awaited_checks)]
     settling = checks and all(each.settles for each in checks)
+    blockers = published.verdict.blockers
+    stalled = [result for result in blockers if result.who != "ci"]
+    stalled_ci = {result.state for result in stalled if kind_of(result).awaited_checks}
+    unpassed = frozenset(check.name for check in ci.checks if check.state not in ("success", "pending"))
     return Subscription(
         head=published.head,
         base=published.base,
         open=published.open,
         accepted=published.verdict.decision == "accepted",
+        held_back=[result.kind for result in blockers] == ["shared-head"],
         heeds_checks=bool(checks),
         heeds_workflows=not published.verdict.ungated,
-        awaits_runs=any(kind_of(result).awaits_runs for result in published.verdict.blockers),
+        stalled=bool(stalled_ci) or any(kind_of(result).awaits_runs for result in stalled),
+        restartable=None if "missing" in stalled_ci else unpassed if stalled_ci else frozenset(),
+        awaits_runs=any(kind_of(result).awaits_runs for result in blockers),
         # Only the checks that every item waits for. Any other might never end, and hide the rest.
         awaited=frozenset.intersection(*(each.pending for each in checks)) if checks else frozenset(),
         settles_at=(head.at + SETTLING).timestamp() if head and settling else 0,
@@ -63,5 +70,9 @@ def next_look(published: PublishResult, head: Head | None, now: float) -> float 
     times = [published.recheck_at.timestamp()] if published.recheck_at else []
     if published.ci_unfinished:
         age = now - head.at.timestamp() if head else 0
-        times += [] if published.verdict.ungated else [now + max(SHORTEST_BACKSTOP, age / 2)]
+        times += (
+            []
+            if published.verdict.ungated and not published.check
+            else [now + max(SHORTEST_BACKSTOP, age / 2)]
+        )
     return min(times, default=None)

@@ -23,6 +23,7 @@ from closeout.core.model.case import Case
 from closeout.core.model.errors import CloseoutError, Unavailable, Unreadable
 from closeout.core.model.facts import Ci
 from closeout.core.model.ledger import Head
+from closeout.core.model.merge_base import own_commits
 from closeout.core.model.policy import LoadedPolicy
 from closeout.core.model.values import digest
 from closeout.core.model.verdict import Verdict
@@ -150,7 +151,7 @@ def _check(
                 for resource, left in repository.github.client.remaining.items():
                     metrics.RATE_LIMIT.labels(job.installed.installation, resource).set(left)
     with context.database.writing() as connection:
-        if result and not result.subscription.accepted:
+        if result and not (result.subscription.accepted or result.subscription.held_back):
             queue.rest(connection, job.due, BURST, time.time() + REST)
         queue.done(connection, job.due, result.again_at if result else None)
         if result:
@@ -167,6 +168,7 @@ def _evaluate(repository: GatedRepository, job: _Job) -> _JobResult:
         pull = evaluate_pull(repository, number, fresh=job.due.fresh, import_bundles=import_bundles)
         published, ledger, ci = publish_pull(repository, pull), pull.ledger, pull.seen.head_checks.ci
         case, live, pinned = pull.case, LoadedPolicy(), LoadedPolicy()
+        facts = case.facts if case else None
         if tip := pull.seen.base_tip:
             live, pinned = live_and_held(RemoteCommits(repository.github), tip, published.verdict.policy)
     else:
@@ -175,6 +177,7 @@ def _evaluate(repository: GatedRepository, job: _Job) -> _JobResult:
             repository, job.subscription.head, job.subscription.base, import_bundles=import_bundles
         )
         published, own = publish_group(repository, group), group.case
+        facts = own.facts
         ledger, ci, live = own.ledger, own.facts.ci or Ci(), own.policies.live
         pinned = own.pinned if published.verdict.policy else live
     for refusal in published.refusals:
@@ -189,6 +192,8 @@ def _evaluate(repository: GatedRepository, job: _Job) -> _JobResult:
     )
     if case:
         subscription = replace(subscription, about=about(case))
+    if facts:
+        subscription = replace(subscription, commits=own_commits(facts))
     return _JobResult(published, subscription, next_look(published, head, time.time()), case)
 
 
