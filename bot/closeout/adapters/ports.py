@@ -23,6 +23,11 @@ class Commits(Protocol):
 
     def list_files(self, commit: str) -> Sequence[str]: ...
 
+    def blob_ids(self, commit: str) -> Mapping[str, str]:
+        """The git id of each file that `blob` can read, by path."""
+
+    def blob(self, id: str) -> bytes: ...
+
     def read_files(self, commit: str, paths: Collection[str]) -> Mapping[str, bytes]:
         """Those of the files that exist."""
 

@@ -47,6 +47,12 @@ class GitCommits:
     def list_files(self, commit: str) -> Sequence[str]:
         return list(self._files(commit))
 
+    def blob_ids(self, commit: str) -> Mapping[str, str]:
+        return self._files(commit)
+
+    def blob(self, id: str) -> bytes:
+        return self._git.blobs([id])[0]
+
     def read_files(self, commit: str, paths: Collection[str]) -> Mapping[str, bytes]:
         ids = {path: id for path, id in self._files(commit).items() if path in paths}
         return dict(zip(ids, self._git.blobs(list(ids.values())), strict=True))

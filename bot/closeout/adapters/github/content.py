@@ -18,6 +18,10 @@ T = TypeVar("T")
 MAX_BYTES = 10 * 2**20
 
 
+class ReserveReached(Unavailable):
+    """The rest of the hour's requests are kept for other work."""
+
+
 class RemoteTreeEntry(NamedTuple):
     type: str
     sha: str
@@ -27,6 +31,7 @@ class RemoteTreeEntry(NamedTuple):
 @dataclass(frozen=True)
 class RemoteCommits:
     remote: Remote
+    reserve: int = 0  # How many of the hour's requests must not be spent on files.
 
     def reader(self, commit: str) -> Callable[[str], bytes | None]:
         self._root(commit)  # Raise for a missing commit. The loader would call it an invalid policy.
@@ -40,9 +45,10 @@ class RemoteCommits:
         return self.remote.cached(key, load)
 
     def list_files(self, commit: str) -> Sequence[str]:
-        self._root(commit)
-        paths = (path for path, entry in self.walk(commit) if entry["type"] == "blob")
-        return self.remote.cached(("files", commit), lambda: tuple(paths))
+        return tuple(self._files(commit))
+
+    def blob_ids(self, commit: str) -> Mapping[str, str]:
+        return {path: entry.sha for path, entry in self._files(commit).items() if entry.size <= MAX_BYTES}
 
     def read_files(self, commit: str, paths: Collection[str]) -> Mapping[str, bytes]:
         contents = {path: self._read(self._find(commit, path)) for path in paths}
@@ -58,8 +64,20 @@ class RemoteCommits:
             elif by_folder:
                 yield from self.walk(entry["sha"], f"{prefix}{entry['path']}/")
 
-    def blob(self, sha: str) -> bytes:
-        return base64.b64decode(self._get("blobs", sha)["content"])
+    def blob(self, id: str) -> bytes:
+        if self.remote.client.remaining.get("core", self.reserve) < self.reserve:
+            raise ReserveReached("the hour's requests are nearly used up")
+        return base64.b64decode(self._get("blobs", id)["content"])
+
+    def _files(self, commit: str) -> dict[str, RemoteTreeEntry]:
+        def load() -> dict[str, RemoteTreeEntry]:
+            blobs = ((path, entry) for path, entry in self.walk(commit) if entry["type"] == "blob")
+            return {
+                path: RemoteTreeEntry("blob", entry["sha"], entry.get("size", 0)) for path, entry in blobs
+            }
+
+        self._root(commit)
+        return self.remote.cached(("files", commit), load)
 
     def _folder(self, sha: str) -> Json:
         listed = self._get("trees", sha)

@@ -15,7 +15,13 @@ from closeout.core.model.values import Value
 
 T = TypeVar("T")
 MAX_BYTES = 2 * 2**20
-_KINDS: dict[str, Any] = {"merge base": str, "diff": Diff, "tree": dict[str, RemoteTreeEntry], "blob": bytes}
+_KINDS: dict[str, Any] = {
+    "merge base": str,
+    "diff": Diff,
+    "tree": dict[str, RemoteTreeEntry],
+    "blob": bytes,
+    "source digest": str,
+}
 
 
 class _Saved(Value, frozen=True):

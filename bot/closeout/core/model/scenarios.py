@@ -3,7 +3,8 @@
 import hashlib
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, get_args
 from urllib.parse import unquote
 
@@ -29,6 +30,7 @@ ScenarioState = Literal[
 ]
 RANK: dict[ScenarioState, int] = {state: rank for rank, state in enumerate(get_args(ScenarioState))}
 
+_LONGEST_PATH = 4096
 _PROJECT = re.compile(r"(\[.*?\]:)?(.*)", re.DOTALL)
 _SCHEME = re.compile(r"(?:file|classpath):(.*)", re.DOTALL)
 
@@ -109,15 +111,29 @@ def split_uri(uri: str) -> tuple[str, str]:
 
 
 def candidate_paths(uri: str, cwd: str | None, files: Iterable[str]) -> list[str]:
-    """Which of a commit's files a runner started in `cwd` may mean by `uri`, likeliest first."""
-    path = split_uri(uri)[1]
-    exact = [posixpath.normpath(posixpath.join(cwd or "", path)), path]
-    # A command can change directory, and a checkout can be anywhere, so either may be the longer name.
-    tail = "/" + re.sub(r"^(\.\./|/)+", "", path)
-    name = posixpath.basename(tail)
-    found = [
-        file
-        for file in files
-        if file.endswith(name) and (f"/{file}".endswith(tail) or tail.endswith(f"/{file}"))
-    ]
-    return sorted(found, key=lambda file: (file != exact[0], file != exact[1], -len(file), file))
+    return FileIndex(files).candidates(uri, cwd)
+
+
+class FileIndex:
+    """A commit's files, to be looked up by the names that runners give them."""
+
+    def __init__(self, files: Iterable[str]) -> None:
+        self._files = set(files)
+        self._backwards = sorted(f"/{file}"[::-1] for file in self._files)  # Equal endings stand together.
+
+    def candidates(self, uri: str, cwd: str | None) -> list[str]:
+        """The files that a runner started in `cwd` may mean by `uri`, likeliest first."""
+        path = split_uri(uri)[1]
+        exact = [posixpath.normpath(posixpath.join(cwd or "", path)), path]
+        # A command can change directory, and a checkout can be anywhere, so either may be the longer name.
+        tail = "/" + re.sub(r"^(\.\./|/)+", "", path)[-_LONGEST_PATH:]
+        shorter = self._files.intersection(tail[slash.end() :] for slash in re.finditer("/", tail))
+        found = shorter.union(self._ending_with(tail))
+        return sorted(found, key=lambda file: (file != exact[0], file != exact[1], -len(file), file))
+
+    def _ending_with(self, tail: str) -> Iterator[str]:
+        start = tail[::-1]
+        position = bisect_left(self._backwards, start)
+        while position < len(self._backwards) and self._backwards[position].startswith(start):
+            yield self._backwards[position][-2::-1]
+            position += 1

@@ -133,15 +133,17 @@ def _judge(repository: GatedRepository, state: GateState, gate_run: GateRun, sum
             outcome = evaluate_group(repository, summary.head, summary.base, import_bundles=import_bundles)
         else:
             outcome = evaluate_pull(repository, summary.pulls[0], import_bundles=import_bundles)
-    except Interrupted as error:
-        state.costly.add(summary.subject)
-        outcome = GateFailure(Unavailable(str(error)))
     except CloseoutError as error:
-        if isinstance(error, Unavailable) and error.retry_after:
+        is_limited = isinstance(error, Unavailable) and bool(error.retry_after)
+        if is_limited or isinstance(error, Interrupted):
             state.costly.add(summary.subject)
+            gate_run.changed = True  # The cache has what those requests fetched.
+        if is_limited:
             gate_run.paused = True
             return False
-        outcome = GateFailure(Unavailable(str(error)) if isinstance(error, PullMoved) else error)
+        outcome = GateFailure(
+            Unavailable(str(error)) if isinstance(error, PullMoved | Interrupted) else error
+        )
     except Exception as error:  # A fault of ours with one pull request must not strand the others.
         outcome = GateFailure(Unreadable(f"Closeout failed on this: {type(error).__name__}: {error}"))
     gate_run.judged[summary.subject] = Judged(summary, outcome)

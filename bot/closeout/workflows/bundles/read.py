@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 
 from closeout.adapters.github import artifacts, runs
 from closeout.adapters.github.artifacts import Artifact
+from closeout.adapters.github.content import RemoteCommits, ReserveReached
 from closeout.adapters.github.lookups import RunInfo
 from closeout.adapters.github.remote import Remote
 from closeout.adapters.process.log import MAX_BYTES as MAX_LOG_BYTES
@@ -29,8 +30,9 @@ from closeout.workflows.proof import ingest
 class Interrupted(Unavailable):
     """The hour's requests ran out partway through a workflow run. `entries` has what was read so far."""
 
-    def __init__(self, run: RunInfo, entries: list[Entry]) -> None:
-        super().__init__(f"the hour's requests ran out among the bundles of workflow run {run.id}")
+    def __init__(self, run: RunInfo, entries: list[Entry], retry_after: float | None = None) -> None:
+        message = f"the hour's requests ran out among the bundles of workflow run {run.id}"
+        super().__init__(message, retry_after)
         self.entries = entries
 
 
@@ -68,14 +70,22 @@ class BundleReader:
     def _read(self, bundles: Sequence[Artifact]) -> list[_Arrival]:
         arrivals: list[_Arrival] = []
         read: list[Entry] = []
+
+        def interrupted(retry_after: float | None = None) -> Interrupted:
+            return Interrupted(self.run, [*self._ledger_entries(_in_order(arrivals)), *read], retry_after)
+
         for artifact in bundles:
             key = f"collected:bundle:{artifact.id}:{self.run.attempt}"
             if key in self.case.ledger:
                 continue
             if self.remote.client.remaining.get("core", self.reserve) < self.reserve:
-                raise Interrupted(self.run, [*self._ledger_entries(_in_order(arrivals)), *read])
+                raise interrupted()
             try:
                 arrivals += self._unpack(artifact)
+            except Unavailable as error:
+                if isinstance(error, ReserveReached) or error.retry_after:
+                    raise interrupted(error.retry_after) from None
+                raise
             except (Unreadable, Refused) as problem:
                 if not bundle.is_replaced(artifact.name, (other.name for other in bundles)):
                     reason = f"{code(artifact.name, 60)} is unusable: {problem}"
@@ -127,7 +137,8 @@ class BundleReader:
             limit = 2 * MAX_LOG_BYTES if name == record.outcome.log else MAX_BYTES
             with archive.open(bundle.file_name(name), limit) as content:
                 self.gate.blobs.put(content, expected=name)
-        return replace(record, outcome=ingest.examine(record, self.gate.blobs, self.gate.commits))
+        commits = RemoteCommits(self.remote, self.reserve)
+        return replace(record, outcome=ingest.examine(record, self.gate.blobs, commits))
 
     def _faults(self, problem: str, at: datetime) -> Iterator[_Arrival]:
         """A fault for every command item, since the affected one is unknown. An attempt stores only one."""

@@ -11,7 +11,7 @@ from closeout.adapters.ports import Commits
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.errors import Refused, Unreadable
 from closeout.core.model.records import Comparison, FailedTest, Outcome, Report, RunRecord
-from closeout.core.model.scenarios import candidate_paths
+from closeout.core.model.scenarios import FileIndex
 from closeout.core.model.wording import code, listing
 from closeout.formats.reports import summary
 from closeout.formats.reports.results import TestResult
@@ -54,11 +54,11 @@ def _results(reports: Iterable[Report], blobs: Blobs, *, exited_0: bool) -> list
 
 def _locator(run: RunRecord, commits: Commits) -> Callable[[str], str | None]:
     """Maps a report's file name to the commit's path. If it is ambiguous, an unchanged file is preferred."""
-    files, changed = commits.list_files(run.commit), set(run.red.files if run.red else ())
+    files, changed = FileIndex(commits.list_files(run.commit)), set(run.red.files if run.red else ())
 
     @cache
     def locate(name: str) -> str | None:
-        found = candidate_paths(name, run.cwd, files)
+        found = files.candidates(name, run.cwd)
         exact = posixpath.normpath(posixpath.join(run.cwd, name))
         if found and (found[0] in (exact, name) or name.endswith(f"/{found[0]}")):
             return found[0]

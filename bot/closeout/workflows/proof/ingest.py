@@ -9,13 +9,13 @@ from closeout.adapters.ports import Commits
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.errors import Refused
 from closeout.core.model.ledger import RunFinished
-from closeout.core.model.records import Outcome, ProofFile, Recorder, Report, RunRecord
-from closeout.core.model.scenarios import Feature, candidate_paths, source_digest
+from closeout.core.model.records import Outcome, ProofFile, Recorder, RunRecord
 from closeout.core.runs import admission
 from closeout.formats import media
 from closeout.formats.reports.summary import summarise
 from closeout.workflows.gate.evaluate import Gate, now, retrying, update_ledger
 from closeout.workflows.proof.comparison import compared, located_failures
+from closeout.workflows.proof.feature_files import located_features
 
 
 def admit(gate: Gate, run: RunRecord, recorder: Recorder) -> None:
@@ -32,7 +32,7 @@ def finish(gate: Gate, run: RunRecord, recorder: Recorder) -> RunRecord:
     entry = admission.finished(run.id, examine(run, gate.blobs, gate.commits), received)
 
     def once() -> Outcome:
-        ledger = gate.store.read()
+        ledger = gate.store.read(run.commit)
         if earlier := next((finish for finish in ledger.all(RunFinished) if finish.id == run.id), None):
             return earlier.outcome
         gate.store.append([entry], len(ledger.entries))
@@ -60,7 +60,10 @@ def examine(run: RunRecord, blobs: Blobs, commits: Commits) -> Outcome:
     for report in run.outcome.reports:
         with blobs.open(report.digest) as content:
             summary = summarise(report, content, exited_0=run.outcome.exit_code == 0)
-        reports.append(_with_sources(summary, run, commits))
+            if report.format == "junit":
+                reports.append(located_failures(summary, run, commits))
+            else:
+                reports.append(located_features(summary, content, run, commits))
     captures = tuple(identified(file, blobs) for file in run.outcome.captures)
     return compared(run, replace(run.outcome, reports=tuple(reports), captures=captures), blobs, commits)
 
@@ -71,27 +74,3 @@ def identified(file: ProofFile, blobs: Blobs) -> ProofFile:
         too_large = content.seek(0, os.SEEK_END) > media.MAX_BYTES
         content.seek(0)
         return replace(file, content_type="" if too_large else media.content_type(content))
-
-
-def _with_sources(report: Report, run: RunRecord, commits: Commits) -> Report:
-    """Gives each feature the path of the commit's file with the same text, if there is one."""
-    if report.format == "junit":
-        return located_failures(report, run, commits)
-    summary = report.cucumber
-    if summary is None or not summary.features:
-        return report
-    files = [path for path in commits.list_files(run.commit) if ".feature" in path or path.endswith(".md")]
-    candidates = {feature.uri: candidate_paths(feature.uri, run.cwd, files) for feature in summary.features}
-    contents = commits.read_files(run.commit, {path for paths in candidates.values() for path in paths})
-    digests = {path: source_digest(data.decode(errors="replace")) for path, data in contents.items()}
-
-    def located(feature: Feature) -> Feature:
-        equal = (
-            path for path in candidates[feature.uri] if feature.digest and digests.get(path) == feature.digest
-        )
-        return replace(feature, path=next(equal, None))
-
-    features = tuple(map(located, summary.features))
-    paths: dict[str | None, str | None] = {feature.uri: feature.path for feature in features}
-    failures = tuple(replace(test, path=paths.get(test.path)) for test in report.failures)
-    return replace(report, cucumber=replace(summary, features=features), failures=failures)
