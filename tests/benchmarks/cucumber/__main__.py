@@ -36,7 +36,7 @@ def compare(stream, runs, large):
     ours, theirs = side_by_side(closeout(stream), reference(stream), runs=runs)
     if counts(ours) != counts(theirs):
         sys.exit(f"the readers disagree: {counts(ours)} and {counts(theirs)}")
-    yield Target("time, to @cucumber/query", ours.seconds, theirs.seconds, 0.4)
+    yield Target("time, to @cucumber/query", ours.seconds, theirs.seconds, 0.25)
     yield Target("memory, to @cucumber/query", ours.megabytes, theirs.megabytes, 0.5, "MB")
     if large:
         generate(stream, PICKLES * 10)

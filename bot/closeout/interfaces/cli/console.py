@@ -54,6 +54,8 @@ def write(stream: TextIO | None, text: str) -> None:
 
 def plain(text: str) -> str:
     """One line that cannot move the cursor or change the terminal's state. Tabs stay."""
+    if text.isprintable():  # Nearly every line of a long log or report.
+        return text
     return "\t".join(map(escaping.plain, readable(text).split("\t")))
 
 
