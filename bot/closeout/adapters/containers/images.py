@@ -1,16 +1,18 @@
 """Pulling and building images."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from closeout.adapters.containers import buildkit
 from closeout.adapters.containers.engine import Lease, Limits, RunnerFault, faults
 from closeout.adapters.containers.files import Files
 from closeout.adapters.containers.watch import Ended, StreamWatcher
 from closeout.adapters.process.supervise import Exit
 from closeout.core.model.wording import code
 from closeout.formats.archives import ArchiveMember, write_tar
+from closeout.formats.dockerfile import Dockerfile
 
 if TYPE_CHECKING:
     from requests import Response
@@ -18,9 +20,11 @@ if TYPE_CHECKING:
 EngineMessage = dict[str, Any]
 
 _DOCKERFILE = ".closeout.Dockerfile"
-# A line with its continuations, between which comments and empty lines may stand.
-_INSTRUCTION = re.compile(r"[ \t]*#.*\n|(?:.*\\[ \t]*\n(?:[ \t]*(?:#.*)?\n)*)*+(?:.*\n|\Z)")
 _STEP = re.compile(r"Step \d+/\d+ : (\w+)")
+_BUILDKIT_EXIT = re.compile(r"exit code: (\d+)\Z")
+_BUILDKIT_FAULT = re.compile(
+    r"no space left on device|network bridge not found|no active session|to do request"
+)
 
 
 def present(lease: Lease, image: str, watch: StreamWatcher) -> EngineMessage:
@@ -49,7 +53,42 @@ def present(lease: Lease, image: str, watch: StreamWatcher) -> EngineMessage:
 def build(
     lease: Lease, dockerfile: str, files: Files, network: str, limits: Limits, watch: StreamWatcher
 ) -> EngineMessage:
-    """What the engine knows of the new image. A build that the files break ends the run as failed."""
+    """What the engine knows of the new image. A build that the files break ends the run as failed.
+
+    Only the classic builder can limit memory, join the run's network and leave nothing behind. So BuildKit
+    gets just the files that need it.
+    """
+    parsed = Dockerfile(dockerfile)
+    with faults("the image could not be built"):
+        if any(parsed.buildkit_lines()):
+            _build_with_buildkit(lease, parsed, files, network, watch)
+        else:
+            _build_classic(lease, parsed, files, network, limits, watch)
+        return _inspect(lease, lease.name)
+
+
+def _build_with_buildkit(
+    lease: Lease, dockerfile: Dockerfile, files: Files, network: str, watch: StreamWatcher
+) -> None:
+    def take(message: EngineMessage) -> None:
+        watch.output(message.get("stream", "").encode(errors="replace"))
+        if error := message.get("error"):
+            status = _BUILDKIT_EXIT.search(error)
+            if not status and _BUILDKIT_FAULT.search(error):
+                raise RunnerFault(f"the image could not be built: {error}")
+            raise _failed(error, int(status[1]) if status else 1)
+
+    buildkit.check_engine(lease, dockerfile)
+    # BuildKit asks its client for a registry's credentials over gRPC, so the images are pulled first.
+    for image in dockerfile.images():
+        present(lease, image, watch)
+    context = write_tar(_context({_DOCKERFILE: dockerfile.text()}, files))
+    _follow(lease, lambda: buildkit.start(lease, context, _DOCKERFILE, network != "none"), take, watch)
+
+
+def _build_classic(
+    lease: Lease, dockerfile: Dockerfile, files: Files, network: str, limits: Limits, watch: StreamWatcher
+) -> None:
     from docker.errors import APIError
 
     step = ""
@@ -66,9 +105,14 @@ def build(
                 raise RunnerFault(f"the image could not be built: {error}")
             raise _failed(error, status or 1)
 
+    # Our labels follow each FROM, so that a failed build's layers get removed too.
+    label = "LABEL " + " ".join(f"{name}={value}" for name, value in lease.labels.items())
+    # The .dockerignore lists both files, so the engine drops them from the context after reading them.
+    ours = {_DOCKERFILE: dockerfile.text(label), ".dockerignore": f"{_DOCKERFILE}\n.dockerignore\n"}
+
     def start() -> Iterable[EngineMessage]:
         return lease.api.build(
-            fileobj=write_tar(_context(_labelled(dockerfile, lease), files)),  # type: ignore[arg-type]
+            fileobj=write_tar(_context(ours, files)),  # type: ignore[arg-type]
             custom_context=True,
             dockerfile=_DOCKERFILE,
             tag=lease.name,
@@ -80,14 +124,12 @@ def build(
             use_config_proxy=False,
         )
 
-    with faults("the image could not be built"):
-        try:
-            _follow(lease, start, take, watch)
-        except APIError as error:
-            if error.status_code == 400:  # The Dockerfile does not parse.
-                raise _failed(str(error.explanation), 1) from None
-            raise
-        return _inspect(lease, lease.name)
+    try:
+        _follow(lease, start, take, watch)
+    except APIError as error:
+        if error.status_code == 400:  # The Dockerfile does not parse.
+            raise _failed(str(error.explanation), 1) from None
+        raise
 
 
 def _inspect(lease: Lease, image: str) -> EngineMessage:
@@ -98,20 +140,11 @@ def _failed(error: str, status: int) -> Ended:
     return Ended(Exit("exited", status, f"the image did not build: {code(error, 300)}"))
 
 
-def _labelled(dockerfile: str, lease: Lease) -> str:
-    """The Dockerfile with our labels after each FROM, so that a failed build's layers get removed too."""
-    label = "LABEL " + " ".join(f"{name}={value}" for name, value in lease.labels.items()) + "\n"
-    instructions = _INSTRUCTION.findall(dockerfile.removeprefix("\ufeff").replace("\r\n", "\n") + "\n")
-    return "".join(text + label if re.match(r"(?i)\s*FROM\s", text) else text for text in instructions)
-
-
-def _context(dockerfile: str, files: Files) -> Iterator[ArchiveMember]:
-    # The .dockerignore lists both files, so the engine drops them from the context after reading them.
-    ours = {_DOCKERFILE: dockerfile.encode(), ".dockerignore": f"{_DOCKERFILE}\n.dockerignore\n".encode()}
-    yield from (member for member in files.members() if member.path.partition("/")[0] not in ours)
-    yield from (
-        ArchiveMember(path, "file", len(content), content=[content]) for path, content in ours.items()
-    )
+def _context(ours: Mapping[str, str], files: Files) -> Iterator[ArchiveMember]:
+    replaced = (_DOCKERFILE, ".dockerignore")
+    yield from (member for member in files.members() if member.path.partition("/")[0] not in replaced)
+    for path, text in ours.items():
+        yield ArchiveMember(path, "file", len(content := text.encode()), content=[content])
 
 
 def _follow(
