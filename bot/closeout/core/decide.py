@@ -38,7 +38,7 @@ def decide(case: Case) -> Verdict:
     if facts.unavailable:
         step = ask("maintainer", "repair", "put that right, then `/closeout recheck`")
         return replace(undecided(facts.head, facts.base, "; ".join(facts.unavailable), step), mode=case.mode)
-    results = [_within_reach(case, _waived(case, result)) for result in _results(case)]
+    results = [_within_reach(case, _with_repin(case, _waived(case, result))) for result in _results(case)]
     return conclude(case, [*(_within_reach(case, lost) for lost in _lost_ledger(case)), *results])
 
 
@@ -187,6 +187,15 @@ def _unread_teams(case: Case) -> Iterator[ItemResult]:
             step = repin
     message = "; ".join(f"the team {code(team)} cannot be read" for team in unread)
     yield replace(blocker("pending", message, step), id="closeout/facts", kind="facts")
+
+
+def _with_repin(case: Case, result: ItemResult) -> ItemResult:
+    """Advice to edit the policy is incomplete while the pin holds the old one."""
+    is_held = case.pinned.policy is not None and case.settings.pin != "latest"
+    if not (is_held and result.action and result.action.type == "editPolicy"):
+        return result
+    repin = next_steps.command_line(case.repin)
+    return replace(result, next=f"{result.next}; an edit of the policy applies here after `{repin}`")
 
 
 def _within_reach(case: Case, result: ItemResult) -> ItemResult:

@@ -3,7 +3,7 @@
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Account
 from closeout.core.model.ledger import Provider, ReviewerRan
-from closeout.core.model.next_steps import ask, command_line
+from closeout.core.model.next_steps import ask
 from closeout.core.model.policy import ANY_PROVIDER, ReviewItem
 from closeout.core.model.review_records import Identity
 from closeout.core.model.values import digest
@@ -32,9 +32,8 @@ def missing_skill(item: ReviewItem, case: Case) -> ItemResult | None:
     if item.skill is None or item.id in case.pinned.item_files:
         return None
     message = f"the skill {code(item.skill)} does not exist at the pinned commit {short(case.pin.commit)}"
-    repin = command_line(case.repin)
     where = "`closeout validate` says where"
-    step = ask("maintainer", "editPolicy", f"add it to {code(case.facts.base)} ({where}), then `{repin}`")
+    step = ask("maintainer", "editPolicy", f"add it to {code(case.facts.base)} ({where})")
     return blocker("invalid", message, step)
 
 
