@@ -70,7 +70,10 @@ def _diff(remote: Remote, head: str, compared: Json, list_files: ListFiles | Non
     # A patch does not show that its file became executable, or a link.
     kept = [file["filename"] for file in files if complete and file["status"] != "removed"]
     folders = sorted({posixpath.dirname(path) for path in kept})
-    found = _objects(remote, [*(c["sha"] for c in commits), *(f"{head}:{folder}" for folder in folders)])
+    wanted = [*(commit["sha"] for commit in commits), *(f"{head}:{folder}" for folder in folders)]
+    # They never change, so the head's next diff, against another merge base, seldom needs a request.
+    known = remote.cached(("objects", head), lambda: {k: v for k, v in _objects(remote, wanted).items() if v})
+    found = known | _objects(remote, [text for text in wanted if text not in known])
     modes = {
         posixpath.join(folder, entry["name"]): entry["mode"]
         for folder in folders

@@ -60,6 +60,13 @@ def read_open_pulls(remote: Remote) -> OpenPulls:
     return OpenPulls(found["defaultBranchRef"]["name"], (*pulls, *groups))
 
 
+def commits_gained(remote: Remote, old: str, new: str) -> list[str] | None:
+    """What a branch gained between two tips. None if it also lost commits, or gained too many to list."""
+    compared = remote.client.get(remote.path(f"compare/{old}...{new}"))
+    is_whole = compared["status"] == "ahead" and len(compared["commits"]) == compared["total_commits"]
+    return [commit["sha"] for commit in compared["commits"]] if is_whole else None
+
+
 def _pull(node: Json) -> PullSummary:
     ours = [status for last in node["commits"]["nodes"] for status in _our_statuses(last["commit"])]
     fields = node | {"baseRef": None, "mergeable": node["mergeable"] == "CONFLICTING"}

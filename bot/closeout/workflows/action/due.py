@@ -1,12 +1,17 @@
 """Which pull requests and merge groups a run of the gate looks at, and in what order."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import cache
+
+from msgspec.structs import replace
 
 from closeout.adapters.github.content import RemoteCommits
-from closeout.adapters.github.open_pulls import OpenPulls, PullSummary
+from closeout.adapters.github.open_pulls import OpenPulls, PullSummary, commits_gained
 from closeout.adapters.github.remote import Remote
 from closeout.core.model.errors import CloseoutError
+from closeout.core.model.merge_base import moves_merge_base
 from closeout.core.model.values import digest
 from closeout.workflows.action.state import GateState
 from closeout.workflows.gate.policies import resolve_policy
@@ -29,6 +34,23 @@ def fingerprints(remote: Remote, open_pulls: OpenPulls) -> dict[str, str]:
         return digest([summary.fingerprint, policies[summary.base_tip], bound])
 
     return {summary.subject: of(summary) for summary in open_pulls.summaries}
+
+
+def follow_bases(remote: Remote, open_pulls: OpenPulls, state: GateState) -> None:
+    """Makes the subjects due whose diff a move of their base has changed. One request serves them all."""
+
+    @cache
+    def gained(old: str | None, new: str | None) -> list[str] | None:
+        with suppress(CloseoutError):
+            return commits_gained(remote, old, new) if old and new else None
+        return None
+
+    for summary in open_pulls.summaries:
+        last, tip = state.subjects.get(summary.subject), summary.base_tip
+        if last and last.fingerprint and last.base_tip != tip:
+            moved = moves_merge_base(last.commits, gained(last.base_tip, tip))
+            followed = replace(last, fingerprint=None) if moved else replace(last, base_tip=tip)
+            state.subjects[summary.subject] = followed
 
 
 def due(

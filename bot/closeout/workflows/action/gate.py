@@ -17,6 +17,7 @@ from closeout.core.decide import undecided
 from closeout.core.model.case import SETTLING, Case
 from closeout.core.model.errors import CloseoutError, Unavailable, Unreadable
 from closeout.core.model.ledger import Lost
+from closeout.core.model.merge_base import own_commits
 from closeout.core.model.next_steps import wait
 from closeout.core.model.verdict import Verdict
 from closeout.workflows.action import due
@@ -86,6 +87,7 @@ def judge(
     """Judges the changed subjects and the `named` pull requests. The client must be read-only."""
     gate_run, before = GateRun(open_pulls, due.fingerprints(repository.github, open_pulls)), state.substance()
     _prune(state, open_pulls)
+    due.follow_bases(repository.github, open_pulls, state)
     for summary in due.due(open_pulls, gate_run.fingerprints, state, named, now()):
         if not _judge(repository, state, gate_run, summary):
             gate_run.deferred.append(summary.subject)
@@ -162,7 +164,12 @@ def _remember(state: GateState, gate_run: GateRun, judged: Judged, *, settled: b
     # Upload the new `judged_at`, or every later run would refresh this subject again.
     gate_run.changed |= last is not None and now() - last.judged_at > due.REFRESH_AFTER
     fingerprint = gate_run.fingerprints[subject] if settled else None
-    state.subjects[subject] = JudgedSubject(verdict=judged.verdict, judged_at=now(), fingerprint=fingerprint)
+    case = None if isinstance(judged.outcome, GateFailure) else judged.outcome.case
+    tip, commits = (case.facts.base_tip, own_commits(case.facts)) if case else (None, None)
+    gate_run.changed |= settled and last is not None and last.base_tip != tip
+    state.subjects[subject] = JudgedSubject(
+        verdict=judged.verdict, judged_at=now(), fingerprint=fingerprint, base_tip=tip, commits=commits
+    )
 
 
 def _is_final(judged: Judged) -> bool:

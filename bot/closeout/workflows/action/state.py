@@ -46,6 +46,8 @@ class JudgedSubject(Value, frozen=True, kw_only=True):
     judged_at: datetime
     fingerprint: str | None = None  # None until GitHub has been seen to show this verdict.
     closed_at: datetime | None = None
+    base_tip: str | None = None  # The verdict's diff is known to hold against this tip of the base.
+    commits: frozenset[str] | None = None  # Its own, if known. If the base gains one, the diff changes.
 
 
 class _Index(Value, frozen=True):

@@ -31,11 +31,19 @@ def test_a_merge_that_changes_a_diff_changes_its_verdict(app, github, page, befo
 
 def test_a_merge_costs_nothing_for_the_green_pull_requests_that_it_leaves_alone(app, github):
     repo = shop(github, THREADS)
-    first, second = repo.open_pull("bob"), repo.open_pull("bob")
-    alone = cost(app, lambda: first.merge("ann"))
-    others = [repo.open_pull("bob") for _ in range(3)]
-    assert len(cost(app, lambda: second.merge("ann"))) <= len(alone)
+    merged, *others = (repo.open_pull("bob") for _ in range(4))
+    assert cost(app, lambda: merged.merge("ann")) == ["POST /graphql"]  # The merged one's own evaluation.
     assert {pr.check().conclusion for pr in others} == {"success"}
+
+
+def test_a_merge_costs_two_requests_for_each_green_pull_request_whose_merge_base_it_moves(app, github):
+    repo = shop(github, THREADS)
+    parent = repo.open_pull("dan")
+    children = [repo.open_pull("bob", {f"{n}.txt": "b\n"}, head=parent.head) for n in range(3)]
+    # The policy at the new tip is read for all of them, and the merged one is evaluated too.
+    requests = [each for each in cost(app, lambda: parent.merge("ann")) if "/git/trees/" not in each]
+    assert len(requests) <= 2 * len(children) + 1
+    assert {pr.check().conclusion for pr in children} == {"success"}
 
 
 @pytest.mark.parametrize("required", [CI, TESTS])
