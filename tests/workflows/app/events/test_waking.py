@@ -17,6 +17,11 @@ def item(app, pr):
     return app.client(pr).verdict().items[0]
 
 
+def cost_of_merging(app, pr):
+    """Less the reads of the policy at the new tip, which all pull requests share."""
+    return sum("/git/trees/" not in request for request in cost(app, lambda: pr.merge("ann")))
+
+
 @pytest.mark.parametrize(("page", "before", "after"), [(None, "success", None), ("1\n", None, "success")])
 def test_a_merge_that_changes_a_diff_changes_its_verdict(app, github, page, before, after):
     repo = shop(github, WEB)
@@ -32,7 +37,7 @@ def test_a_merge_that_changes_a_diff_changes_its_verdict(app, github, page, befo
 def test_a_merge_costs_nothing_for_the_green_pull_requests_that_it_leaves_alone(app, github):
     repo = shop(github, THREADS)
     merged, *others = (repo.open_pull("bob") for _ in range(4))
-    assert cost(app, lambda: merged.merge("ann")) == ["POST /graphql"]  # The merged one's own evaluation.
+    assert cost_of_merging(app, merged) == 1  # The merged one's own evaluation.
     assert {pr.check().conclusion for pr in others} == {"success"}
 
 
@@ -40,9 +45,7 @@ def test_a_merge_costs_two_requests_for_each_green_pull_request_whose_merge_base
     repo = shop(github, THREADS)
     parent = repo.open_pull("dan")
     children = [repo.open_pull("bob", {f"{n}.txt": "b\n"}, head=parent.head) for n in range(3)]
-    # The policy at the new tip is read for all of them, and the merged one is evaluated too.
-    requests = [each for each in cost(app, lambda: parent.merge("ann")) if "/git/trees/" not in each]
-    assert len(requests) <= 2 * len(children) + 1
+    assert cost_of_merging(app, parent) <= 1 + 2 * len(children)
     assert {pr.check().conclusion for pr in children} == {"success"}
 
 
