@@ -17,6 +17,12 @@ CASES = {
 assert not matches("a-" * 120 + ".txt", ["*-" * 30 + "*.png"])
 assert not matches("a/" * 2000 + "b", ["**/a/**a**/a/**/*.png"])
 """,
+    "core.reviews.bots": r"""
+for piece in ["<", "![", "](", " ", "*", "_", "|", "1", "A ", "Bugbot ", "Reviewed commit:", "hit ", "No a "]:
+    for format in FORMATS.values():
+        text = piece * (2**16 // len(piece))
+        format.review(text), format.comment(text), format.severity(text)
+""",
     "formats.github.workflows": """
 assert not selects(["*-" * 30 + "x", "a+" * 30 + "x"], "a-" * 120)
 assert not selects(["a+" * 30 + "x"], "a" * 200)

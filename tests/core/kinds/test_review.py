@@ -2,7 +2,6 @@ import pytest
 from msgspec.structs import replace
 
 from closeout.core.model.facts import Account, Commit
-from closeout.core.people import agents
 from tests.support.story import ADMIN, AUTHOR, CODEX, MAINTAINER, OTHER, READER, Story, policy, sha
 
 P1 = "**<sub>![P1 Badge](https://img.test/p1)</sub> Total ignores tax**"
@@ -172,21 +171,6 @@ def test_an_unknown_implementer_must_be_declared():
     assert (story.state("review"), story.item("review").who) == ("independence", "author")
     story.say(AUTHOR, "/closeout provider human")
     assert story.state("review") == "passed"
-
-
-@pytest.mark.parametrize(
-    ("body", "severity"),
-    [
-        ("### Bug\n\n**High Severity**", "P1"),
-        ("### Bug\n\n**Medium Severity**", "P2"),
-        ("🟡 **Nit**: rename", "P3"),
-        ("🔴 **Important**: leak\nNit: rename", "P1"),
-        ("This is no Low Severity matter", "P1"),
-        (P1.replace("P1", "P0"), "P0"),
-    ],
-)
-def test_severity(body, severity):
-    assert agents.severity(body) == severity
 
 
 def test_except_authors_needs_every_commit_signed_by_that_bot():

@@ -13,6 +13,7 @@ ROLES = ["none", "read", "triage", "write", "maintain", "admin"]
 BOTS = {
     "actions": ("github-actions", 41898282),
     "claude": ("claude", 209825114),
+    "coderabbit": ("coderabbitai", 136622811),
     "codex": ("chatgpt-codex-connector", 199175422),
     "copilot": ("copilot-pull-request-reviewer", 175728472),
     "copilot-agent": ("copilot-swe-agent", 198982749),

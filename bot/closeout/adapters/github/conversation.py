@@ -100,12 +100,14 @@ def _thread(node: Json) -> Thread:
 
 def _comment(node: Json, identity: OwnAccount) -> Comment:
     author = account(node["author"])
+    self_edited = node["lastEditedAt"] and not _edited_by_another(node)
     return Comment(
         id=int(node["fullDatabaseId"]),
         author=author,
         body=node["body"],
         created_at=datetime.fromisoformat(node["createdAt"]),
         edited=node["lastEditedAt"] is not None,
+        self_edited_at=datetime.fromisoformat(node["lastEditedAt"]) if self_edited else None,
         url=node["url"],
         ours=identity.wrote(author),
         reacted=any(group["viewerHasReacted"] for group in node["reactionGroups"] or ()),

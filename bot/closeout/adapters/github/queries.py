@@ -67,7 +67,7 @@ THREADS = Connection(
 COMMENTS = Connection(
     "comments",
     "first: 100",
-    f"fullDatabaseId createdAt url body lastEditedAt author {ACTOR} reactionGroups {{ viewerHasReacted }}",
+    f"fullDatabaseId createdAt {_WRITTEN} reactionGroups {{ viewerHasReacted }}",
 )
 _ISSUE = f"""number title body createdAt repository {{ nameWithOwner isPrivate }} author {ACTOR}
 userContentEdits(first: 20) {{ totalCount nodes {{ editedAt deletedAt diff editor {ACTOR} }} }}

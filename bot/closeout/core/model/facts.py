@@ -94,6 +94,7 @@ class Comment(Value, frozen=True, kw_only=True):
     body: str
     created_at: datetime
     edited: bool = False
+    self_edited_at: datetime | None = None  # Set if the last edit was its own author's.
     url: str = ""
     ours: bool = False
     reacted: bool = False  # Closeout has put its reaction on it.

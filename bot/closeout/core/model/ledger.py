@@ -84,6 +84,7 @@ class Reviewed(BaseEntry, frozen=True, kw_only=True, tag="review"):
     revision: str
     provider: str = "human"
     url: str = ""
+    inconclusive: bool = False  # A bot's review whose findings count, but which passes nothing.
 
 
 class Finding(BaseEntry, frozen=True, kw_only=True, tag="finding"):

@@ -11,7 +11,7 @@ from closeout.core.model import policy_values as v
 from closeout.core.model.values import Value, digest
 
 POLICY_PATHS = (".acpdash/closeout.yaml", ".agents/closeout.yaml")
-PROVIDERS = ("codex", "claude", "copilot", "cursor", "devin", "human")
+PROVIDERS = ("codex", "claude", "copilot", "cursor", "devin", "coderabbit", "human")
 ANY_PROVIDER = "any"
 # Attributes of `ReviewItem` that only the open format can set, by their key.
 OPEN_FORMAT_KEYS = {"differentSession": "different_session", "differentModel": "different_model"}
@@ -169,6 +169,10 @@ class AgentAccounts(Model):
     provider: v.Id = Field(description="A built-in provider or a new name.")
     authors: tuple[v.AccountId, ...] = Field((), description="Numeric ids of accounts that write code.")
     reviewers: tuple[v.AccountId, ...] = Field((), description="Numeric ids of accounts that review.")
+    clean: v.Some[v.Mark] = Field((), description="Texts, any of which shows that its review is clean.")
+    findings: Mapping[Severity, v.Some[v.Mark]] = Field(
+        {}, description="Texts that mark a finding, by severity."
+    )
 
     @model_validator(mode="after")
     def _is_not_reserved(self) -> Self:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from closeout.core.model.facts import Account, Facts
-from closeout.core.model.policy import PROVIDERS, Policy, Severity
+from closeout.core.model.policy import PROVIDERS, Policy
 
 
 @dataclass(frozen=True)
@@ -15,15 +15,18 @@ class Agent:
     reviewers: tuple[int, ...] = ()
     emails: tuple[str, ...] = ()  # Endings of a commit author's or co-author's address.
     on_request: bool = True  # It works because a person asked it to.
-    comments_when_clean: bool = False  # Its clean result is a comment that names the commit.
+    renamable: bool = (
+        False  # Policies listed its account before it was built in, and their name for it holds.
+    )
 
 
 BUILT_IN = (
     Agent("copilot", (198982749, 223556219), (175728472,)),
-    Agent("codex", (199175422,), (199175422,), ("@openai.com",), comments_when_clean=True),
+    Agent("codex", (199175422,), (199175422,), ("@openai.com",)),
     Agent("claude", (209825114,), (209825114,), ("noreply@anthropic.com",)),
     Agent("devin", (158243242,), (158243242,)),
-    Agent("cursor", (206951365,), (206951365,), ("cursoragent@cursor.com",), comments_when_clean=True),
+    Agent("cursor", (206951365,), (206951365,), ("cursoragent@cursor.com",)),
+    Agent("coderabbit", reviewers=(136622811,), renamable=True),
     Agent("dependabot", (49699333,), on_request=False),
     Agent("renovate", (29139614,), on_request=False),
 )
@@ -31,26 +34,12 @@ BUILT_IN = (
 _TRAILER = re.compile(r"^(?:co-authored-by|made-with|generated-(?:by|with)|assisted-by):(.*)$", re.I | re.M)
 _REQUESTED_BY = re.compile(r"^[^\w\n]*Requested by:(.*)$", re.I | re.M)
 _LOGIN = r"[A-Za-z0-9][\w-]*"
-_REVIEWED_COMMIT = re.compile(r"(?:Reviewed commit:|Bugbot\b.{0,200}? for commit)\W*([0-9a-f]{7,40})\b")
-_BADGE = re.compile(r"!\[(P[0-3]) Badge\]")
-_LABEL = re.compile(r"\W*(?:(High|Medium|Low) Severity\b|(Important|Nit|Pre-existing)(?:\*\*|:|\s*$))")
-_SEVERITIES: dict[str, Severity] = {
-    "P0": "P0",
-    **dict.fromkeys(("P1", "High", "Important"), "P1"),
-    **dict.fromkeys(("P2", "Medium"), "P2"),
-    **dict.fromkeys(("P3", "Low", "Nit", "Pre-existing"), "P3"),
-}
-_NO_REVIEW = re.compile(
-    r"(?:reached|exceeded|hit|out of)\b.{0,60}\b(?:limits?|quota|credits)\b"
-    r"|\b(?:limits?|quota)\b.{0,20}\b(?:reached|exceeded|exhausted)"
-    r"|(?:unable|not able|n't able|failed) to (?:review|complete|run)|could(?: not|n't) (?:review|run)"
-    r"|encountered an error|something went wrong|review (?:was )?(?:skipped|failed)",
-    re.I,
-)
 
 
 def known(policy: Policy) -> tuple[Agent, ...]:
-    return BUILT_IN + tuple(Agent(agent.provider, agent.authors, agent.reviewers) for agent in policy.agents)
+    """The first that has an account names it."""
+    listed = (Agent(agent.provider, agent.authors, agent.reviewers) for agent in policy.agents)
+    return tuple(sorted((*BUILT_IN, *listed), key=lambda agent: agent.renamable))
 
 
 def providers(policy: Policy) -> list[str]:
@@ -93,31 +82,3 @@ def requested_by(body: str) -> list[str]:
         for line in _REQUESTED_BY.findall(body)
         for login in re.findall(rf"(?<![\w.])@({_LOGIN})", line) or re.findall(_LOGIN, line)[:1]
     ]
-
-
-def reviewed_commit(body: str) -> str | None:
-    match = _REVIEWED_COMMIT.search(body)
-    return match[1] if match else None
-
-
-def is_notice(body: str) -> bool:
-    """A quota or error notice, which is no review."""
-    return bool(_NO_REVIEW.search(body[:400]))
-
-
-def severity(body: str) -> Severity:
-    """The worst label that opens one of its lines. A finding with none is P1."""
-    labels = [match[1] or match[2] for line in body.splitlines() if (match := _LABEL.match(line))]
-    return min((_SEVERITIES[label] for label in labels + _BADGE.findall(body)), default="P1")
-
-
-def findings_in_summary(body: str, has_threads: bool = False) -> list[str]:
-    """Findings that have no thread. Beside threads, a label in the summary only counts them."""
-    badged = [line for line in body.splitlines() if _BADGE.search(line)]
-    labelled = not has_threads and any(_LABEL.match(line) for line in body.splitlines())
-    return badged or ([body] if labelled else [])
-
-
-def headline(body: str) -> str:
-    plain = re.sub(r"!\[[^\]]*\]\([^)]*\)|<[^>]*>|\*\*|^#+", "", body[:2000], flags=re.M)
-    return " ".join(plain.split())[:200]

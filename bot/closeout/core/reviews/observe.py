@@ -2,62 +2,30 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Account, Pull, Review
-from closeout.core.model.ledger import Entry, Finding, Reviewed
-from closeout.core.people import acts, agents
+from closeout.core.model.ledger import Entry, Reviewed
+from closeout.core.people import acts
+from closeout.core.reviews.bot_reviews import BotReview, bot_reviews
 
 
 def reviews(case: Case) -> Iterator[Entry]:
     pull = case.facts.pull
     if pull is None:
         return
-    with_threads = {thread.review for thread in pull.threads}
     for review in pull.reviews:
-        if review.author is None:
-            continue
-        agent = agents.reviewer(case.policy, review.author)
-        if agent and (review.id in with_threads or _is_a_result(review)):
-            yield _seen(case, pull, review, review.author, agent.provider)
-            yield from _summary_findings(case, review, review.id in with_threads)
-        elif not review.author.bot and review.state == "APPROVED":
-            yield _seen(case, pull, review, review.author, "human")
-    yield from _thread_findings(case, pull)
-    for review in _comments_as_reviews(case, pull):
-        if review.author and (agent := agents.reviewer(case.policy, review.author)):
-            yield _seen(case, pull, review, review.author, agent.provider)
-            yield from _summary_findings(case, review)
+        if review.author and not review.author.bot and review.state == "APPROVED":
+            yield _seen(case, review, review.author, _head_reviewed(case, pull, review))
+    for read in bot_reviews(case, pull):
+        if read.findings or not read.doubt:
+            seen = _seen(case, read.review, read.by, _head_read(case, pull, read))
+            yield replace(seen, provider=read.provider, inconclusive=bool(read.doubt))
+            yield from read.findings
 
 
-def _is_a_result(review: Review) -> bool:
-    """A reply in a thread also makes a review, with no body. A writer can edit a notice into praise."""
-    if review.state == "APPROVED" or agents.findings_in_summary(review.body):
-        return True
-    return bool(review.body.strip()) and not review.edited and not agents.is_notice(review.body)
-
-
-def _comments_as_reviews(case: Case, pull: Pull) -> Iterator[Review]:
-    for comment in pull.comments:
-        agent = agents.reviewer(case.policy, comment.author)
-        if agent is None or not agent.comments_when_clean or comment.edited:
-            continue
-        if (commit := agents.reviewed_commit(comment.body)) and not agents.is_notice(comment.body):
-            yield Review(
-                id=f"comment:{comment.id}",
-                author=comment.author,
-                state="COMMENTED",
-                commit=_full_sha(case, commit),
-                submitted_at=comment.created_at,
-                body=comment.body,
-                url=comment.url,
-            )
-
-
-def _seen(case: Case, pull: Pull, review: Review, by: Account, provider: str) -> Reviewed:
-    head = _head_reviewed(case, pull, review)
-    # A bot reads the head that it started on, and GitHub may file its review under a newer one.
-    if provider != "human" and head and (named := agents.reviewed_commit(review.body)):
-        head = _full_sha(case, named)
+def _seen(case: Case, review: Review, by: Account, head: str | None) -> Reviewed:
     return Reviewed(
         key=f"review:{review.id}",
         at=review.submitted_at,
@@ -66,9 +34,17 @@ def _seen(case: Case, pull: Pull, review: Review, by: Account, provider: str) ->
         head=head,
         base=acts.base_at(case, review.submitted_at),
         revision=acts.revision_at(case, review.submitted_at),
-        provider=provider,
         url=review.url,
     )
+
+
+def _head_read(case: Case, pull: Pull, read: BotReview) -> str | None:
+    """A bot reads the head that it started on, and GitHub may file its review under a newer one."""
+    named, review = read.named_commit, read.review
+    if named and len(named) == 40:
+        return named
+    # A later head could be made to match a short SHA, so that is checked like the commit that GitHub gives.
+    return _head_reviewed(case, pull, replace(review, commit=_full_sha(case, named)) if named else review)
 
 
 def _head_reviewed(case: Case, pull: Pull, review: Review) -> str | None:
@@ -91,33 +67,3 @@ def _head_reviewed(case: Case, pull: Pull, review: Review) -> str | None:
 def _full_sha(case: Case, prefix: str) -> str | None:
     matches = {sha for sha, _ in case.heads if sha and sha.startswith(prefix)}
     return matches.pop() if len(matches) == 1 else None
-
-
-def _thread_findings(case: Case, pull: Pull) -> Iterator[Finding]:
-    for thread in pull.threads:
-        if thread.review and agents.reviewer(case.policy, thread.author):
-            severity = agents.severity(thread.body)
-            yield Finding(
-                key=f"finding:{thread.id}",
-                at=case.now,
-                review=thread.review,
-                severity="P0" if thread.edited else severity,  # Its label may have been edited down.
-                text=agents.headline(thread.body),
-                url=thread.url,
-                thread=thread.id,
-            )
-
-
-def _summary_findings(case: Case, review: Review, has_threads: bool = False) -> Iterator[Finding]:
-    texts = agents.findings_in_summary(review.body, has_threads)
-    if review.state == "CHANGES_REQUESTED" and not (texts or has_threads):
-        texts = [review.body or "changes requested"]
-    for number, text in enumerate(texts):
-        yield Finding(
-            key=f"finding:{review.id}:{number}",
-            at=case.now,
-            review=review.id,
-            severity=agents.severity(text),
-            text=agents.headline(text),
-            url=review.url,
-        )

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.records import Sha
 from closeout.core.model.values import Value
-from closeout.core.people import agents
+from closeout.core.reviews import bots
 from closeout.formats.api.bodies import decode
 
 MAX_BYTES = 25 * 1024**2
@@ -226,9 +226,10 @@ def _can_matter(payload: _Payload) -> bool:
     comment = payload.comment or _Comment()
     body, by_bot = comment.body or "", comment.user is not None and comment.user.type == "Bot"
     ours = by_bot and body.startswith("<!-- closeout:")
+    if by_bot and not ours and bots.may_be_a_result(body):
+        return True
     if payload.action == "created":
-        reports = bool(agents.reviewed_commit(body)) or agents.is_notice(body)
-        return not ours and ("/closeout" in body.lower() or (by_bot and reports))
+        return not ours and "/closeout" in body.lower()
     return by_bot and (payload.action == "deleted" or payload.sender != comment.user)
 
 

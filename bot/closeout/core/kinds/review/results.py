@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from closeout.core.kinds.review import reviewer_runs
+from closeout.core.kinds.review import bot_setbacks, reviewer_runs
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Pull
 from closeout.core.model.ledger import Finding, Reviewed
@@ -28,7 +28,7 @@ def judge(item: ReviewItem, case: Case) -> ItemResult:
         return missing
 
     dismissed = {review.id for review in (pull.reviews if pull else ()) if review.state == "DISMISSED"}
-    bots = [review for review in bots if review.id not in dismissed]
+    bots = [review for review in bots if review.id not in dismissed and not review.inconclusive]
     independent = [review for review in bots if not _why_dependent(item, case, review.provider)]
     humans = [
         approval
@@ -111,10 +111,11 @@ def _lacking(
         if item.different_provider and not independence.implementers(case):
             step = reviewer_runs.to_be_independent(item, case)
         return blocker("independence", f"{tally}{_why_dependent(item, case, barred[-1])}", step, details)
-    if notice := _unavailable(case, pull, able):
-        if "human" not in able and not to_run:
+    if setback := bot_setbacks.newest(case, pull, able):
+        if setback.unavailable and "human" not in able and not to_run:
             step = ask("maintainer", "repair", "restore the reviewer's quota or set-up, then ask it again")
-        return blocker("pending", f"{tally}{notice.text}", step, [notice, *details])
+        message, details = f"{tally}{setback.details[0].text}", [*setback.details, *details]
+        return blocker("pending" if setback.unavailable else "missing", message, step, details)
     if outdated := approvals.why_stale(case, stale[-1]) if stale else reviewer_runs.why_stale(item, case):
         return blocker("stale", f"{tally}{outdated}", step, details)
     reason = details[0].text if details else "no review of this head"
@@ -184,18 +185,6 @@ def _findings(item: ReviewItem, case: Case, pull: Pull, bots: list[Reviewed]) ->
         way_out = f"a maintainer to resolve its thread{then}"
     step = ask("author", "fix", f"fix it and push, or ask {way_out}")
     return blocker("failed", details[0].text, step, details)
-
-
-def _unavailable(case: Case, pull: Pull, able: list[str]) -> Detail | None:
-    """The newest word from a reviewer, if it is a quota or error notice."""
-    said = [(review.submitted_at, review.author, review.body, review.url) for review in pull.reviews]
-    said += [(comment.created_at, comment.author, comment.body, comment.url) for comment in pull.comments]
-    for _, author, body, url in sorted(said, key=lambda word: word[0], reverse=True):
-        agent = agents.reviewer(case.policy, author)
-        if agent and agent.provider in able:
-            text = f"{code(agent.provider)} is unavailable: {code(agents.headline(body))}"
-            return Detail(text, url) if agents.is_notice(body) else None
-    return None
 
 
 def _ask(item: ReviewItem, case: Case, able: list[str]) -> NextStep:
