@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from closeout.core.kinds.kept_tests.wording import lost_test
 from closeout.core.model.records import RunRecord
 from closeout.core.model.wording import code, short
 from closeout.views.escaping import command_data, command_property, fit, inline, runner_text
@@ -31,7 +32,9 @@ def output(name: str, value: str) -> str:
 
 def failures(records: Sequence[RunRecord]) -> Iterator[str]:
     for record in records:
-        if record.state in ("failed", "fault"):
+        if record.awaits_the_gate:
+            yield annotation("warning", record.summary.replace("`", ""), title=f"{_name(record)} blocks")
+        elif record.state in ("failed", "fault"):
             yield annotation("error", record.summary.replace("`", ""), title=f"{_name(record)} failed")
     tests = [test for record in records for report in record.reports for test in report.failures]
     for test in tests[:_ANNOTATED_TESTS]:
@@ -48,11 +51,12 @@ def run_summary(head: str, records: Sequence[RunRecord], remarks: Sequence[str])
         )
         lines.append(f"| {_ICONS.get(record.state, '⏳')} | {' | '.join(cells)} |")
     lines.append("")
+    lines += [f"- {inline(lost_test(test))}" for record in records for test in record.kept_comparison.tests]
     for test in (test for record in records for report in record.reports for test in report.failures):
         lines.append(f"- {inline(f'{code(test.name, 200)}: {code(test.message, 200)}')}")
     return fit("\n".join(lines), MAX_SUMMARY_BYTES)
 
 
 def _name(record: RunRecord) -> str:
-    name = record.item or record.argv[-1]
+    name = record.kept.item if record.kept else record.item or record.argv[-1]
     return f"{name} ({record.part})" if record.part else name

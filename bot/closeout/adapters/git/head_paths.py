@@ -1,4 +1,4 @@
-"""Redirecting paths and editable installs, so that a red run loads the merge base's code, not the head's."""
+"""Redirecting paths and editable installs, so that a separate checkout loads its own code."""
 
 import os
 import re
@@ -13,19 +13,24 @@ _FINDER_MAPPING = re.compile(r"^MAPPING\b.*", re.MULTILINE)
 _MAPPED = re.compile(r"""['"]([\w.]+)['"]: ['"](/[^'"]+)['"]""")
 
 
-def editable_installs(root: Path, variables: Mapping[str, str], words: Iterable[str]) -> list[Path]:
-    """The import roots of editable installs, in the Python environments that a command is likely to use."""
+def site_packages(root: Path, variables: Mapping[str, str], words: Iterable[str]) -> list[Path]:
+    """The package folders of the Python environments that a command is likely to use."""
     prefixes = [
         *(variables.get(name, "") for name in ("VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT")),
         *(prefix for word in words for prefix in _PREFIX_OF_A_PROGRAM.findall(word)),
         *(entry.rstrip("/").rpartition("/")[0] for entry in variables.get("PATH", "").split(os.pathsep)),
         f"{variables.get('HOME', '')}/.local",
     ]
+    roots = (root / native(prefix) for prefix in dict.fromkeys(filter(None, prefixes)))
+    return [packages for prefix in roots for packages in prefix.glob("lib/python*/*-packages")]
+
+
+def editable_installs(root: Path, variables: Mapping[str, str], words: Iterable[str]) -> list[Path]:
+    """The import roots of the editable installs in those environments."""
     found: list[Path] = []
-    for prefix in dict.fromkeys(filter(None, prefixes)):
-        for packages in (root / native(prefix)).glob("lib/python*/*-packages"):
-            with suppress(OSError):
-                found += [Path(os.path.realpath(path)) for path in _import_roots(packages)]
+    for packages in site_packages(root, variables, words):
+        with suppress(OSError):
+            found += [Path(os.path.realpath(path)) for path in _import_roots(packages)]
     return list(dict.fromkeys(found))
 
 

@@ -3,27 +3,76 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from closeout.adapters.git.repository import Git, Repository
-from closeout.adapters.git.tree import Tree
+from closeout.adapters.git.commits import GitCommits
+from closeout.adapters.git.repository import Git, GitFailed, Repository, find_repository
+from closeout.adapters.git.tree import Tree, commit_tree
+from closeout.adapters.os_text import native, readable
+from closeout.core.model.errors import Unavailable
+from closeout.core.model.wording import code
+
+
+@dataclass(frozen=True)
+class ScratchCheckout:
+    folder: Path
+    index: Path  # A copy from the start, since a command can change the checkout's own.
+
+    def changed(self) -> list[str]:
+        """The tracked files that are no longer as they were checked out."""
+        git = Git(self.folder, index=self.index)
+        try:
+            git.run("update-index", "-q", "--refresh")
+            return git.fields("diff-files", "-z", "--name-only", "--ignore-submodules=untracked")
+        except GitFailed:
+            raise Unavailable("the command broke the git folder of its separate checkout") from None
 
 
 @contextmanager
-def scratch_checkout(repository: Repository, commit: str, tree: Tree) -> Iterator[Path]:
+def scratch_checkout(repository: Repository, commit: str, tree: Tree) -> Iterator[ScratchCheckout]:
     """A checkout of `tree` with `commit` as HEAD, outside the repository since tools search upwards."""
     with TemporaryDirectory(prefix="closeout-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch).resolve() / repository.root.name
-        folder.mkdir(exist_ok=True)
-        git, git_dir = Git(folder), folder / ".git"
-        hashing = "sha1" if len(commit) == 40 else "sha256"
-        git.run("init", "--quiet", "--template=", f"--object-format={hashing}")
-        (git_dir / "objects/info/alternates").write_bytes(bytes(repository.common_dir / "objects") + b"\n")
-        with suppress(FileNotFoundError):
-            shutil.copy(repository.common_dir / "shallow", git_dir)
-        git.run("update-ref", "--no-deref", "HEAD", commit)
-        rows = "".join(f"{file.mode} {file.id}\t{path}\0" for path, file in tree.items())
-        git.run("update-index", "-z", "--index-info", stdin=rows.encode(errors="surrogateescape"))
-        git.run("checkout-index", "--all", "--index")
-        yield folder
+        _check_out(repository, commit, tree, folder)
+        yield ScratchCheckout(folder, Path(shutil.copy2(folder / ".git/index", folder.parent / ".index")))
+
+
+def _check_out(repository: Repository, commit: str, tree: Tree, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    git, git_dir = Git(folder), folder / ".git"
+    hashing = "sha1" if len(commit) == 40 else "sha256"
+    git.run("init", "--quiet", "--template=", f"--object-format={hashing}")
+    (git_dir / "objects/info/alternates").write_bytes(bytes(repository.common_dir / "objects") + b"\n")
+    with suppress(FileNotFoundError):
+        shutil.copy(repository.common_dir / "shallow", git_dir)
+    git.run("update-ref", "--no-deref", "HEAD", commit)
+    rows = "".join(f"{file.mode} {file.id}\t{path}\0" for path, file in tree.items())
+    git.run(
+        "update-index",
+        "--force-write-index",
+        "-z",
+        "--index-info",
+        stdin=rows.encode(errors="surrogateescape"),
+    )
+    git.run("checkout-index", "--all", "--index")
+    for path, file in tree.items():
+        if file.mode == "160000" and (submodule := _submodule(repository, path)):
+            GitCommits(submodule.git).fetch(file.id)
+            _check_out(submodule, file.id, commit_tree(submodule.git, file.id), folder / native(path))
+
+
+def _submodule(repository: Repository, path: str) -> Repository | None:
+    """Where a submodule's commits are. None if the work tree leaves it empty, as its own run then has it."""
+    folder, stored = repository.root / native(path), repository.git_dir / "modules" / native(path)
+    if (folder / ".git").exists():
+        return find_repository(folder)
+    if folder.is_dir() and not any(folder.iterdir()):
+        return None
+    if (stored / "objects").is_dir():  # The head has removed it.
+        return Repository(stored, stored, stored)
+    raise Unavailable(
+        f"the submodule {code(readable(path))} of the merge base is not here;"
+        " check the merge base out once, and run `git submodule update --init`"
+    )

@@ -38,6 +38,8 @@ class RemoteCommits:
         return lambda path: self._read(self._find(commit, path))
 
     def list_folder(self, commit: str, folder: str) -> Mapping[str, str]:
+        if not folder:
+            return {path: entry.sha for path, entry in self._files(commit).items()}
         entry = self._find(commit, folder)
         return dict(self._ids(entry.sha)) if entry else {}
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from closeout.core.model.kept import MOST_BASELINES, KeptComparison
 from closeout.core.model.scenarios import CucumberSummary
 from closeout.core.model.values import Value
 from closeout.core.model.wording import code, count, duration, listing, short
@@ -89,6 +90,18 @@ class Comparison(Value, frozen=True, kw_only=True):
     why_none: str = ""
 
 
+class Kept(Value, frozen=True, kw_only=True):
+    """What a kept run is of: the merge base's test files, laid over the head."""
+
+    item: str  # The `keptTests` item. The record's own is the command.
+    tests: tuple[str, ...]
+    merge_base: Sha
+    head_run: CommandId
+    baselines: Annotated[tuple[CommandId, ...], Meta(max_length=MOST_BASELINES)]
+    # If set, nothing is run, and that run's reports are compared: the head's own, or an earlier kept run's.
+    stand_in: CommandId | None = None
+
+
 class Outcome(Value, frozen=True, kw_only=True):
     ending: Ending
     finished_at: Instant
@@ -99,6 +112,7 @@ class Outcome(Value, frozen=True, kw_only=True):
     problems: tuple[str, ...] = ()  # Sentences: a declared report that is absent, or what the fault was.
     captures: tuple[ProofFile, ...] = ()
     comparison: Comparison | None = None
+    kept: KeptComparison | None = None
     cut_off: bool = False  # The fault is that the App stopped during this hosted run.
 
     @property
@@ -132,11 +146,32 @@ class RunRecord(Value, frozen=True, kw_only=True):
     outcome: Outcome | None = None
     partial: str | None = None  # What was selected, if it was less than the item.
     red: Red | None = None
+    baseline: Sha | None = None  # The merge base, if this is its own run, for kept runs to be compared with.
+    kept: Kept | None = None
+
+    @property
+    def role(self) -> Literal["red run", "baseline", "kept run"] | None:
+        """What it is for, if it ran on other files than the head's."""
+        return "red run" if self.red else "baseline" if self.baseline else "kept run" if self.kept else None
+
+    @property
+    def merge_base(self) -> str | None:
+        """The merge base whose code or tests it ran."""
+        return self.red.merge_base if self.red else self.kept.merge_base if self.kept else self.baseline
+
+    @property
+    def awaits_the_gate(self) -> bool:
+        """A maintainer may accept this failure. It must not fail its job, which would then stay red."""
+        return bool(self.baseline or self.kept) and self.state == "failed"
+
+    @property
+    def kept_comparison(self) -> KeptComparison:
+        return (self.outcome and self.outcome.kept) or KeptComparison(problem="it was never compared")
 
     @property
     def counts(self) -> bool:
-        """A partial or a red run is not its item's run: it satisfies, supersedes and spends nothing."""
-        return self.partial is None and self.red is None
+        """A partial run, or one with a role, is not its item's: it satisfies, replaces and spends nothing."""
+        return self.partial is None and self.role is None
 
     @property
     def is_for_submitting(self) -> bool:
@@ -168,8 +203,9 @@ class RunRecord(Value, frozen=True, kw_only=True):
         """Such as "exit 0, 214 passed, 41 s", or why it did not pass."""
         if self.partial is not None:
             return f"partial run of {self.partial}: {self._summary()}"
-        if self.red:
-            return f"red run on {short(self.red.merge_base)}: {self._summary()}"
+        if self.merge_base:
+            where = "with the tests of" if self.kept else "on"
+            return f"{self.role} {where} {short(self.merge_base)}: {self._summary()}"
         return self._summary()
 
     def _summary(self) -> str:
@@ -185,6 +221,9 @@ class RunRecord(Value, frozen=True, kw_only=True):
         if self.red:
             shown = f"{count(self.comparison.red, 'changed test')} failed there, and passed on the head"
             return self._failure(outcome) or self.comparison.why_none or shown
+        if self.role:
+            held = count(self.kept_comparison.held, "test")
+            return self._failure(outcome) or f"{held} {'kept' if self.kept else 'passed'}"
         passed, failed = sum(r.passed for r in self.reports), sum(r.failed for r in self.reports)
         parts = [
             self._failure(outcome) or "exit 0",
@@ -200,6 +239,10 @@ class RunRecord(Value, frozen=True, kw_only=True):
             return self._not_red(outcome)
         if outcome.ending == "timeout":
             return f"timed out after {duration(self.timeout_seconds)}"
+        if self.role:
+            found = self.kept_comparison
+            lost = f"{found.lost} of {count(found.held, 'test')} lost" if found.lost else None
+            return next(iter(outcome.problems), found.problem or lost)
         if outcome.ending != "exited" or outcome.exit_code != 0:
             return "; ".join([f"exit {outcome.exit_code}", *outcome.problems[:1]])
         if outcome.checkout.commit != self.commit:
@@ -232,6 +275,22 @@ def _reports_failure(reports: tuple[Report, ...]) -> str | None:
     tested = {report.pattern for report in reports if report.passed}
     empty = [report.path for report in reports if report.pattern not in tested]
     return f"exit 0, but no test ran in {listing(empty)}" if empty else None
+
+
+def standing(records: Sequence[RunRecord]) -> list[RunRecord]:
+    """Less each kept run that was compared again with more baselines, and each repeat that went wrong."""
+
+    def subject(record: RunRecord) -> object:
+        return (record.kept.item, record.kept.head_run) if record.kept else record.id
+
+    last = {subject(record): record for record in records}
+    compared = {(record.item, record.part) for record in records if record.kept}
+    return [
+        record
+        for record in records
+        if last[subject(record)] is record
+        if not (record.baseline and record.state == "failed" and (record.item, record.part) in compared)
+    ]
 
 
 class WorkflowAttempt(Value, frozen=True, kw_only=True):

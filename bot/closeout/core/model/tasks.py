@@ -2,12 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from closeout.core.model.kept import ReusableRun
 from closeout.core.model.policy import Container
 from closeout.core.model.records import ReportFormat
 
 PROFILES = ("unit", "integration", "e2e")
+
+
+class Keep(NamedTuple):
+    """A `keptTests` item that names a task's command."""
+
+    item: str
+    tests: Sequence[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +34,8 @@ class Task:
     requires: Sequence[str] = ()
     container: Container | None = None
     red_tests: Sequence[str] = ()
+    keeps: Sequence[Keep] = ()
+    reusable: Sequence[ReusableRun] = ()
     partial: str | None = None
     id: str | None = None  # For a caller who must name the run before it starts.
 

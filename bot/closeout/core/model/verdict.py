@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from closeout.core.model.kept import ReusableRun
 from closeout.core.model.next_steps import Action, NextStep, Who, ask
 from closeout.core.model.values import Value
 
@@ -56,6 +57,7 @@ class ItemResult(Value, frozen=True, kw_only=True):
     feedback: str | None = None
     hint: str | None = None
     phase: str | None = None
+    reusable: tuple[ReusableRun, ...] = ()
 
     @property
     def satisfied(self) -> bool:

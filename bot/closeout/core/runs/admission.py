@@ -92,7 +92,7 @@ def names_commit(text: str, sha: str) -> bool:
 
 def _not_submittable(run: Run, head: str) -> str | None:
     if not run.record.counts:
-        return f"{code(run.id)} is a {'red' if run.record.red else 'partial'} run, which cannot be submitted"
+        return f"{code(run.id)} is a {run.record.role or 'partial run'}, which cannot be submitted"
     if run.record.commit != head:
         return f"{code(run.id)} ran on {short(run.record.commit)}, but the head is {short(head)}"
     return f"{code(run.id)} has not finished" if run.record.outcome is None else None
@@ -113,7 +113,7 @@ def _not_this_pull(case: Case, record: RunRecord) -> Iterator[str]:
 
 
 def _no_attempt_left(case: Case, record: RunRecord, recorder: Recorder) -> Iterator[str]:
-    if record.item is None or record.red:
+    if record.item is None or record.role:
         return
     allowance = retries.allowance(case, record.item)
     if allowance.limit is None:

@@ -1,11 +1,7 @@
-"""One test's result, whatever reported it, and whether a failure shows a wrong behaviour."""
+"""Whether a test's failure shows a wrong behaviour."""
 
 import re
 from typing import Literal
-
-from closeout.core.model.values import Value
-
-ResultState = Literal["passed", "skipped", "assertion", "error"]
 
 # An assertion may quote any of the errors below. behave, though, wraps a nested step's error in one.
 _ASSERTION = re.compile(
@@ -39,21 +35,6 @@ _NEVER_GOT_THERE = re.compile(
         ]
     )
 )
-
-
-class TestResult(Value, frozen=True):
-    __test__ = False  # pytest would collect it by its name.
-
-    name: str
-    state: ResultState
-    path: str | None = None  # As the report has it: absolute, or relative to where the runner was.
-    line: int | None = None
-    message: str = ""
-    flaky: bool = False  # It passed, but only on a retry.
-
-    @property
-    def failed(self) -> bool:
-        return self.state in ("assertion", "error")
 
 
 def failure_state(error: str) -> Literal["assertion", "error"]:

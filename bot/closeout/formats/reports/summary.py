@@ -10,11 +10,12 @@ from msgspec.structs import replace
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.records import FailedTest, Report, ReportFormat
 from closeout.core.model.scenarios import Cause, Pickle, ScenarioState, split_uri
+from closeout.core.model.test_results import ResultState, TestResult
 from closeout.core.model.wording import one_line, quoted
 from closeout.core.runs.scenario_proof import prove
 from closeout.formats.reports.cucumber import read_cucumber
 from closeout.formats.reports.junit import read_junit
-from closeout.formats.reports.results import ResultState, TestResult, failure_state
+from closeout.formats.reports.results import failure_state
 
 LISTED_FAILURES = 50
 LISTED_FLAKY = 10
@@ -40,8 +41,9 @@ def test_results(
     name: str,
     *,
     exited_0: bool = False,  # noqa: PT028 - this is no pytest test
+    numbered: bool = True,  # noqa: PT028
 ) -> list[TestResult]:
-    """Every test, in the report's order. A name that repeats gets ` #2`, ` #3`. Raises Unreadable."""
+    """Every test, in the report's order. With `numbered`, a repeated name gets ` #2`. Raises Unreadable."""
     results: list[TestResult] = []
     seen = Counter[str]()
     read = partial(read_junit, exited_0=exited_0) if format == "junit" else _scenario_results
@@ -50,7 +52,7 @@ def test_results(
             raise Unreadable(f"{quoted(name)} is over the limit of {MAX_RESULTS} tests that can be compared")
         seen[result.name] += 1
         times = seen[result.name]
-        results.append(result if times == 1 else replace(result, name=f"{result.name} #{times}"))
+        results.append(replace(result, name=f"{result.name} #{times}") if numbered and times > 1 else result)
     return results
 
 

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 
+from closeout.core.kinds.kept_tests.wording import lost_test
 from closeout.core.model.records import RunRecord
 from closeout.interfaces.cli.console import has_colour, paint, plain, write
 
@@ -28,6 +29,8 @@ class LiveProgress:
     def started(self, record: RunRecord) -> None:
         self._start = self._last = time.monotonic()
         title = f"{run_name(record)}: {_command(record)}" if record.item else _command(record)
+        if record.kept and record.kept.stand_in:
+            title = f"{run_name(record)}: comparing the reports of {record.kept.stand_in}"
         write(sys.stderr, paint(plain(f"> {title}"), 1, has_colour(sys.stderr)) + "\n")
 
     def output(self, piece: bytes) -> None:
@@ -70,11 +73,12 @@ def run_table(runs: Sequence[RunRecord], colour: bool) -> Iterator[str]:
         failures = [test for report in record.reports for test in report.failures]
         failures += record.comparison.tests
         yield from (plain(f"        {test.name}: {test.message}") for test in failures[:_FAILURES_SHOWN])
+        yield from (plain(f"        {lost_test(t)}") for t in record.kept_comparison.tests[:_FAILURES_SHOWN])
 
 
 def run_name(record: RunRecord) -> str:
     name = record.item or _command(record)
-    labels = [record.part, "partial" if record.partial else None, "red run" if record.red else None]
+    labels = [record.part, "partial" if record.partial else None, record.role]
     return f"{name} ({', '.join(filter(None, labels))})" if any(labels) else name
 
 

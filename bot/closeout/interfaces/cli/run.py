@@ -13,6 +13,7 @@ from closeout.adapters.git.repository import Repository
 from closeout.adapters.os_text import exact
 from closeout.adapters.process.environment import command_environment
 from closeout.adapters.process.supervise import cancelled_by_signals
+from closeout.core.kinds.registry import tasks_by_item
 from closeout.core.model.errors import Unavailable, WrongUsage
 from closeout.core.model.ledger import Ledger
 from closeout.core.model.wording import code
@@ -112,7 +113,7 @@ def run(
         sink, branch = open_sink(repository, ledger)
 
     plan = sink.plan()
-    if policy is not None and (changed or _has_red_green(plan)):
+    if policy is not None and (changed or _needs_merge_base(plan)):
         facts = open_branch(repository, ledger.base, "none").gate.source.gather(Ledger())
         plan = replace(plan, merge_base=facts.merge_base)
     if is_partial:
@@ -136,8 +137,9 @@ def run(
     return _reply(recorded, _note(plan, recorded, draft=policy is not None, submitted=not no_submit))
 
 
-def _has_red_green(plan: Plan) -> bool:
-    return plan.pinned.policy is not None and any(item.red_green for item in plan.pinned.policy.commands)
+def _needs_merge_base(plan: Plan) -> bool:
+    items = tasks_by_item(plan.pinned.policy) if plan.pinned.policy else {}
+    return any(task.red_tests or task.keeps for own in items.values() for task in own)
 
 
 def _narrowing(
@@ -185,7 +187,7 @@ def _reply(recorded: Recorded, note: str | None) -> Reply:
     runs = [
         {"id": r.id, "item": r.item, "state": r.state, "part": r.part, "summary": r.summary}
         | ({"partial": r.partial} if r.partial else {})
-        | ({"mergeBase": r.red.merge_base} if r.red else {})
+        | ({"mergeBase": r.merge_base, "role": r.role} if r.role else {})
         for r in recorded.runs
     ]
     document: dict[str, object] = {"runs": runs, "errors": recorded.refusals}

@@ -9,6 +9,7 @@ import click
 import msgspec
 
 from closeout.adapters.storage.blobs import Blobs
+from closeout.core.kinds.kept_tests.wording import lost_test
 from closeout.core.model.errors import Refused, WrongUsage
 from closeout.core.model.runs import Run, runs_in
 from closeout.core.model.wording import code, listing, short
@@ -68,7 +69,8 @@ def _row(run: Run) -> dict[str, object]:
         "startedAt": record.started_at,
         "submitted": run.submitted,
         "partial": record.partial,
-        "mergeBase": record.red and record.red.merge_base,
+        "mergeBase": record.merge_base,
+        "role": record.role,
     }
 
 
@@ -96,6 +98,7 @@ def _facts(run: Run) -> Iterator[str]:
         "laid over": record.red.files if record.red else (),
         "report": [f"{r.path}: {r.counts}" for r in record.reports],
         "failed": [f"{test.name}: {test.message}" for test in failures],
+        "lost": list(map(lost_test, record.kept_comparison.tests)),
         "capture": [file.name for file in outcome.captures] if outcome else (),
     }
     yield from (f"{name:10} {value}" for name, values in rows.items() for value in values)

@@ -13,6 +13,7 @@ from pydantic import Field
 
 from closeout.adapters.os_text import exact, native
 from closeout.core.model.errors import Refused, WrongUsage
+from closeout.core.model.records import standing
 from closeout.core.model.verdict import Verdict
 from closeout.core.model.wording import code
 from closeout.formats.media import Attachment
@@ -131,7 +132,7 @@ class Tools:
 
 def _of_job(job: BackgroundCommand) -> ToolResult:
     recorded = job.recorded  # Read first: once it is set, the rest no longer changes.
-    runs = job.runs
+    runs = standing(job.runs)
     telling = min(runs, key=lambda run: (run.state == "passed", run.id != job.id))
     state: str = telling.state
     summary = telling.summary if telling.id == job.id else f"{code(telling.item or '')}: {telling.summary}"

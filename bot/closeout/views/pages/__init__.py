@@ -10,6 +10,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from closeout.core.kinds.kept_tests.wording import HOW
 from closeout.core.model.values import Value
 from closeout.core.model.wording import count, short
 from closeout.views import escaping
@@ -71,6 +72,7 @@ def _environment() -> Environment:
         short=short,
         counted=count,
         command=shlex.join,
+        how_lost=HOW.get,
     )
     environment.tests["web"] = escaping.is_web_address
     environment.globals.update(stylesheet=Markup(_stylesheet()), live_script=Markup(_asset("live.js")))

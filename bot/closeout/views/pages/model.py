@@ -82,6 +82,7 @@ class ProofPage(Value, frozen=True, kw_only=True):
     runs: tuple[ShownRun, ...]
     scenarios: tuple[ShownScenario, ...]
     red_green: tuple[RedGreenPair, ...]
+    kept_runs: tuple[Run, ...]
     reviews: tuple[ReviewerRan, ...]
     github_reviews: tuple[GitHubReview, ...]
     gallery: tuple[Exhibit, ...]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from closeout.adapters.github.recording import JobSource
 from closeout.adapters.ports import Commits
 from closeout.core.kinds.command.results import skipped_setup
+from closeout.core.kinds.registry import kind_of
 from closeout.core.model import changes
 from closeout.core.model.case import Case, Policies
 from closeout.core.model.errors import Unreadable
@@ -32,8 +33,8 @@ def plan_from_github(source: JobSource, commits: Commits) -> Plan:
     case = observe(Case(Policies(live, held, taken_in.digest), ledger, facts, now()))
     skipped = [
         ItemResult(id=item.id, state="skipped", message=reason)
-        for item in case.commands
-        if (reason := changes.why_skipped(case, item))
+        for item in case.policy.items
+        if kind_of(item).tasks and (reason := changes.why_skipped(case, item))
     ]
     skipped += skipped_setup(case)
     return Plan(

@@ -12,6 +12,7 @@ from closeout.adapters.git.job_checkout import JobCheckout
 from closeout.adapters.github.recording import JobSource
 from closeout.core.model.errors import CloseoutError, Refused, WrongUsage
 from closeout.core.model.records import RunRecord
+from closeout.core.model.verdict import ItemResult
 from closeout.core.model.wording import code, short
 from closeout.workflows.action.plan import plan_from_github
 from closeout.workflows.action.sink import BundleSink
@@ -62,7 +63,7 @@ class JobReport:
     def result(self) -> Literal["passed", "failed", "refused", "cancelled", "skipped"]:
         if self.cancelled:
             return "cancelled"
-        if any(record.state != "passed" for record in self.runs):
+        if any(record.state != "passed" and not record.awaits_the_gate for record in self.runs):
             return "failed"
         return "refused" if self.refusals else "passed" if self.runs else "skipped"
 
@@ -90,7 +91,7 @@ def record(job: RecordingJob, env: RunEnvironment, wanted: Wanted) -> JobReport:
     if not selection.tasks and not selection.refusals:
         why = "no command applies to this change" if plan.pinned.path else "there is no policy"
         remarks.append(f"Nothing to run: {why}.")
-    if plan.merge_base and any(task.red_tests for task in selection.tasks):
+    if plan.merge_base and any(task.red_tests or task.keeps for task in selection.tasks):
         job.checkout.fetch(plan.merge_base)
     recorded = commands.run(env, DryRunSink(draft, head, job.checkout) if trial else sink, plan, selection)
     if sink.outage:
@@ -114,8 +115,15 @@ def _ask_server(job: RecordingJob) -> tuple[RunSink | None, Plan | None]:
     if plan.head != job.source.head:
         raise Refused(f"it has {short(plan.head)} as the head")
     # Forget passes: a job runs its items even if another job or attempt has already proven them.
-    results = [result for result in plan.results if result.state in ("skipped", "exhausted")]
+    results = list(map(_without_passes, plan.results))
     return sink, replace(plan, results=results, pull=number)
+
+
+def _without_passes(result: ItemResult) -> ItemResult:
+    if result.state in ("skipped", "exhausted"):
+        return result
+    baselines = tuple(run for run in result.reusable if run.role == "baseline")
+    return ItemResult(id=result.id, state="missing", message="", reusable=baselines)
 
 
 def _select(plan: Plan, wanted: Wanted) -> Selection:

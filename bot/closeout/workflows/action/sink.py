@@ -58,7 +58,7 @@ class BundleSink:
         if received := self._tell(lambda server: server.finish(record, blobs)):
             self._unreported.remove(record.id)
             return received
-        return replace(record, outcome=ingest.examine(record, blobs, self.commits))
+        return replace(record, outcome=ingest.examine(record, blobs, self.commits, self.records))
 
     def submit(
         self, ids: Sequence[str], commit: str | None, revision: str | None, streams: Mapping[str, str]

@@ -1,6 +1,6 @@
 """Turning a workflow run's bundles into ledger entries. The recorder and the times come from GitHub."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -103,7 +103,9 @@ class BundleReader:
     def _unpack(self, artifact: Artifact) -> list[_Arrival]:
         with artifacts.opened(self.remote, artifact) as archive:
             manifest = bundle.decode(archive.read(bundle.MANIFEST, bundle.MAX_MANIFEST_BYTES))
-            records = [self._examined(r, archive) for r in manifest.runs if r.pull == self._pull]
+            own = {record.id: record for record in manifest.runs if record.pull == self._pull}
+            earlier = own | {run.id: run.record for run in self.case.all_runs if run.record.outcome}
+            records = [self._examined(record, archive, earlier) for record in own.values()]
         attempt = self._attempt(artifact, manifest.attempt)
         earliest = self.run.started_at if attempt == self.run.attempt else self.run.created_at
 
@@ -121,7 +123,7 @@ class BundleReader:
             return self.run.attempt
         return max(1, min(claimed, self.run.attempt - 1))
 
-    def _examined(self, record: RunRecord, archive: Archive) -> RunRecord:
+    def _examined(self, record: RunRecord, archive: Archive, earlier: Mapping[str, RunRecord]) -> RunRecord:
         if record.commit != self.run.head_sha:
             raise Refused(f"it is for {short(record.commit)}, but the run was for {short(self.run.head_sha)}")
         if stored := next((run for run in self.case.all_runs if run.id == record.id), None):
@@ -138,7 +140,7 @@ class BundleReader:
             with archive.open(bundle.file_name(name), limit) as content:
                 self.gate.blobs.put(content, expected=name)
         commits = RemoteCommits(self.remote, self.reserve)
-        return replace(record, outcome=ingest.examine(record, self.gate.blobs, commits))
+        return replace(record, outcome=ingest.examine(record, self.gate.blobs, commits, earlier))
 
     def _faults(self, problem: str, at: datetime) -> Iterator[_Arrival]:
         """A fault for every command item, since the affected one is unknown. An attempt stores only one."""

@@ -13,7 +13,7 @@ from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.errors import Refused, Unreadable
 from closeout.core.model.ledger import Feedback, Finding, Ledger, Proof, Reviewed, ReviewerRan, RunFinished
 from closeout.core.model.media import medium_of
-from closeout.core.model.records import ProofFile, Report
+from closeout.core.model.records import ProofFile, Report, standing
 from closeout.core.model.runs import Run, runs_in, with_feedback
 from closeout.core.model.scenarios import ID_TAG, RANK, Feature, Pickle, ScenarioState
 from closeout.core.model.verdict import Verdict
@@ -66,6 +66,7 @@ def gather(
         runs=shown_runs,
         scenarios=scenarios,
         red_green=tuple(_red_green(current))[:MOST_RUNS],
+        kept_runs=tuple(_kept_runs(current))[:MOST_RUNS],
         reviews=tuple(reviews[:MOST_REVIEWS]),
         github_reviews=tuple(github_reviews[:MOST_REVIEWS]),
         gallery=gallery,
@@ -190,6 +191,11 @@ def _red_green(current: Sequence[Run]) -> Iterator[RedGreenPair]:
     for run in current:
         if run.record.red and (green := by_id.get(run.record.red.green)):
             yield RedGreenPair(run, green)
+
+
+def _kept_runs(current: Sequence[Run]) -> Iterator[Run]:
+    last = {record.id for record in standing([run.record for run in current])}
+    return (run for run in current if run.record.kept and run.id in last)
 
 
 def _scenarios(

@@ -12,9 +12,9 @@ from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.errors import Refused, Unreadable
 from closeout.core.model.records import Comparison, FailedTest, Outcome, Report, RunRecord
 from closeout.core.model.scenarios import FileIndex
+from closeout.core.model.test_results import TestResult
 from closeout.core.model.wording import code, listing
 from closeout.formats.reports import summary
-from closeout.formats.reports.results import TestResult
 
 LISTED = 10
 _REPEAT = re.compile(r" #\d+$")

@@ -10,12 +10,14 @@ from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.errors import Refused
 from closeout.core.model.ledger import RunFinished
 from closeout.core.model.records import Outcome, ProofFile, Recorder, RunRecord
+from closeout.core.model.runs import runs_in
 from closeout.core.runs import admission
 from closeout.formats import media
 from closeout.formats.reports.summary import summarise
 from closeout.workflows.gate.evaluate import Gate, now, retrying, update_ledger
 from closeout.workflows.proof.comparison import compared, located_failures
 from closeout.workflows.proof.feature_files import located_features
+from closeout.workflows.proof.kept import kept_compared
 
 
 def admit(gate: Gate, run: RunRecord, recorder: Recorder) -> None:
@@ -27,9 +29,11 @@ def finish(gate: Gate, run: RunRecord, recorder: Recorder) -> RunRecord:
 
     It asks nothing of the pull request's state, so a failure counts even after a push.
     """
-    admission.check_owner(gate.store.read(), run, recorder)
+    ledger = gate.store.read()
+    admission.check_owner(ledger, run, recorder)
     received = now()
-    entry = admission.finished(run.id, examine(run, gate.blobs, gate.commits), received)
+    others = {other.id: other.record for other in runs_in(ledger, (), received)} if run.kept else {}
+    entry = admission.finished(run.id, examine(run, gate.blobs, gate.commits, others), received)
 
     def once() -> Outcome:
         ledger = gate.store.read(run.commit)
@@ -52,20 +56,28 @@ def submit(
     update_ledger(gate, lambda case: [admission.submit(case, ids, commit, revision, streams)])
 
 
-def examine(run: RunRecord, blobs: Blobs, commits: Commits) -> Outcome:
-    """The run's outcome, with its files judged by their bytes, and reports checked against the commit."""
+def examine(
+    run: RunRecord, blobs: Blobs, commits: Commits, earlier: Mapping[str, RunRecord] | None = None
+) -> Outcome:
+    """The run's outcome, with its files judged by their bytes, and reports checked against the commit.
+
+    `earlier` has, by id, the runs that a kept run is compared with.
+    """
     if run.outcome is None:
         raise Refused(f"the record of {run.id} has no outcome")
     reports = []
     for report in run.outcome.reports:
         with blobs.open(report.digest) as content:
             summary = summarise(report, content, exited_0=run.outcome.exit_code == 0)
-            if report.format == "junit":
+            if run.baseline or run.kept:
+                reports.append(summary)
+            elif report.format == "junit":
                 reports.append(located_failures(summary, run, commits))
             else:
                 reports.append(located_features(summary, content, run, commits))
     captures = tuple(identified(file, blobs) for file in run.outcome.captures)
-    return compared(run, replace(run.outcome, reports=tuple(reports), captures=captures), blobs, commits)
+    outcome = compared(run, replace(run.outcome, reports=tuple(reports), captures=captures), blobs, commits)
+    return kept_compared(run, outcome, blobs, commits, earlier or {})
 
 
 def identified(file: ProofFile, blobs: Blobs) -> ProofFile:

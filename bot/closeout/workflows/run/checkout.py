@@ -7,8 +7,9 @@ from pathlib import Path
 from threading import Event
 
 from closeout.adapters.containers import Engine, RunnerFault, remove_leftovers
-from closeout.adapters.git import head_paths
+from closeout.adapters.git.linked_code import Checkouts
 from closeout.adapters.git.local_state import Running
+from closeout.adapters.git.own_code import OwnCode
 from closeout.adapters.git.repository import Repository
 from closeout.adapters.git.scratch_checkout import scratch_checkout
 from closeout.adapters.git.tree import Tree
@@ -17,7 +18,7 @@ from closeout.adapters.os_text import native
 from closeout.adapters.process.environment import Environment
 from closeout.adapters.process.report_files import ReportFiles
 from closeout.adapters.process.services import why_down
-from closeout.adapters.process.supervise import execute
+from closeout.adapters.process.supervise import Exit, execute
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.errors import Refused, Unreadable
 from closeout.core.model.records import WorkTreeState
@@ -25,6 +26,8 @@ from closeout.core.model.tasks import Task
 from closeout.core.model.wording import code, short
 from closeout.workflows.run.cleanliness import Dirt, dirt, excused_patterns
 from closeout.workflows.run.containers import Containers
+from closeout.workflows.run.elsewhere import Elsewhere
+from closeout.workflows.run.kept import KeptRuns
 from closeout.workflows.run.red import record_red
 from closeout.workflows.run.session import Output, Perform, Progress, Ran, RunSession, TurnedDown
 from closeout.workflows.run.sources import GitFiles
@@ -60,10 +63,19 @@ class CheckoutRunner:
         if task.container:
             self._containers(task).record(self._setup, task)
             return
-        self._set_up()
-        if task.kind != "setup":
-            green = self._session.record(task, self._in_work_tree(task))
-            record_red(self._session, self._source, self._on_merge_base, self._setup, task, green)
+        elsewhere = Elsewhere(self._session, self._source, self._in_scratch_checkout, self._setup)
+        kept = KeptRuns(elsewhere, task)
+        if task.keeps:
+            self._require_clean(task)
+            kept.before_head()
+        if kept.proven:
+            kept.compare_with(kept.proven)
+        elif not self._env.cancelled.is_set():
+            self._set_up()
+            if task.kind != "setup":
+                green = self._session.record(task, self._in_work_tree(task))
+                record_red(elsewhere, task, green)
+                kept.after_head(green)
         if self._install_moved and not self._env.cancelled.is_set():
             self._set_up()
 
@@ -86,22 +98,26 @@ class CheckoutRunner:
         return perform
 
     @contextmanager
-    def _on_merge_base(self, tree: Tree, commit: str) -> Iterator[Perform]:
-        tracked = {*tree, *self._source.tree(self._session.plan.head)}
-        variables = self._env.process.variables
-        words = [word for run in self._session.runs for word in run.argv]
-        # Setup on the merge base may overwrite a shared environment, so the head must be set up again.
+    def _in_scratch_checkout(self, tree: Tree, commit: str) -> Iterator[Perform]:
+        head, variables = self._session.plan.head, self._env.process.variables
+        # Setup there may overwrite a shared environment, so the head must be set up again.
         self._is_set_up = False
-        with scratch_checkout(self._env.repository, commit, tree) as folder:
+        with scratch_checkout(self._env.repository, commit, tree) as scratch:
+            checkouts = Checkouts(self._root, scratch.folder, {*tree, *self._source.tree(head)})
+            own_code = OwnCode(checkouts, variables, [word for step in self._setup for word in step.argv])
 
             def perform(task: Task, output: Output) -> Ran:
-                installs = head_paths.editable_installs(self._root, variables, words)
-                moved = head_paths.redirected(variables, installs, self._root, folder, tracked)
-                return self._execute(folder, tree, moved, task, output)
+                if task.kind != "setup":
+                    own_code.link(task.argv, lend=not self._setup)
+                if task.keeps and (cause := own_code.why_not(task.argv)):
+                    return Ran(Exit("exited", problem=f"it may not load its own code: {cause}"))
+                ran = self._execute(scratch.folder, tree, own_code.variables(task.argv), task, output)
+                if task.keeps and commit == head:
+                    return replace(ran, checkout=WorkTreeState(head, Dirt(scratch.changed(), ()).paths))
+                return ran
 
             yield perform
-            installs = head_paths.editable_installs(self._root, variables, words)
-            self._install_moved = any(path.is_relative_to(folder) for path in installs)
+            self._install_moved |= own_code.has_taken_an_install()
 
     def _execute(
         self,

@@ -17,6 +17,8 @@ from closeout.core.model.tasks import Task
 from closeout.core.model.wording import code
 from closeout.formats.text import decode
 from closeout.workflows.run.cleanliness import Dirt, excused_patterns
+from closeout.workflows.run.elsewhere import Elsewhere
+from closeout.workflows.run.kept import KeptRuns
 from closeout.workflows.run.red import record_red
 from closeout.workflows.run.session import Output, Perform, Ran, Recorded, RunSession, TurnedDown, fault
 from closeout.workflows.run.sources import CommitFiles
@@ -40,10 +42,15 @@ class Containers:
     pin: str | None  # The commit whose Dockerfile is built.
 
     def record(self, setup: Sequence[Task], task: Task) -> None:
-        """Records the setup steps and the task in one sandbox, then the task's red run in another."""
+        """Records the setup steps and the task in one sandbox, then each run on other files in another."""
         if task.container is None:
             raise TurnedDown(f"{code(task.item or task.argv[0])} has no `container`, so it cannot run here")
         place = partial(self._place, task.container)
+        elsewhere = Elsewhere(self.session, self.source, place, setup)
+        kept = KeptRuns(elsewhere, task)
+        if kept.proven:
+            kept.compare_with(kept.proven)
+            return
         with ExitStack() as stack:
             try:
                 perform = stack.enter_context(place(self.source.tree(self.head), self.head))
@@ -53,7 +60,8 @@ class Containers:
                 return
             self.session.set_up(setup, perform)
             green = self.session.record(task, perform)
-        record_red(self.session, self.source, place, setup, task, green)
+        record_red(elsewhere, task, green)
+        kept.after_head(green)
 
     @contextmanager
     def _place(self, container: Container, tree: Tree, commit: str) -> Iterator[Perform]:

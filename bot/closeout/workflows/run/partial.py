@@ -38,7 +38,9 @@ def select_partly(
     for task in (task for task in whole.items if task.item in commands):
         try:
             argv, label = narrow(commands[task.item or ""])
-            tasks.append(replace(task, argv=argv, partial=label, captures=(), red_tests=()))
+            tasks.append(
+                replace(task, argv=argv, partial=label, captures=(), red_tests=(), keeps=(), reusable=())
+            )
         except Refused as refusal:
             reasons += refusal.reasons
     if not tasks or (names and reasons):

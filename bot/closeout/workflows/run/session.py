@@ -17,7 +17,16 @@ from closeout.adapters.process.report_files import ReportFiles
 from closeout.adapters.process.supervise import Exit
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.errors import CloseoutError, Refused
-from closeout.core.model.records import Outcome, ProofFile, Red, Report, RunRecord, WorkTreeState
+from closeout.core.model.records import (
+    Kept,
+    Outcome,
+    ProofFile,
+    Red,
+    Report,
+    RunRecord,
+    WorkTreeState,
+    standing,
+)
 from closeout.core.model.tasks import Task
 from closeout.workflows.gate.evaluate import now
 from closeout.workflows.run.sinks import Plan, RunSink
@@ -92,10 +101,10 @@ class RunSession:
             except CloseoutError as error:
                 self.refusals.extend(error.reasons if isinstance(error, Refused) else [str(error)])
                 break
-            if self.refusals or any(run.state != "passed" for run in self.runs):
+            if self.refusals or any(run.state != "passed" for run in standing(self.runs)):
                 failed_profile = task.profile
         refusals = dict.fromkeys([*selection.refusals, *self.refusals])
-        return Recorded(self.runs, list(refusals), self.cancelled.is_set())
+        return Recorded(standing(self.runs), list(refusals), self.cancelled.is_set())
 
     def set_up(self, steps: Sequence[Task], perform: Perform) -> None:
         """Records the setup steps. If one fails, raises Refused with no reason, since its record has that."""
@@ -107,7 +116,14 @@ class RunSession:
             if not passed or self.cancelled.is_set():
                 raise Refused
 
-    def record(self, task: Task, perform: Perform, red: Red | None = None) -> RunRecord:
+    def record(
+        self,
+        task: Task,
+        perform: Perform,
+        red: Red | None = None,
+        baseline: str | None = None,
+        kept: Kept | None = None,
+    ) -> RunRecord:
         masker, plan = Masker(self.secrets), self.plan
         record = RunRecord(
             id=task.id or new_id(),
@@ -124,6 +140,8 @@ class RunSession:
             checkout=WorkTreeState(plan.head),
             partial=task.partial and masker.text(task.partial),
             red=red,
+            baseline=baseline,
+            kept=kept,
         )
         with self.running.holding(record.id) if self.running else nullcontext():
             try:

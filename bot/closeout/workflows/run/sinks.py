@@ -1,7 +1,7 @@
 """Where a recorder learns what to run, and hands in what happened."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
 from msgspec.structs import replace
@@ -134,6 +134,7 @@ class DryRunSink:
     draft: LoadedPolicy
     head: str
     commits: Commits
+    _finished: dict[str, RunRecord] = field(default_factory=dict)
 
     def plan(self) -> Plan:
         return Plan(self.draft, self.head, NO_ISSUE)
@@ -142,7 +143,8 @@ class DryRunSink:
         """There is no attempt to reserve."""
 
     def finish(self, record: RunRecord, blobs: Blobs) -> RunRecord:
-        return replace(record, outcome=ingest.examine(record, blobs, self.commits))
+        self._finished[record.id] = record
+        return replace(record, outcome=ingest.examine(record, blobs, self.commits, self._finished))
 
     def submit(
         self, ids: Sequence[str], commit: str | None, revision: str | None, streams: Mapping[str, str]

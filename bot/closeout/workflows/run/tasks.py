@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from closeout.core.kinds.registry import TasksByItem, kind_of, tasks_by_item
 from closeout.core.model.errors import Refused, WrongUsage
@@ -50,6 +50,7 @@ def select(
         items = _with_part(items, part, commands, named=bool(names))
     if profile is not None:
         items = _of_profile(items, profile, named=bool(names))
+    items = _with_keeps(plan, items, commands, names)
 
     refusals = {id: reason for id, own in items.items() if (reason := _refusal(plan, id, own[0].part))}
     tasks = [task for id, own in items.items() if id not in refusals for task in own]
@@ -85,6 +86,25 @@ def _check_names(plan: Plan, names: Sequence[str], valid: list[str]) -> None:
         why = "the policy has no commands" if plan.pinned.path else "the base branch has no policy"
         hint = code(f"closeout run -- {shlex.join(names)}")
         raise WrongUsage(f"{code(name)} cannot be run: {why}. To record an ordinary command: {hint}")
+
+
+def _with_keeps(plan: Plan, items: TasksByItem, commands: TasksByItem, names: Sequence[str]) -> TasksByItem:
+    """Folds each `keptTests` item that applies into its command, around whose run its own are made."""
+    results = {result.id: result for result in plan.results}
+    skipped = {id for id, result in results.items() if result.state == "skipped" and id not in names}
+    folded = {own[0].item or id: own for id, own in items.items()}
+
+    def with_keeps(id: str, task: Task) -> Task:
+        keeps = [keep for own in commands.values() if own[0].item == id for keep in own[0].keeps]
+        keeps = [keep for keep in keeps if keep.item not in skipped]
+        known = dict.fromkeys(
+            run for keep in keeps if keep.item in results for run in results[keep.item].reusable
+        )
+        # A command that is wanted itself runs on the head again, whatever it has proven.
+        reusable = [run for run in known if run.part == task.part and (run.role != "head" or id not in items)]
+        return replace(task, keeps=keeps, reusable=reusable)
+
+    return {id: [with_keeps(id, task) for task in own] for id, own in folded.items()}
 
 
 def _with_part(items: TasksByItem, part: str, commands: TasksByItem, named: bool) -> TasksByItem:

@@ -10,7 +10,7 @@ from closeout.core.model.records import ReportFormat
 from closeout.core.model.tasks import Task
 
 
-def _tasks(item: CommandItem, policy: Policy) -> Iterator[Task]:
+def tasks(item: CommandItem, policy: Policy) -> Iterator[Task]:
     parts: Sequence[str | None] = item.parts or [None]
     reports: dict[str, ReportFormat] = dict.fromkeys(item.reports.cucumber, "cucumber")
     reports.update(dict.fromkeys(item.reports.junit, "junit"))
@@ -43,7 +43,7 @@ KIND = Kind(
     judge,
     pinned_file=_dockerfile,
     awaits_runs=True,
-    tasks=_tasks,
+    tasks=tasks,
     has_attempts=True,
     before_reviews=True,
 )

@@ -2,9 +2,10 @@
 
 import re
 
+from closeout.core.model.test_results import ResultState, TestResult
 from closeout.core.model.wording import one_line
 from closeout.formats.reports.junit.elements import Element
-from closeout.formats.reports.results import ResultState, TestResult, failure_state
+from closeout.formats.reports.results import failure_state
 
 _NAME_LIMIT = 500
 _SOURCE_FILE = re.compile(r"[^:]*\.([cm]?[jt]sx?|py)|\w:.*\.([cm]?[jt]sx?|py)")

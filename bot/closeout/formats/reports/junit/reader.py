@@ -8,9 +8,9 @@ from typing import BinaryIO
 
 from msgspec.structs import replace
 
+from closeout.core.model.test_results import TestResult
 from closeout.formats.reports.junit.cases import case_result, suite_result
 from closeout.formats.reports.junit.elements import FAILURE_TAGS, Element, read_elements
-from closeout.formats.reports.results import TestResult
 
 # A retry or a suite's total can change an earlier result, so this many results are held back. The limit
 # keeps memory flat. Beyond it, a failed try stays a failure.

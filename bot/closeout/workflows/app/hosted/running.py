@@ -181,9 +181,8 @@ class _Log:
     output_to: Callable[[bytes], None]
 
     def started(self, record: RunRecord) -> None:
-        self.output(
-            f"closeout: {'the red run of ' if record.red else ''}{record.item}, {record.id}\n".encode()
-        )
+        role = f"the {record.role} of " if record.role else ""
+        self.output(f"closeout: {role}{record.item}, {record.id}\n".encode())
 
     def output(self, piece: bytes) -> None:
         self.output_to(piece)

@@ -1,0 +1,115 @@
+"""Links into the work tree, as `npm link` and workspaces make, led to a separate checkout's own code."""
+
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from closeout.adapters.os_text import exact, native
+
+
+@dataclass(frozen=True)
+class Checkouts:
+    """The user's work tree, and a separate checkout whose parent folder is ours too."""
+
+    root: Path
+    other: Path
+    tracked: Collection[str]  # The files of either.
+
+    @cached_property
+    def _places(self) -> set[str]:
+        folders = (path[: slash.start()] for path in self.tracked for slash in re.finditer("/", path))
+        return {".", *self.tracked, *folders}
+
+    def twin(self, path: Path) -> Path | None:
+        """The same place in the separate checkout, if the path leads to tracked files of the work tree."""
+        real = Path(os.path.realpath(path))
+        if real.is_relative_to(self.root) and exact(bytes(real.relative_to(self.root))) in self._places:
+            return self.other / real.relative_to(self.root)
+        return None
+
+
+def lend_packages(checkouts: Checkouts) -> None:
+    """Gives the separate checkout the work tree's `node_modules`, for a policy that installs none."""
+    for manifest in (Path(native(path)) for path in checkouts.tracked if path.endswith("package.json")):
+        packages = manifest.parent / "node_modules"
+        theirs, ours = checkouts.root / packages, checkouts.other / packages
+        is_inside = Path(os.path.realpath(ours.parent)) == ours.parent
+        if theirs.is_dir() and is_inside and ours.parent.is_dir() and not os.path.lexists(ours):
+            _mirror(checkouts, theirs, ours)
+
+
+def relink(checkouts: Checkouts) -> None:
+    """Makes each link that setup left lead to the separate checkout, not to the work tree."""
+    for link in list(_links(checkouts.other)):
+        target = Path(os.path.realpath(link))
+        if twin := checkouts.twin(target):
+            link.unlink()
+            link.symlink_to(twin)
+        elif not target.is_relative_to(checkouts.other) and _linked(checkouts, target):
+            link.unlink()
+            _mirror(checkouts, target, link)
+
+
+def shadowed(checkouts: Checkouts, variables: Mapping[str, str]) -> dict[str, str]:
+    """The variables, once a twin comes before each linked package on NODE_PATH and program on PATH."""
+    programs = checkouts.other.parent / ".bin"
+    for name, shadows in (("NODE_PATH", checkouts.other.parent / "node_modules"), ("PATH", programs)):
+        for folder in _folders(variables.get(name, "")):
+            for entry, twin in _linked(checkouts, folder).items():
+                (shadows / entry).parent.mkdir(parents=True, exist_ok=True)
+                with suppress(FileExistsError):
+                    (shadows / entry).symlink_to(twin)
+    first = {"PATH": exact(bytes(programs)) + os.pathsep + variables["PATH"]} if programs.exists() else {}
+    return {**variables, **first}
+
+
+def global_links(variables: Mapping[str, str]) -> Iterator[Path]:
+    """Where the packages that `npm link` has registered lead."""
+    prefixes = [folder.parent for folder in _folders(variables.get("PATH", ""))]
+    for name in ("NPM_CONFIG_PREFIX", "npm_config_prefix"):
+        prefixes += _folders(variables.get(name, ""))
+    for prefix in dict.fromkeys(prefixes):
+        packages = prefix / "lib/node_modules"
+        yield from (Path(os.path.realpath(packages / entry)) for entry in _entries(packages))
+
+
+def _folders(paths: str) -> list[Path]:
+    return [Path(native(entry)) for entry in dict.fromkeys(paths.split(os.pathsep)) if entry.startswith("/")]
+
+
+def _links(folder: Path) -> Iterator[Path]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_symlink():
+                yield Path(entry.path)
+            elif entry.is_dir() and entry.name != ".git":
+                yield from _links(Path(entry.path))
+
+
+def _entries(folder: Path) -> Iterator[Path]:
+    """A folder's packages and programs, by their path from it. Caches are left out."""
+    with suppress(OSError):
+        for entry in folder.iterdir():
+            if entry.name.startswith("@") or entry.name == ".bin":
+                yield from (entry.name / inner for inner in _entries(entry))
+            elif not entry.name.startswith("."):
+                yield Path(entry.name)
+
+
+def _linked(checkouts: Checkouts, folder: Path) -> dict[Path, Path]:
+    with suppress(OSError):
+        links = (entry for entry in _entries(folder) if (folder / entry).is_symlink())
+        return {entry: twin for entry in links if (twin := checkouts.twin(folder / entry))}
+    return {}
+
+
+def _mirror(checkouts: Checkouts, theirs: Path, ours: Path) -> None:
+    """A folder of links, so that a tool's caches are written here and not in the work tree."""
+    twins = _linked(checkouts, theirs)
+    for entry in _entries(theirs):
+        (ours / entry).parent.mkdir(parents=True, exist_ok=True)
+        (ours / entry).symlink_to(twins.get(entry, theirs / entry))

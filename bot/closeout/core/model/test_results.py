@@ -1,0 +1,22 @@
+"""One test's result, whatever reported it."""
+
+from typing import Literal
+
+from closeout.core.model.values import Value
+
+ResultState = Literal["passed", "skipped", "assertion", "error"]
+
+
+class TestResult(Value, frozen=True):
+    __test__ = False  # pytest would collect it by its name.
+
+    name: str
+    state: ResultState
+    path: str | None = None  # As the report has it: absolute, or relative to where the runner was.
+    line: int | None = None
+    message: str = ""
+    flaky: bool = False  # It passed, but only on a retry.
+
+    @property
+    def failed(self) -> bool:
+        return self.state in ("assertion", "error")

@@ -1,0 +1,129 @@
+"""The runs for `keptTests`: baselines on the merge base, and the merge base's tests on the head's code."""
+
+from dataclasses import dataclass, field, replace
+
+from msgspec import structs
+
+from closeout.adapters.git.tree import Tree
+from closeout.adapters.os_text import readable
+from closeout.adapters.process.supervise import Exit
+from closeout.core.model.kept import MOST_BASELINES
+from closeout.core.model.records import Kept, RunRecord
+from closeout.core.model.tasks import Keep, Task
+from closeout.core.model.wording import listing
+from closeout.workflows.run.cleanliness import LISTED
+from closeout.workflows.run.elsewhere import Elsewhere, RunThere, laid_over, test_files
+from closeout.workflows.run.session import Ran
+
+# Without this, pytest runs no test at all once one file fails to load, and the others go unchecked.
+_KEEP_COLLECTING = 'export PYTEST_ADDOPTS="$PYTEST_ADDOPTS --continue-on-collection-errors"; exec "$@"'
+
+
+@dataclass
+class KeptRuns:
+    """The runs around one task. Each method does nothing if no `keptTests` item names the task's item."""
+
+    elsewhere: Elsewhere
+    task: Task
+    _baselines: list[str] = field(default_factory=list)
+    _base_fails: bool = False
+    _is_stuck: bool = False  # A baseline went wrong, so no other is tried.
+
+    def __post_init__(self) -> None:
+        known = [run for run in self.task.reusable if run.role == "baseline"]
+        self._baselines = [run.id for run in known]
+        self._base_fails = any(run.has_failures for run in known)
+
+    @property
+    def proven(self) -> str | None:
+        """The task's run on the head, if it has passed already and need not be made again."""
+        return next((run.id for run in self.task.reusable if run.role == "head"), None)
+
+    def before_head(self) -> None:
+        """Makes the first baseline. On a host it comes first, so that the head's code cannot spoil it."""
+        if not self._baselines and (merge_base := self._merge_base()):
+            base = self.elsewhere.source.tree(merge_base)
+            if any(test_files(base, keep.tests) for keep in self.task.keeps):
+                self._add_baseline(merge_base)
+
+    def after_head(self, head: RunRecord) -> None:
+        """A failed run needs fixing first, unless the merge base fails too."""
+        if head.state == "passed" or (head.state == "failed" and head.reports and self._base_fails):
+            self.compare_with(head.id)
+
+    def compare_with(self, head_run: str) -> None:
+        self.before_head()
+        for keep in self.task.keeps:
+            if (merge_base := self._merge_base()) and (self._baselines or not self._is_stuck):
+                self._keep(keep, merge_base, head_run)
+
+    def _merge_base(self) -> str | None:
+        session = self.elsewhere.session
+        if not self.task.keeps or session.cancelled.is_set() or session.plan.head == session.plan.merge_base:
+            return None
+        return self.elsewhere.merge_base(self.task)
+
+    def _keep(self, keep: Keep, merge_base: str, head_run: str) -> None:
+        source, commit = self.elsewhere.source, self.elsewhere.session.plan.head
+        base, head = source.tree(merge_base), source.tree(commit)
+        tests = test_files(base, keep.tests)
+        kept = Kept(
+            item=keep.item,
+            tests=tuple(keep.tests),
+            merge_base=merge_base,
+            head_run=head_run,
+            baselines=tuple(self._baselines),
+            stand_in=head_run if not tests or tests == test_files(head, keep.tests) else None,
+        )
+
+        def act(run_there: RunThere) -> Ran:
+            return _untouched(run_there(self._collecting, laid_over(head, base, keep.tests), commit), tests)
+
+        run = self.elsewhere.record(self.task, _nothing if kept.stand_in else act, kept=kept)
+        kept = structs.replace(kept, stand_in=kept.stand_in or run.id)
+        while len(self._baselines) < _baselines_wanted(run) and self._add_baseline(merge_base):
+            kept = structs.replace(kept, baselines=tuple(self._baselines))
+            run = self.elsewhere.record(self.task, _nothing, kept=kept)
+
+    def _add_baseline(self, merge_base: str) -> bool:
+        if self._is_stuck or self.elsewhere.session.cancelled.is_set():
+            return False
+
+        def act(run_there: RunThere) -> Ran:
+            ran = run_there(self._collecting, self.elsewhere.source.tree(merge_base), merge_base)
+            return replace(ran, checkout=None)
+
+        run = self.elsewhere.record(self.task, act, baseline=merge_base)
+        self._is_stuck = run.state != "passed"
+        if not self._is_stuck:
+            self._baselines.append(run.id)
+            self._base_fails |= any(report.failed for report in run.reports)
+        return not self._is_stuck
+
+    @property
+    def _collecting(self) -> Task:
+        task = self.task
+        may_lack_shell = task.container is not None and task.argv[0] != "sh"
+        return (
+            task if may_lack_shell else replace(task, argv=("sh", "-c", _KEEP_COLLECTING, "sh", *task.argv))
+        )
+
+
+def _baselines_wanted(run: RunRecord) -> int:
+    """One repeat shows which names are random. A flaky test gets two chances to fail."""
+    tests = run.kept_comparison.tests
+    return 0 if not tests else MOST_BASELINES if any(t.how in ("changed", "error") for t in tests) else 2
+
+
+def _nothing(_: RunThere) -> Ran:
+    return Ran(Exit("exited", 0))
+
+
+def _untouched(ran: Ran, tests: Tree) -> Ran:
+    """A script of the head's could update snapshots, or check out its own tests again, before they run."""
+    dirt, names = ran.checkout.dirt if ran.checkout else (), set(map(readable, tests))
+    if rewritten := [path for path in dirt if path in names] or (dirt if len(dirt) >= LISTED else ()):
+        problem = f"it changed {listing(rewritten)}, so the tests may not be as the merge base wrote them"
+        return Ran(ran.exit, reports=ran.reports, problems=[problem])
+    # An absent report is no problem here: its tests count as lost.
+    return Ran(ran.exit, reports=ran.reports)
