@@ -108,6 +108,7 @@ class CommandItem(Runnable, BaseItem):
     kind: Literal["command"] = "command"
     parts: v.Some[v.Text] = Field((), description="Matrix legs or shards, each of which must pass.")
     file_command: v.FileCommand | None = Field(None, description="The command for a partial run of {files}.")
+    case_command: v.CaseCommand | None = Field(None, description="The command for one {case} of {files}.")
     profile: Literal["unit", "integration", "e2e"] = Field("unit", description="The group it runs in.")
     requires: tuple[v.Url, ...] = Field((), description="URLs that must already answer.")
     reports: Reports = Field(Reports.model_construct(), description="Reports it writes.")

@@ -22,9 +22,10 @@ from closeout.interfaces.cli.console import BLOCKED, CANCELLED, FAILED, OK, Repl
 from closeout.interfaces.cli.options import LedgerChoice, either_ledger, here
 from closeout.interfaces.cli.progress import LiveProgress, run_table
 from closeout.interfaces.cli.remote import open_sink
+from closeout.views.escaping import plain
 from closeout.workflows.gate.branch import open_branch
 from closeout.workflows.gate.policies import draft_policy
-from closeout.workflows.run import commands, partial, tasks
+from closeout.workflows.run import commands, partial, plan_rows, tasks
 from closeout.workflows.run.session import Recorded
 from closeout.workflows.run.sinks import DryRunSink, Plan, RunSink
 
@@ -54,6 +55,10 @@ class _RunCommand(Command):
     "--files", metavar="PATH|GLOB...", type=FILE, multiple=True, help="a partial run of ITEM, of these files"
 )
 @click.option("--scenario", metavar="ID", multiple=True, help="a partial run, of the scenario tagged @bdd-ID")
+@click.option(
+    "--plan", "plan_file", metavar="FILE", type=FILE, help="a Markdown table with `ID` and `Verify`"
+)
+@click.option("--task", metavar="ID", help="run what this row of --plan names")
 @click.option("--cucumber", metavar="FILE", type=FILE, multiple=True, help="a report that COMMAND writes")
 @click.option("--policy", metavar="FILE", type=FILE, help="try a draft policy, and record nothing")
 @click.option("--no-submit", is_flag=True, help="record the runs, but do not submit them")
@@ -67,6 +72,8 @@ def run(
     changed: bool,
     files: Sequence[str],
     scenario: Sequence[str],
+    plan_file: str | None,
+    task: str | None,
     cucumber: Sequence[str],
     policy: str | None,
     no_submit: bool,
@@ -78,13 +85,16 @@ def run(
     `closeout run -- COMMAND...` records an ordinary command, which satisfies no item of the policy.
     """
     remote, is_partial = ledger.is_remote, bool(changed or files or scenario)
-    shaped = part or policy or profile or is_partial
+    shaped = part or policy or profile or is_partial or task
     mistakes = {
         "`--hosted` takes only items, `--pr`, `--server` and `--repo`": (
             hosted and (argv is not None or shaped or cucumber or no_submit)
         ),
         "a command after `--` cannot go with items, `--part`, `--policy` or a selection": (
             argv is not None and (items or shaped)
+        ),
+        "`--plan` and `--task` go together, and with no other selection": (
+            (plan_file is None) != (task is None) or (task and (profile or is_partial))
         ),
         "give only one of `--changed`, `--files` and `--scenario`": (
             sum(map(bool, (changed, files, scenario))) > 1
@@ -103,6 +113,10 @@ def run(
 
         return _reply(*run_hosted(items, ledger))
 
+    cell = None if plan_file is None else plan_rows.verify_cell(plan_file, task or "")
+    if cell and (manual := plan_rows.manual_text(cell)) is not None:
+        return Reply({"runs": [], "errors": [], "manual": manual}, f"To check by hand: {plain(manual)}")
+
     repository, branch = here(), None
     sink: RunSink
     if policy is not None:
@@ -116,7 +130,9 @@ def run(
     if policy is not None and (changed or _needs_merge_base(plan)):
         facts = open_branch(repository, ledger.base, "none").gate.source.gather(Ledger())
         plan = replace(plan, merge_base=facts.merge_base)
-    if is_partial:
+    if cell is not None:
+        selection = plan_rows.select_row(repository, plan, cell, items, part)
+    elif is_partial:
         narrow = _narrowing(repository, plan, files, scenario)
         selection = partial.select_partly(plan, narrow, items, part, profile)
     elif argv is None:

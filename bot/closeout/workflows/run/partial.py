@@ -20,6 +20,7 @@ from closeout.workflows.run.sinks import Plan
 from closeout.workflows.run.tasks import Selection, select
 
 _PLACEHOLDER = re.compile(r"""(["']?)\{files\}\1""")
+_CASE = re.compile(r"""(["']?)\{case\}\1""")
 _TAKES_TAGS = re.compile(r"[^;&|<>#\n]*\b(behave|cucumber(-js)?)(?![^ ])[^;&|<>#\n]*")
 
 # Gives an item's narrowed command and a label for it. Raises Refused if the item cannot be narrowed.
@@ -56,11 +57,11 @@ def to_changed(repository: Repository, merge_base: str) -> Narrow:
 
     def narrow(item: CommandItem) -> tuple[tuple[str, ...], str]:
         written = ("**/__pycache__/", *item.reports.junit, *item.reports.cucumber, *item.captures)
-        files = globs.matching(changed, item.paths) if item.paths else _inside(item, changed)
+        files = globs.matching(changed, item.paths) if item.paths else inside(item, changed)
         files = [path for path in files if not globs.matches(path, written)]
         if not files:
             raise Refused(f"the selection is empty: no changed file belongs to {code(item.id)}")
-        return _file_command(item, files), count(len(files), "changed file")
+        return file_command(item, files), count(len(files), "changed file")
 
     return narrow
 
@@ -74,7 +75,7 @@ def to_files(repository: Repository, wanted: Sequence[str]) -> Narrow:
             raise Refused(f"the selection is empty: no file matches {code(name, 300)}")
         found += matched
     files = list(dict.fromkeys(found))
-    return lambda item: (_file_command(item, files), count(len(files), "file"))
+    return lambda item: (file_command(item, files), count(len(files), "file"))
 
 
 def to_scenarios(repository: Repository, ids: Sequence[str]) -> Narrow:
@@ -96,23 +97,32 @@ def to_scenarios(repository: Repository, ids: Sequence[str]) -> Narrow:
         takes_tags = _TAKES_TAGS.fullmatch(script)
         if not (item.reports.cucumber or takes_tags):
             raise Refused(f"{code(item.id)} has no Cucumber report, so it runs no scenarios")
-        if not (own := _inside(item, places)):
+        if not (own := inside(item, places)):
             raise Refused(f"the selection is empty: {label} is outside the folder of {code(item.id)}")
         if takes_tags and not item.file_command:
             return ("sh", "-c", f'{script} "$@"', "sh", "--tags", " or ".join(tags)), label
-        return _file_command(item, own), label
+        return file_command(item, own), label
 
     return narrow
 
 
-def _inside(item: CommandItem, paths: Sequence[str]) -> list[str]:
+def inside(item: CommandItem, paths: Sequence[str]) -> list[str]:
     return [path for path in paths if item.cwd == "." or path.startswith(f"{item.cwd}/")]
 
 
-def _file_command(item: CommandItem, paths: Sequence[str]) -> tuple[str, ...]:
+def file_command(item: CommandItem, paths: Sequence[str], options: Sequence[str] = ()) -> tuple[str, ...]:
     """The item's `fileCommand`. Paths are passed as arguments, so none can become shell code or an option."""
     if item.file_command is None:
         raise Refused(f"{code(item.id)} has no `fileCommand` in the pinned policy, so it can only run whole")
-    relative = (posixpath.relpath(f"/{path}", f"/{item.cwd}") for path in paths)
-    names = [f"./{name}" if name.startswith(("-", "+", "@")) else name for name in relative]
-    return ("sh", "-c", _PLACEHOLDER.sub('"$@"', item.file_command), "sh", *names)
+    names = [_argument(item, path) for path in paths]
+    return ("sh", "-c", _PLACEHOLDER.sub('"$@"', item.file_command), "sh", *options, *names)
+
+
+def case_command(item: CommandItem, path: str, case: str) -> tuple[str, ...]:
+    script = _CASE.sub('"$2"', _PLACEHOLDER.sub('"$1"', item.case_command or ""))
+    return ("sh", "-c", script, "sh", _argument(item, path), case)
+
+
+def _argument(item: CommandItem, path: str) -> str:
+    name = posixpath.relpath(f"/{path}", f"/{item.cwd}")
+    return f"./{name}" if name.startswith(("-", "+", "@")) else name
