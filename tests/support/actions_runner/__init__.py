@@ -65,7 +65,8 @@ class GitHubRunner:
         for upload in (home / "uploads").iterdir():
             run.upload(upload.name, upload)
         # This version leaves a composite action's annotations out of the result, so read them in the log.
-        notes = re.findall(r"^\S+ ##\[(notice|warning|error)\](.*)", service.log, re.M)
+        # Its own brackets there can be masked.
+        notes = re.findall(r"^\S+ ##(?:\[|\*{3})(notice|warning|error)(?:\]|\*{3})(.*)", service.log, re.M)
         conclusion = {"succeeded": "success", "canceled": "cancelled", "failed": "failure"}[
             service.result["conclusion"]
         ]
