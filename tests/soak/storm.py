@@ -25,9 +25,9 @@ def soak(github, folder, *, events, pulls, kills, database, seed):
     github.clock.set(minutes_ago=10 + (events + pulls) // 3)
     with ExitStack() as stack:
         server = stack.enter_context(postgres.own()) if database == "postgres" else None
-        app = App(
-            github, folder, process=True, database=server.new() if server else database, sweep_minutes=1
-        )
+        database = server.new() if server else database
+        # Hours of events come within minutes here, so writes are not paced.
+        app = App(github, folder, process=True, database=database, sweep_minutes=1, writes_per_minute=0)
         stack.enter_context(app)
         changes = _open(app, pulls)
         faults, requests = _break_github(github, Random(seed)), len(github.requests)

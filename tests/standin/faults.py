@@ -8,6 +8,7 @@ import math
 import re
 import threading
 import time
+from collections import defaultdict
 from dataclasses import dataclass
 
 from tests.standin.messages import Reply
@@ -48,6 +49,20 @@ class Faults:
             return rate_limited(request, time.time() + seconds, status)
 
         return self._add(pattern, refuse, times, owner)
+
+    def limit_writes(self, per_minute=80, clock=time.monotonic):
+        """GitHub's secondary limit on creating content, for each installation or repository's workflows."""
+        made = defaultdict(list)
+
+        def count(request):
+            if request.kind != "write":
+                return None
+            times = made[request.token.installation or request.by]
+            if sum(clock() - at < 60 for at in times) < per_minute:
+                return times.append(clock())
+            return Reply({"message": "You have exceeded a secondary rate limit."}, 403, {"Retry-After": 60})
+
+        return self._add("", count, None, None)
 
     def graphql_error(
         self, message="Something went wrong while executing your query.", *, times=1, owner=None

@@ -11,11 +11,11 @@ ROUNDS = 5
 
 @contextmanager
 def serving(**settings):
-    """An App in a process of its own, with a GitHub of its own."""
+    """An App in a process of its own, with a GitHub of its own that does not limit writes."""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed program does not compile itself at start.
     with GitHub() as github, TemporaryDirectory() as folder:
         github.clock.set(minutes_ago=240)
-        with App(github, folder, process=True, **settings) as app:
+        with App(github, folder, process=True, **{"writes_per_minute": 0} | settings) as app:
             yield app
         assert not github.violations, github.violations
 

@@ -5,13 +5,15 @@ import pytest
 from closeout.formats import bundle
 from closeout.workflows.action.gate import RESERVE
 from tests.action.support import REVIEW, TESTS, shop
+from tests.support.pacing import PaceClock
 
 SURVEY_POINTS = 3  # The stand-in charges one.
 
 
 @pytest.mark.slow
-def test_a_busy_hour_with_fifty_open_pull_requests(github, actions):
+def test_a_busy_hour_with_fifty_open_pull_requests(github, actions, monkeypatch):
     """Twelve pushes, each with three runs of the gate, four merges and the schedule."""
+    PaceClock(monkeypatch)
     github.clock.set(minutes_ago=120)
     repo = shop(github, f"{TESTS}  - {{id: review, kind: review}}\n")
     pulls = [repo.open_pull("bob") for _ in range(50)]

@@ -13,6 +13,7 @@ from jwt.algorithms import RSAAlgorithm
 from closeout.adapters.github.cache import Cache
 from closeout.adapters.github.client import Client, Json
 from closeout.adapters.github.lookups import repository_path
+from closeout.adapters.github.pace import WRITES_PER_MINUTE, Pace
 from closeout.adapters.github.remote import OwnAccount, Remote
 from closeout.core.model.errors import Unreadable
 
@@ -23,12 +24,16 @@ _HOUR = 3600
 class App:
     """One for the process, shared by its threads. Making it sends no request."""
 
-    def __init__(self, api_url: str, app_id: int, private_key: str) -> None:
+    def __init__(
+        self, api_url: str, app_id: int, private_key: str, writes_per_minute: int = WRITES_PER_MINUTE
+    ) -> None:
         self.api_url = api_url
         self.id = app_id
         self.cache = Cache()
         self._tokens: dict[int, tuple[str, float]] = {}
         self._locks: dict[int, threading.Lock] = {}
+        self._paces: dict[int, Pace] = {}
+        self._writes_per_minute = writes_per_minute
         try:
             # Given the text, PyGithub would check the key again for each token, at 0.1 s a time.
             key = RSAAlgorithm(RSAAlgorithm.SHA256).prepare_key(private_key)
@@ -59,6 +64,9 @@ class App:
     def client(self, installation: int) -> Client:
         """A new client, for one job. Close it afterwards."""
         return Client(self.api_url, self.token(installation), lambda old: self.token(installation, old))
+
+    def pace(self, installation: int) -> Pace:
+        return self._paces.setdefault(installation, Pace(self._writes_per_minute))
 
     def own_client(self) -> Client:
         """A new client for the `/app` endpoints, good for five minutes."""

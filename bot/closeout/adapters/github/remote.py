@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from closeout.adapters.github.cache import Cache
 from closeout.adapters.github.client import Client, Json, Missing
+from closeout.adapters.github.pace import Write
 from closeout.core.model.facts import Account
 from closeout.core.model.values import Value
 from closeout.core.model.wording import code
@@ -36,6 +37,7 @@ class Remote:
     identity: OwnAccount
     cache: Cache = field(default_factory=Cache)
     gate_workflow: str | None = None  # The gate workflow's path, where it is not the usual one.
+    may_write: Callable[[Write], bool] = lambda _: True  # Asked before each write of a verdict, to pace them.
 
     def path(self, rest: str) -> str:
         return f"/repos/{self.name}/{rest}"

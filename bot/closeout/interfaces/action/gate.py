@@ -18,6 +18,7 @@ from closeout.views.escaping import inline
 from closeout.views.workflow_commands import MAX_SUMMARY_BYTES
 from closeout.workflows.action import gate, success_statuses
 from closeout.workflows.action.gate import GateFailure, GateRun
+from closeout.workflows.action.publishing import Publishing
 from closeout.workflows.action.state import ARTIFACT, GateState, restore
 from closeout.workflows.github.pulls import Evaluated
 
@@ -57,16 +58,17 @@ def judge(runner: Runner) -> int:
 def publish(runner: Runner) -> int:
     folder = Path(runner["CLOSEOUT_FOLDER"])
     gate_run: GateRun = pickle.loads((folder.parent / _HANDOVER).read_bytes())
-    failed = False
+    failed: set[str] = set()
     with runner.remote(Client) as remote:
         if gate_run.changed and runner["CLOSEOUT_UPLOAD"] != "success":
             return _only_withdraw(runner, remote, gate_run)
         repository = gate.open_repository(
             remote, GateState(folder), gate_run.open_pulls, folder.parent / "blobs"
         )
-        outdated = success_statuses.outdated(remote, gate_run)
-        for judged in gate_run.unpublished:
-            subject = judged.summary.subject
+        outdated, publishing = success_statuses.outdated(remote, gate_run), Publishing(remote, gate_run)
+        for judged in publishing.turns():
+            if (subject := judged.summary.subject) in failed:
+                continue
             if subject in outdated:
                 runner.annotate("warning", f"{subject} is left for the next run: {outdated[subject]}")
                 continue
@@ -74,13 +76,18 @@ def publish(runner: Runner) -> int:
                 result = gate.publish(repository, judged, gate_run.open_pulls.default_branch)
             except CloseoutError as error:
                 runner.annotate("error", f"{subject} was not published: {error}. {_NO_RERUN}")
-                failed = True
+                failed.add(subject)
                 if isinstance(error, Unavailable) and error.retry_after:
                     break  # GitHub has asked for a pause. The next run publishes the rest.
             else:
                 for refusal in result.refusals:
                     runner.annotate("warning", f"{subject}: {refusal}")
-    return int(failed)
+    if publishing.unfinished:
+        waiting = listing(publishing.unfinished, 10)
+        runner.annotate(
+            "warning", f"GitHub limits how fast the gate writes. Left for the next run: {waiting}."
+        )
+    return int(bool(failed))
 
 
 def named_pulls(runner: Runner, open_pulls: OpenPulls) -> list[int]:

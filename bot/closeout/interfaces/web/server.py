@@ -137,7 +137,12 @@ def _url(host: str, port: int) -> str:
 def context_for(settings: Settings, database: Database, public_url: str) -> Context:
     return Context(
         database=database,
-        github=App(settings.github_api_url, settings.app_id, settings.private_key.get_secret_value()),
+        github=App(
+            settings.github_api_url,
+            settings.app_id,
+            settings.private_key.get_secret_value(),
+            settings.writes_per_minute,
+        ),
         issuer=Issuer(settings.oidc_issuer, public_url),
         blobs=storage.blobs(settings, database.lock),
         public_url=public_url,

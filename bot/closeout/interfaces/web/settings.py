@@ -22,6 +22,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from closeout.adapters.app_client.server import check_address
+from closeout.adapters.github.pace import WRITES_PER_MINUTE
 from closeout.adapters.storage import credentials
 from closeout.adapters.storage.credentials import Credentials
 from closeout.core.model.errors import WrongUsage
@@ -43,6 +44,7 @@ class Options(BaseSettings):
     github_api_url: str = "https://api.github.com"
     oidc_issuer: str = "https://token.actions.githubusercontent.com"
     workers: int = Field(default=8, ge=1, le=64)
+    writes_per_minute: int = Field(default=WRITES_PER_MINUTE, ge=0, le=100_000)
     sweep_minutes: float = Field(default=10, ge=0, le=24 * 60)
     retention_days: int = Field(default=90, ge=0, le=36500)
     hosted_runs: bool = False

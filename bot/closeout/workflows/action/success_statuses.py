@@ -19,7 +19,7 @@ def outdated(remote: Remote, gate_run: GateRun) -> dict[str, str]:
     new = [
         judged.summary.subject
         for judged in gate_run.unpublished
-        if (name := _earned(gate_run, judged.summary.subject)) and name not in judged.summary.successes
+        if (name := earned(gate_run, judged.summary.subject)) and name not in judged.summary.successes
     ]
     try:
         fingerprints = due.fingerprints(remote, read_open_pulls(remote)) if new else {}
@@ -35,10 +35,10 @@ def outdated(remote: Remote, gate_run: GateRun) -> dict[str, str]:
 def unearned(gate_run: GateRun) -> Iterator[tuple[PullSummary, str]]:
     """The success statuses on GitHub, by name, that this run's verdicts no longer support."""
     summaries = [judged.summary for judged in gate_run.judged.values()]
-    earned = {(summary.head, _earned(gate_run, summary.subject)) for summary in summaries}
+    supported = {(summary.head, earned(gate_run, summary.subject)) for summary in summaries}
     for summary in summaries:
         for name in summary.successes:
-            if (summary.head, name) not in earned and not name.startswith("closeout-observe"):
+            if (summary.head, name) not in supported and not name.startswith("closeout-observe"):
                 yield summary, name
 
 
@@ -56,7 +56,9 @@ def withdraw(remote: Remote, summary: PullSummary, name: str, repository_url: st
     writes.post(remote, summary.head, posting, None)
 
 
-def _earned(gate_run: GateRun, subject: str) -> str | None:
-    verdict = gate_run.verdicts[subject]
+def earned(gate_run: GateRun, subject: str) -> str | None:
+    """The name under which this run has accepted the subject, if it has."""
+    if (verdict := gate_run.verdicts.get(subject)) is None:
+        return None
     accepted = verdict.decision == "accepted"
     return check_name(verdict.mode, verdict.base, gate_run.open_pulls.default_branch) if accepted else None

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from closeout.adapters.github import checks, writes
 from closeout.adapters.github.checks import PublishedCheck
 from closeout.adapters.github.client import Denied, Missing
+from closeout.adapters.github.pace import Write
 from closeout.adapters.github.remote import Remote
 from closeout.adapters.github.writes import Posting
 from closeout.core.model.errors import Unavailable
@@ -48,6 +49,7 @@ class Publisher:
     subject: str
     head: str
     published: Mapping[str, PublishedCheck]
+    blind: bool = False  # GitHub could not say what is published, so a green may be.
     written: list[str] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
     _failure: Unavailable | None = None
@@ -97,9 +99,9 @@ class Publisher:
                 url = writes.add_comment(self.remote, pull.number, body)
 
         if not ours or ours[0].body.replace("\r\n", "\n").strip() != body.strip():
-            self._try_write("comment", write)
+            self._try_write("comment", "update" if ours else "creation", write)
         for duplicate in ours[1:]:
-            self._try_write("duplicate", partial(writes.delete_comment, self.remote, duplicate.id))
+            self._try_write("duplicate", "update", partial(writes.delete_comment, self.remote, duplicate.id))
         return url
 
     def answers(self, pull: Pull, answers: Iterable[Answer]) -> None:
@@ -109,10 +111,10 @@ class Publisher:
         for answer in (answer for answer in answers if answer.comment in waiting):
             if answer.reply and not any(body.startswith(comment_view.reply_marker(answer)) for body in said):
                 reply = partial(writes.add_comment, self.remote, pull.number, comment_view.reply(answer))
-                if not self._try_write("reply", reply):
+                if not self._try_write("reply", "creation", reply):
                     continue
             react = partial(writes.react, self.remote, answer.comment, "confused" if answer.refused else "+1")
-            self._try_write("reaction", react)
+            self._try_write("reaction", "creation", react)
 
     def finish(self) -> None:
         """Raises the failure of a comment or reaction, if a retry can help."""
@@ -121,13 +123,16 @@ class Publisher:
 
     def _post(self, posting: Posting) -> None:
         published = self.published.get(posting.name)
-        if not writes.shows(self.remote, published, posting):
+        withdraws = posting.status != "success" and (self.blind or is_green(published))
+        if writes.shows(self.remote, published, posting):
+            return
+        if self.remote.may_write("withdrawal" if withdraws else "update"):
             writes.post(self.remote, self.head, posting, published)
             self.written.append("check")
 
-    def _try_write(self, what: str, write: Callable[[], object]) -> bool:
+    def _try_write(self, what: str, kind: Write, write: Callable[[], object]) -> bool:
         """Tries a write to the conversation. A failure is only noted, so the check is still written."""
-        if self._failure:
+        if self._failure or not self.remote.may_write(kind):
             return False
         try:
             write()

@@ -51,7 +51,8 @@ def publish_undecided(
     result = initial_result(verdict, True, None)
     if silent:
         return result
-    view, publisher = check(verdict, default_branch), Publisher(repository.github, subject, head, {})
+    view = check(verdict, default_branch)
+    publisher = Publisher(repository.github, subject, head, {}, blind=True)
     with repository.lock(head):
         publisher.check(view, repository.proof_url(subject))
     return replace(result, check=view.name, written=tuple(publisher.written))

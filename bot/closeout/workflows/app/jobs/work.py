@@ -2,6 +2,7 @@
 
 import io
 import logging
+import math
 import random
 import time
 from collections.abc import Callable
@@ -19,6 +20,7 @@ from closeout.adapters.database.subscriptions import Subscription
 from closeout.adapters.github import listing
 from closeout.adapters.github.client import Client, Denied, Missing
 from closeout.adapters.github.content import RemoteCommits
+from closeout.adapters.github.pace import JobPace
 from closeout.core.model.case import Case
 from closeout.core.model.errors import CloseoutError, Unavailable, Unreadable
 from closeout.core.model.facts import Ci
@@ -141,9 +143,10 @@ def _refresh_repository(context: Context, job: _Job) -> None:
 def _check(
     context: Context, job: _Job, meter: Callable[[Client], None] = lambda _: None
 ) -> PublishResult | None:
-    subject, result = job.due.subject, None
+    subject, result, pace = job.due.subject, None, _pace(context, job)
     if subject.number or job.subscription:  # A destroyed merge group has no subscription.
         with context.repository(job.installed) as repository:
+            repository.github.may_write = pace.may_write
             try:
                 result = _evaluate(repository, job)
             finally:
@@ -154,12 +157,18 @@ def _check(
         if result and not (result.subscription.accepted or result.subscription.held_back):
             queue.rest(connection, job.due, BURST, time.time() + REST)
         queue.done(connection, job.due, result.again_at if result else None)
+        if pace.resume_at:
+            queue.add(connection, subject, pace.resume_at)
         if result:
             _save(connection, job, result)
         if result and result.case:
             queueing.align(connection, subject, result.case)
     context.host.wake.set()
     return result.published if result else None
+
+
+def _pace(context: Context, job: _Job) -> JobPace:
+    return JobPace(context.github.pace(job.installed.installation), job.due.subject)
 
 
 def _evaluate(repository: GatedRepository, job: _Job) -> _JobResult:
@@ -225,7 +234,8 @@ def _failed(context: Context, job: _Job, error: CloseoutError) -> None:
     failures, subject = job.due.failures + 1, job.due.subject
     pause = error.retry_after if isinstance(error, Unavailable) else None
     lasting = failures >= SHOWN_AFTER or isinstance(error, Unreadable | Denied)
-    undecided = _publish_failure(context, job, error) if lasting and pause is None else None
+    pace = _pace(context, job)
+    undecided = _publish_failure(context, job, error, pace) if lasting and pause is None else None
     wait = pause or min(2 ** min(failures - 1, 20), LONGEST_WAIT) * random.uniform(0.75, 1)
     with context.database.writing() as connection:
         if isinstance(error, Missing) and (
@@ -236,17 +246,20 @@ def _failed(context: Context, job: _Job, error: CloseoutError) -> None:
             return
         if pause:
             queue.pause(connection, job.installed.installation, time.time() + pause)
-        queue.failed(connection, job.due, str(error), time.time() + wait)
+        queue.failed(connection, job.due, str(error), min(time.time() + wait, pace.resume_at or math.inf))
         if undecided:
             subscription = Subscription(head=undecided.head, base=undecided.base, open=undecided.open)
             _save(connection, job, _JobResult(undecided, subscription))
 
 
-def _publish_failure(context: Context, job: _Job, error: CloseoutError) -> PublishResult | None:
+def _publish_failure(
+    context: Context, job: _Job, error: CloseoutError, pace: JobPace
+) -> PublishResult | None:
     if job.subscription is None:
         return None
     try:
         with context.repository(job.installed) as repository:
+            repository.github.may_write = pace.may_write
             return publish_undecided(
                 repository,
                 job.due.subject.name,
