@@ -8,7 +8,7 @@ import sys
 from tests.support.tools import ROOT
 
 MODULES = {
-    **{name: f"app.{name}" for name in ("webhooks", "latency", "restack", "growth", "workers")},
+    **{name: f"app.{name}" for name in ("webhooks", "uploads", "latency", "restack", "growth", "workers")},
     **{name: name for name in ("cucumber", "status", "history", "features", "container", "action")},
 }
 

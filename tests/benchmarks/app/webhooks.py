@@ -1,7 +1,7 @@
 """Webhooks stored and acknowledged, against a Probot app that stores nothing. It needs node, npm and wrk.
 
-The event is about a pull request that the stand-in has, so the App also evaluates while it is under load.
-GitHub answers in 50 ms. The App routes alike events once, so it is also measured with no two alike.
+The events are pushes to 200 pull requests in turn, and each names another head than the one before it.
+The stand-in has those pull requests and answers in 50 ms, so the App also evaluates while it is under load.
 """
 
 import json
@@ -17,12 +17,12 @@ from typing import NamedTuple
 from tests.benchmarks.app.support import ROUNDS, serving
 from tests.benchmarks.measure import Target, report
 from tests.standin.webhooks import Event
-from tests.support.shop import CI, THREADS, opened
+from tests.support.shop import CI, THREADS, shop
 from tests.support.tools import TOOLS
 
 HERE, INSTALLED = Path(__file__).parent, TOOLS / "benchmarks"
 PACKAGES = {"probot": "14.3.2", "@octokit/webhooks-examples": "7.6.1"}
-SECONDS, CONNECTIONS = 10, 32
+SECONDS, CONNECTIONS, PULLS, HEADS = 10, 32, 200, 5
 
 
 class Round(NamedTuple):
@@ -39,13 +39,16 @@ def install():
         subprocess.run(["npm", "install", "--prefix", INSTALLED, *quietly, *wanted], check=True)
 
 
-def example(folder, pr, head):
-    """A file with the request for Octokit's example of a push to a pull request, made to name this one."""
+def examples(folder, pulls):
+    """Files with requests for Octokit's example of a push to a pull request, made to name these in turn."""
     index = INSTALLED / "node_modules/@octokit/webhooks-examples/api.github.com/index.json"
-    examples = next(
-        kind["examples"] for kind in json.loads(index.read_text()) if kind["name"] == "pull_request"
-    )
-    payload, repo = next(one for one in examples if one["action"] == "synchronize"), pr.repository
+    [kind] = (kind for kind in json.loads(index.read_text()) if kind["name"] == "pull_request")
+    payload = next(one for one in kind["examples"] if one["action"] == "synchronize")
+    return [example(folder, payload, pr, f"{n:040x}") for n, pr in enumerate(pulls * HEADS)]
+
+
+def example(folder, payload, pr, head):
+    repo = pr.repository
     payload["installation"]["id"] = repo.installation.id
     payload["repository"] |= {"id": repo.id, "full_name": repo.full_name, "default_branch": "main"}
     payload["number"] = payload["pull_request"]["number"] = pr.number
@@ -86,27 +89,24 @@ def main():
         return f"Install {' and '.join(missing)} first"
     install()
     with serving() as app, probot(app.github) as reference:
-        pr = opened(app, CI, THREADS)
-        alike = [example(app.folder, pr, pr.head)]
-        unlike = [example(app.folder, pr, f"{n:040x}") for n in range(2 * CONNECTIONS)]
+        repo = shop(app.github, CI, THREADS)
+        requests = examples(app.folder, [repo.open_pull("bob") for _ in range(PULLS)])
         app.restart()  # Only a first start, or an upgrade, loads the migrations.
         app.github.faults.delay(seconds=0.05)
-        ours, worst, theirs = [], [], []
+        ours, theirs = [], []
         for _ in range(ROUNDS + 1):
             app.settle()  # Or its jobs would slow the reference.
-            theirs.append(load(*reference, alike))
-            ours.append(load(app.process, app.url, alike))
-            worst.append(load(app.process, app.url, unlike))
+            theirs.append(load(*reference, requests))
+            ours.append(load(app.process, app.url, requests))
         app.kill()
         [(stored,)] = app.sql("select count(*) from deliveries")
-        answered = sum(one.answered for one in ours + worst)
+        answered = sum(one.answered for one in ours)
         assert stored >= answered, f"{answered} were acknowledged, and only {stored} stored"
         assert '"level": "error"' not in app.log.read_text()
     print(f"{answered:,} acknowledged, {stored:,} stored after kill -9")
-    ours, worst, theirs = (
-        Round(*map(statistics.median, zip(*rounds[1:], strict=True))) for rounds in (ours, worst, theirs)
+    ours, theirs = (
+        Round(*map(statistics.median, zip(*rounds[1:], strict=True))) for rounds in (ours, theirs)
     )
-    print(f"with no two alike: {worst.rate:.0f} a second, p99 {worst.p99:.0f} ms")
     return report(
         [
             Target("webhooks a second, to Probot", ours.rate, theirs.rate, 1, "/s", at_least=True),
