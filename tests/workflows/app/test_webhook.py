@@ -5,21 +5,23 @@ import json
 import logging
 import threading
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 from urllib.parse import urlencode
 
 import pytest
 import requests
-from msgspec.structs import replace
+import sqlalchemy
 
-from closeout.adapters.database import subscriptions
+from closeout.adapters.database import queue, subscriptions
 from closeout.adapters.database.connection import open_database
 from closeout.adapters.database.subjects import Subject
-from closeout.formats.github.webhook import read_event
+from closeout.formats.github.webhook import Named, PullChanged, Uninstalled, WebhookEvent
 from closeout.interfaces.web.logs import JsonLines
 from closeout.workflows.app.events import routing
 from tests.standin.webhooks import Event
+from tests.support import postgres
 from tests.support.app import wait_for
 from tests.support.shop import THREADS, cost, shop
 
@@ -153,14 +155,50 @@ def test_a_recorder_that_waited_for_a_job_in_a_burst_gets_the_new_head(app, gith
     assert pins[0].result().head == pr.head
 
 
-def test_alike_deliveries_count_as_the_last_and_share_a_log_line(github, pr, tmp_path, caplog):
-    first = read_event("pull_request", github.webhooks.last("pull_request").body, 1)
-    other = replace(first, hint=replace(first.hint, head="b" * 40))
-    with open_database(tmp_path / "own.db") as database, caplog.at_level(logging.INFO, "closeout"):
-        context = SimpleNamespace(database=database, wake=threading.Event())
-        routing.take(context, {"a": first, "b": other, "c": first})
-        with database.reading() as connection:
-            assert subscriptions.find(connection, Subject.pull(pr.repository.id, 1)).head == pr.head
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
+def idle(request, tmp_path):
+    """Enough of an App to take events, with nothing that runs their jobs."""
+    with open_database(postgres.new() if request.param == "postgres" else tmp_path / "own.db") as database:
+        yield SimpleNamespace(database=database, wake=threading.Event())
+
+
+def happened(hint):
+    return WebhookEvent(1, (Named(2**40, "acme/shop", False, "main"),), hint, "pull_request")
+
+
+def test_events_that_come_together_merge_in_order_and_each_is_logged(idle, caplog):
+    hints = {
+        "a": PullChanged(1, "a" * 40, "main"),
+        "b": PullChanged(1, commanded=True),
+        "c": Uninstalled(everywhere=True),
+        "d": PullChanged(1, "d" * 40, "next"),
+    }
+    with caplog.at_level(logging.INFO, "closeout"):
+        routing.take(idle, {delivery: happened(hint) for delivery, hint in hints.items()})
+    with idle.database.reading() as connection:
+        subject = Subject.pull(2**40, 1)
+        due, subscription = queue.find(connection, subject), subscriptions.find(connection, subject)
+    assert (due.fresh, due.delivery, subscription.head, subscription.base) == (True, "d", "d" * 40, "next")
     lines = [json.loads(JsonLines([]).format(said)) for said in caplog.records if said.msg == "webhook"]
-    assert [(line["delivery"], line.get("also")) for line in lines] == [("b", None), ("c", ["a"])]
+    assert [line["delivery"] for line in lines] == list(hints)
     assert (lines[0]["event"], lines[0]["subject"]) == ("pull_request", "pull/1")
+
+
+def test_statements_follow_writes_and_not_events(idle):
+    statements = []
+    sqlalchemy.event.listen(idle.database.engine, "before_cursor_execute", lambda *_: statements.append(1))
+
+    def taking(count):
+        statements.clear()
+        numbers = range(1, count + 1)
+        routing.take(
+            idle, {f"{count}-{n}": happened(PullChanged(n, f"{count:040}", "main")) for n in numbers}
+        )
+        return len(statements)
+
+    taking(1200)  # More parameters than one statement may have.
+    assert taking(100) == taking(1)
+    with idle.database.reading() as connection:
+        heads = [each.head for each in subscriptions.open_in(connection, 2**40).values()]
+        assert Counter(map(int, heads)) == {1: 1, 100: 99, 1200: 1100}
+        assert queue.backlog(connection, time.time() + 1) == 1200

@@ -5,23 +5,20 @@ from collections.abc import Mapping
 import msgspec
 from sqlalchemy import Connection, delete, func, select
 
+from closeout.adapters.database import bulk
 from closeout.adapters.database.tables import deliveries
 from closeout.formats.github.webhook import WebhookEvent
 
 
 def add(connection: Connection, events: Mapping[str, WebhookEvent], now: float) -> dict[str, WebhookEvent]:
-    """Takes events by delivery id, and returns those that had not come before.
-
-    The SQL goes straight to the driver: SQLAlchemy compiles so many parameters slower than they run.
-    """
-    mark = "?" if connection.dialect.paramstyle == "qmark" else "%s"
-    query = f"SELECT id FROM deliveries WHERE id IN ({', '.join([mark] * len(events))})"
-    seen = set(connection.exec_driver_sql(query, tuple(events)).scalars())
+    """Takes events by delivery id, and returns those that had not come before."""
+    found = bulk.execute(
+        connection, "SELECT id FROM deliveries WHERE id IN ({rows})", [(id,) for id in events]
+    )
+    seen = {row.id for row in found}
     new = {id: event for id, event in events.items() if id not in seen}
-    if new:
-        rows = ", ".join([f"({mark}, {mark}, {mark})"] * len(new))
-        values = tuple(value for id, event in new.items() for value in (id, now, msgspec.json.encode(event)))
-        connection.exec_driver_sql(f"INSERT INTO deliveries (id, received_at, event) VALUES {rows}", values)
+    rows = [(id, now, msgspec.json.encode(event)) for id, event in new.items()]
+    bulk.execute(connection, "INSERT INTO deliveries (id, received_at, event) VALUES {rows}", rows)
     return new
 
 

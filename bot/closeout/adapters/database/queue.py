@@ -1,11 +1,13 @@
 """Work that is due. A subject has one row, so a burst is one job, and the row outlives the job's process."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import Connection, Executable, bindparam, case, delete, func, insert, select, update
 
-from closeout.adapters.database.subjects import Subject, bound_rows
+from closeout.adapters.database import bulk
+from closeout.adapters.database.subjects import Subject
 from closeout.adapters.database.tables import due, pauses, repositories
 
 
@@ -20,6 +22,14 @@ class Due(NamedTuple):
     resting: bool | None  # Postponed by `rest`, and for no other reason.
 
 
+class Wanted(NamedTuple):
+    """A request for a job. See the fields of the same names in `Due`."""
+
+    at: float
+    fresh: bool
+    delivery: str | None
+
+
 _AT = case((pauses.c.until > due.c.at, pauses.c.until), else_=due.c.at)
 _JOBS = (
     select(due.c.repository, due.c.subject, _AT, *due.c["asked", "fresh", "failures", "cause", "delivery"])
@@ -28,27 +38,25 @@ _JOBS = (
     .outerjoin(pauses, pauses.c.installation == repositories.c.installation)
     .where(repositories.c.installed)
 )
-_BY, _TOLD_BY = bindparam("by", type_=due.c.at.type), bindparam("told_by", type_=due.c.delivery.type)
-_WANTED = case((_TOLD_BY.is_not(None) & (due.c.rests_until > _BY), due.c.rests_until), else_=_BY)
-_ASK_AGAIN = (
-    update(due)
-    .where(bound_rows(due))
-    .values(
-        at=case((due.c.at > _WANTED, _WANTED), else_=due.c.at),
-        asked=due.c.asked + 1,
-        fresh=due.c.fresh | bindparam("afresh", type_=due.c.fresh.type),
-        delivery=func.coalesce(_TOLD_BY, due.c.delivery),
-    )
-)
+# A webhook cannot end a rest, and no request postpones a job.
+_WANTED_AT = """CASE WHEN excluded.delivery IS NOT NULL AND due.rests_until > excluded.at
+    THEN due.rests_until ELSE excluded.at END"""
+_ASK = f"""INSERT INTO due (repository, subject, at, fresh, delivery, asked, failures) VALUES {{rows}}
+    ON CONFLICT (repository, subject) DO UPDATE SET
+    at = CASE WHEN due.at > {_WANTED_AT} THEN {_WANTED_AT} ELSE due.at END,
+    asked = due.asked + 1,
+    fresh = due.fresh OR excluded.fresh,
+    delivery = coalesce(excluded.delivery, due.delivery)"""
 
 
 def add(
     connection: Connection, subject: Subject, at: float, fresh: bool = False, delivery: str | None = None
 ) -> None:
-    again = {**subject.bound, "by": at, "afresh": fresh, "told_by": delivery}
-    if not connection.execute(_ASK_AGAIN, again).rowcount:
-        first = {"at": at, "asked": 1, "fresh": fresh, "failures": 0, "delivery": delivery}
-        connection.execute(insert(due), {**subject.columns, **first})
+    add_all(connection, {subject: Wanted(at, fresh, delivery)})
+
+
+def add_all(connection: Connection, wanted: Mapping[Subject, Wanted]) -> None:
+    bulk.execute(connection, _ASK, [(*subject, *each, 1, 0) for subject, each in wanted.items()])
 
 
 def find(connection: Connection, subject: Subject) -> Due | None:

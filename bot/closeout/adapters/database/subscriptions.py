@@ -1,11 +1,12 @@
 """What the last evaluation of a subject found, so that an event is routed without asking GitHub."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import msgspec
 from sqlalchemy import Connection, Row, bindparam, delete, exists, insert, select, update
 
+from closeout.adapters.database import bulk
 from closeout.adapters.database.subjects import Subject, bound_rows
 from closeout.adapters.database.tables import topics, watches
 from closeout.core.model.values import Value
@@ -16,7 +17,12 @@ _FOLLOWED = exists().where(_SAME)  # Only an open subject follows topics.
 OPEN = _FOLLOWED | watches.c.verdict.is_(None)  # Before its first verdict, a subject follows none yet.
 _ALL = select(watches.c.repository, watches.c.subject, watches.c.watch)
 _FIND = select(watches.c.watch).where(bound_rows(watches))
+_FIND_ALL = """WITH wanted (repository, subject) AS (VALUES {rows})
+    SELECT repository, subject, watch FROM wanted JOIN watches USING (repository, subject)"""
 _AMEND = update(watches).where(bound_rows(watches))
+_PUT_ALL = """INSERT INTO watches (repository, subject, watch) VALUES {rows}
+    ON CONFLICT (repository, subject) DO UPDATE SET watch = excluded.watch"""
+_TOPICS = select(topics.c.topic).where(bound_rows(topics))
 _FOLLOWING = _ALL.join(topics, _SAME).where(topics.c.topic == bindparam("topic"))
 
 
@@ -71,6 +77,14 @@ def find(connection: Connection, subject: Subject) -> Subscription | None:
     return msgspec.json.decode(data, type=Subscription) if data else None
 
 
+def find_all(connection: Connection, subjects: Iterable[Subject]) -> dict[Subject, Subscription]:
+    return _decoded(bulk.execute(connection, _FIND_ALL, list(subjects)))
+
+
+def topics_of(connection: Connection, subject: Subject) -> set[str]:
+    return set(connection.scalars(_TOPICS, subject.bound))
+
+
 def verdict(connection: Connection, subject: Subject) -> Verdict | None:
     data = connection.scalar(select(watches.c.verdict).where(subject.rows(watches)))
     return msgspec.json.decode(data, type=Verdict) if data else None
@@ -110,6 +124,12 @@ def save(
 
 def amend(connection: Connection, subject: Subject, subscription: Subscription) -> None:
     connection.execute(_AMEND, {**subject.bound, "watch": msgspec.json.encode(subscription)})
+
+
+def put_all(connection: Connection, changed: Mapping[Subject, Subscription]) -> None:
+    """Adds or amends subscriptions, and leaves their topics and verdicts as they are."""
+    rows = [(*subject, msgspec.json.encode(each)) for subject, each in changed.items()]
+    bulk.execute(connection, _PUT_ALL, rows)
 
 
 def forget(connection: Connection, subject: Subject) -> None:

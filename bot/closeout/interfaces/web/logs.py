@@ -31,8 +31,6 @@ class JsonLines(logging.Formatter):
             "level": record.levelname.lower(),
             **{name: self._secret.sub("***", text) for name, text in texts.items()},
         }
-        if also := getattr(record, "also", None):
-            line["also"] = also  # Delivery ids, which their sender chose, so they need no redaction.
         return json.dumps(line)
 
 

@@ -19,7 +19,7 @@ from closeout.workflows.app.events import routing
 
 log = logging.getLogger("closeout")
 
-LARGEST_BATCH = 300  # Events in one write. Each takes three of an older SQLite's 999 parameters.
+LARGEST_BATCH = 300  # Events in one write, during which every other writer waits.
 _DELIVERY = re.compile(r"[!-~]{1,100}")
 _ACCEPTED = Response(status_code=202)
 

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -25,35 +26,45 @@ log = logging.getLogger("closeout")
 GATHERING = 0.1  # One act on GitHub sends several events. This long a wait makes them one job.
 
 
+@dataclass
+class _Batch:
+    """What the events of one transaction ask for. It is written at the end, since statements cost most."""
+
+    wanted: dict[Subject, queue.Wanted] = field(default_factory=dict)
+    expected: dict[Subject, tuple[str, str]] = field(default_factory=dict)  # A pull request's head and base.
+    noted: dict[int, tuple[int, webhook.Named]] = field(default_factory=dict)  # By the repository's id.
+
+    def write(self, connection: Connection) -> None:
+        _expect_all(connection, self.expected)
+        queue.add_all(connection, self.wanted)
+
+
 class _Trigger(NamedTuple):
     """The delivery that makes subjects due, and when."""
 
+    batch: _Batch
     delivery: str
     at: float
 
-    def add(self, connection: Connection, subject: Subject, fresh: bool = False) -> None:
-        queue.add(connection, subject, self.at, fresh, self.delivery)
+    def add(self, subject: Subject, fresh: bool = False) -> None:
+        wanted = queue.Wanted(self.at, fresh, self.delivery)
+        before = self.batch.wanted.get(subject, wanted)
+        self.batch.wanted[subject] = queue.Wanted(
+            min(self.at, before.at), fresh or before.fresh, self.delivery
+        )
 
 
 def take(context: Context, events: Mapping[str, WebhookEvent]) -> None:
     """Takes events by delivery id. When it returns, they and the work that they cause are on disk."""
-    now = time.time()
+    now, batch = time.time(), _Batch()
     with context.database.writing() as connection:
-        for event, ids in _alike(deliveries.add(connection, events, now)).items():
-            _route(connection, event, _Trigger(ids[-1], now + GATHERING))
+        for delivery, event in deliveries.add(connection, events, now).items():
+            _route(connection, event, _Trigger(batch, delivery, now + GATHERING))
+        batch.write(connection)
     context.wake.set()
     metrics.WEBHOOKS.labels("stored").inc(len(events))
-    for event, ids in _alike(events).items():
-        log.info("webhook", extra=_named(event) | {"delivery": ids[-1], "also": ids[:-1], "result": "stored"})
-
-
-def _alike(events: Mapping[str, WebhookEvent]) -> dict[WebhookEvent, list[str]]:
-    """Deliveries that say the same, such as a review's comments, count once, in the place of the last."""
-    alike: dict[WebhookEvent, list[str]] = {}
     for delivery, event in events.items():
-        alike[event] = ids = alike.pop(event, [])
-        ids.append(delivery)
-    return alike
+        log.info("webhook", extra=_named(event) | {"delivery": delivery, "result": "stored"})
 
 
 def _named(event: WebhookEvent) -> dict[str, object]:
@@ -66,19 +77,28 @@ def _named(event: WebhookEvent) -> dict[str, object]:
 
 def replay(connection: Connection, subject: Subject, after: int) -> None:
     """Routes the events that came during a job again, by the subscription that the job saved."""
-    at = time.time() + GATHERING
-    for event, ids in _alike(deliveries.since(connection, after)).items():
+    at, batch = time.time() + GATHERING, _Batch()
+    followed = subscriptions.topics_of(connection, subject)
+    for delivery, event in deliveries.since(connection, after).items():
         for named in event.repositories:
-            _notify(connection, named.id, event.hint, _Trigger(ids[-1], at), only=subject)
+            if _topic(named.id, event.hint) in followed:
+                _notify(connection, named.id, event.hint, _Trigger(batch, delivery, at), only=subject)
+    batch.write(connection)
 
 
 def expect(connection: Connection, subject: Subject, head: str, base: str) -> None:
     """Stores the head and base that an event reported, until an evaluation reads them from GitHub."""
-    subscription = subscriptions.find(connection, subject)
-    if subscription is None:
-        subscriptions.save(connection, subject, Subscription(head=head, base=base), (), None)
-    elif (subscription.head, subscription.base) != (head, base):
-        subscriptions.amend(connection, subject, replace(subscription, head=head, base=base))
+    _expect_all(connection, {subject: (head, base)})
+
+
+def _expect_all(connection: Connection, expected: Mapping[Subject, tuple[str, str]]) -> None:
+    stored, changed = subscriptions.find_all(connection, expected), {}
+    for subject, (head, base) in expected.items():
+        if (before := stored.get(subject)) is None:
+            changed[subject] = Subscription(head=head, base=base)
+        elif (before.head, before.base) != (head, base):
+            changed[subject] = replace(before, head=head, base=base)
+    subscriptions.put_all(connection, changed)
 
 
 def remember(connection: Connection, repository: InstalledRepository, at: float) -> None:
@@ -94,18 +114,21 @@ def remember(connection: Connection, repository: InstalledRepository, at: float)
 def _route(connection: Connection, event: WebhookEvent, trigger: _Trigger) -> None:
     hint = event.hint
     if isinstance(hint, webhook.Uninstalled):
+        trigger.batch.noted.clear()
         listed = {named.id for named in event.repositories}
         for repository in repositories.of_installation(connection, event.installation):
             if hint.everywhere or repository.id in listed:
                 repositories.save(connection, repository._replace(installed=False))
         return
     for named in event.repositories:
-        _note_repository(connection, event, named, trigger)
+        if trigger.batch.noted.get(named.id) != (event.installation, named):
+            trigger.batch.noted[named.id] = event.installation, named
+            _note_repository(connection, event, named, trigger)
         _schedule(connection, named.id, hint, trigger)
     if isinstance(hint, webhook.RepositoryChanged) and not event.repositories:
         for repository in repositories.of_installation(connection, event.installation):
             repositories.save(connection, repository._replace(installed=True))
-            trigger.add(connection, Subject(repository.id))
+            trigger.add(Subject(repository.id))
 
 
 def _note_repository(
@@ -120,7 +143,7 @@ def _note_repository(
             connection, told._replace(private=told.private or bool(before and before.private)), trigger.at
         )
         if before:
-            trigger.add(connection, Subject(named.id))
+            trigger.add(Subject(named.id))
 
 
 def _schedule(connection: Connection, repository: int, hint: EventHint, trigger: _Trigger) -> None:
@@ -128,43 +151,47 @@ def _schedule(connection: Connection, repository: int, hint: EventHint, trigger:
         case webhook.PullChanged(number, head, base, commanded):
             subject = Subject.pull(repository, number)
             if head and base:
-                expect(connection, subject, head, base)
-            trigger.add(connection, subject, fresh=commanded)
+                trigger.batch.expected[subject] = head, base
+            trigger.add(subject, fresh=commanded)
         case webhook.GroupChanged(head, _, True):
             subscriptions.forget(connection, Subject.group(repository, head))
         case webhook.GroupChanged(head, base):
             expect(connection, Subject.group(repository, head), head, base)
-            trigger.add(connection, Subject.group(repository, head))
+            trigger.add(Subject.group(repository, head))
         case webhook.RepositoryChanged():
-            trigger.add(connection, Subject(repository))
+            trigger.add(Subject(repository))
         case webhook.RecheckAsked(head):
             for subject in subscriptions.following(connection, head_topic(repository, head)) or [
                 Subject(repository)
             ]:
-                trigger.add(connection, subject, fresh=True)
+                trigger.add(subject, fresh=True)
         case _:
             _notify(connection, repository, hint, trigger)
+
+
+def _topic(repository: int, hint: EventHint) -> str | None:
+    match hint:
+        case webhook.IssueChanged(name, number):
+            return issue_topic(name, number)
+        case webhook.Pushed(branch):
+            return base_topic(repository, branch)
+        case webhook.CheckChanged(head):
+            return head_topic(repository, head)
+    return None
 
 
 def _notify(
     connection: Connection, repository: int, hint: EventHint, trigger: _Trigger, only: Subject | None = None
 ) -> None:
-    match hint:
-        case webhook.IssueChanged(name, number):
-            topic = issue_topic(name, number)
-        case webhook.Pushed(branch):
-            topic = base_topic(repository, branch)
-        case webhook.CheckChanged(head):
-            topic = head_topic(repository, head)
-        case _:
-            return
+    if (topic := _topic(repository, hint)) is None:
+        return
     for subject, subscription in subscriptions.following(connection, topic).items():
         if only not in (None, subject):
             continue
         if isinstance(hint, webhook.CheckChanged) and not (hint.name or "").startswith(REVIEW_STATUS):
             _check_changed(connection, subject, subscription, hint, trigger)
         elif not isinstance(hint, webhook.Pushed) or _push_matters(hint, subscription):
-            trigger.add(connection, subject)
+            trigger.add(subject)
 
 
 def _push_matters(push: webhook.Pushed, subscription: Subscription) -> bool:
@@ -191,10 +218,10 @@ def _check_changed(
     if not heeded:
         return
     if check.state == "failed" or subscription.accepted or subscription.held_back or unblocks:
-        trigger.add(connection, subject)
+        trigger.add(subject)
     elif check.state == "ended":
         awaited = subscription.awaited - {check.name}
         if awaited != subscription.awaited:
             subscriptions.amend(connection, subject, replace(subscription, awaited=awaited))
         if not awaited:
-            trigger._replace(at=max(trigger.at, subscription.settles_at)).add(connection, subject)
+            trigger._replace(at=max(trigger.at, subscription.settles_at)).add(subject)
