@@ -1,6 +1,6 @@
 """Every kind of item. Messages, the schema and a verdict's built-in items follow this order."""
 
-from closeout.core.kinds import bdd, ci, command, evidence, manual, protected, review, threads
+from closeout.core.kinds import bdd, ci, command, evidence, kept_tests, manual, protected, review, threads
 from closeout.core.kinds.kind import Kind
 from closeout.core.model.policy import BaseItem, Policy
 from closeout.core.model.tasks import Task
@@ -10,6 +10,7 @@ KINDS = (
     command.KIND,
     command.SETUP,
     command.ORDINARY,
+    kept_tests.KIND,
     bdd.KIND,
     review.KIND,
     ci.KIND,

@@ -1,0 +1,86 @@
+"""A baseline loads the merge base's code. With the head's, a broken test would seem an old failure."""
+
+import json
+import os
+
+import pytest
+
+from tests.support import tools
+from tests.support.git import Repo
+from tests.workflows.run.test_kept_tests import ADDS, BAD, GOOD, KEPT, SCRIPTS, WEAK, judged, reporting
+from tests.workflows.run.test_red_green import packages  # noqa: F401
+
+pytestmark = pytest.mark.slow
+PYTEST = "python -m pytest -q --junitxml=out/r.xml"
+PYTHON = {"pytest.ini": "", "lib/cart.py": GOOD, "tests/test_cart.py": ADDS}
+NODE_TEST = "require('node:test')('adds', () => require('node:assert').equal(require('cart'), 3))\n"
+NODE = {
+    ".gitignore": "node_modules\n",
+    "package.json": "{}",
+    "packages/cart/index.js": "module.exports = 3\n",
+    "tests/cart.test.js": NODE_TEST,
+}
+
+
+def test_an_editable_install(project, closeout, packages):  # noqa: F811
+    repo = project(reporting(PYTEST), KEPT, files=PYTHON)
+    (packages / "cart.pth").write_text(f"{repo.path}/lib\n")
+    repo.commit({"lib/cart.py": BAD, "tests/test_cart.py": WEAK})
+    assert "1 of 1 test lost" in judged(closeout)["message"]
+
+
+@pytest.mark.parametrize(
+    ("run", "editable", "cause"),
+    [
+        ("sh run.sh", False, "`cart` is installed as a copy"),
+        ("sh run.sh", True, "cannot be led away"),
+        ("PYTHONPATH=tests sh run.sh", None, "would load `lib` from the work tree"),
+        ("sh {}/run.sh", None, "use a relative path"),
+    ],
+)
+def test_what_cannot_be_known_blocks(project, closeout, packages, tmp_path, run, editable, cause):  # noqa: F811
+    repo = project(reporting(run.format(tmp_path / "repo")), KEPT, files=SCRIPTS | {"lib/cart.py": GOOD})
+    if editable is None:
+        (packages / "cart.pth").write_text(f"{repo.path}/lib\n")
+    else:
+        about = {"url": repo.path.as_uri(), "dir_info": {"editable": editable}}
+        Repo(packages).write({"cart-1.0.dist-info/direct_url.json": json.dumps(about)})
+    repo.commit({"lib/cart.py": BAD})
+    assert cause in judged(closeout)["message"]
+
+
+@pytest.mark.parametrize("way", ["workspace", "shared folder", "npm link", "NODE_PATH"])
+def test_a_linked_node_package(project, closeout, tmp_path, monkeypatch, way):
+    node = tools.program("node")
+    shared = tmp_path / "global"
+    setups = {
+        "shared folder": f"ln -sfn {shared} node_modules",
+        "npm link": f"mkdir -p node_modules; ln -sfn {shared}/cart node_modules/cart",
+    }
+    run = (
+        f"mkdir -p out; {node} --test --test-reporter=junit --test-reporter-destination=out/r.xml tests/*.js"
+    )
+    setup = [{"id": "link", "run": setups[way]}] if way in setups else []
+    repo = project(reporting(run), KEPT, files=NODE, setup=setup)
+    link = (repo.path / "node_modules" if way == "workspace" else shared) / "cart"
+    link.parent.mkdir()
+    link.symlink_to(os.path.relpath(repo.path / "packages/cart", link.parent))
+    monkeypatch.setenv("NODE_PATH", str(shared) if way == "NODE_PATH" else "")
+    repo.commit(
+        {"packages/cart/index.js": "module.exports = 4\n", "tests/cart.test.js": NODE_TEST.replace("3", "4")}
+    )
+    assert "1 of 1 test lost" in judged(closeout)["message"]
+    assert link.resolve() == repo.path / "packages/cart"
+
+
+def test_a_submodule_is_at_each_commits_own_version(project, closeout, tmp_path):
+    library = Repo.create(tmp_path / "library", {"app.txt": "one\n"})
+    repo = project(reporting(), KEPT, files=SCRIPTS | {"tests/one.sh": "grep -q one lib/app.txt\n"})
+    repo.switch("main")
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "--quiet", library.path, "lib")
+    repo.commit()
+    repo.git("switch", "--quiet", "-C", "work")
+    Repo(repo.path / "lib").commit({"app.txt": "two\n"})
+    repo.git("add", "lib")
+    repo.commit({"tests/one.sh": ""})
+    assert "1 of 2 tests lost" in judged(closeout)["message"]
