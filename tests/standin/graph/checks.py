@@ -74,7 +74,7 @@ def suite(it):
 
     repo, run, (status, conclusion) = it.repository, it.workflow_run, it.progress
     return node("CheckSuite", it) | {
-        "app": node("App", it.app) | {"slug": it.app.slug, "name": it.app.name},
+        "app": node("App", it.app) | {"slug": it.app.slug, "name": it.app.name} if it.names_app else None,
         "status": status.upper(),
         "conclusion": _upper(conclusion),
         "url": f"{repo.url}/commit/{it.sha}/checks?check_suite_id={it.id}",

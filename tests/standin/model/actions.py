@@ -58,11 +58,11 @@ class WorkflowRun(Thing):
         self.event, self.head, self.branch, self.actor, self.pull = event, head, branch, actor, pull
         self.head_repository = pull.head_repository if pull else repository
         self.sha, self.ref = head, f"refs/heads/{branch}"
-        if pull and event != "pull_request_target":
+        if pull and event not in ("pull_request_target", "push"):
             self.sha, self.ref = pull.merge_commit or head, f"refs/pull/{pull.number}/merge"
             if pull.from_fork:
                 permissions = {name: "read" for name in permissions if name != "id_token"}
-        elif pull:
+        elif pull and event != "push":
             self.sha, self.ref = repository.tip(), f"refs/heads/{repository.default_branch}"
         self.permissions = permissions
         self.workflow_id = repository.workflow_ids.setdefault(path, next(self.github.ids))

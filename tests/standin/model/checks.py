@@ -29,6 +29,7 @@ class CheckSuite(Thing):
         super().__init__(repository.github)
         self.repository, self.sha, self.app, self.workflow_run = repository, sha, app, workflow_run
         self.runs = []
+        self.names_app = True  # GraphQL's `checkSuite.app` can be null.
         repository.suites.setdefault(sha, []).append(self)
 
     @property
