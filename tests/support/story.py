@@ -64,7 +64,7 @@ def actions(run, attempt=1, base="main"):
 class Story:
     def __init__(self, text, local=False):
         self.now = datetime(2026, 1, 1, tzinfo=UTC)
-        self.ids = count(1)
+        self.ids, self.ticks = count(1), count()
         self.ledger = Ledger()
         self.texts = {sha("base"): text}
         pull = Pull(number=7, url="https://github.test/7", author=AUTHOR, permissions=PERMISSIONS)
@@ -100,6 +100,10 @@ class Story:
 
     def wait(self, seconds):
         self.now += timedelta(seconds=seconds)
+
+    def tick(self):
+        """GitHub's clock, for CI. It never steps back."""
+        return datetime(2026, 1, 1, tzinfo=UTC) + timedelta(seconds=next(self.ticks))
 
     def set(self, **facts):
         self.facts = replace(self.facts, **facts)
@@ -165,14 +169,16 @@ class Story:
             self.submit(record.id)
         return record.id
 
-    def workflow(self, id, state, name="CI", path="ci.yml", attempt=1):
-        run = WorkflowRun(id=id, attempt=attempt, name=name, path=path, event="pull_request", state=state)
+    def workflow(self, id, state, name="CI", path="ci.yml", attempt=1, event="pull_request"):
+        run = WorkflowRun(
+            id=id, attempt=attempt, name=name, path=path, event=event, state=state, at=self.tick()
+        )
         ci = self.facts.ci
         self.set(ci=Ci(ci.checks, (*(other for other in ci.runs if other.id != id), run)))
 
     def check(self, name, state, run=None, app="github-actions"):
         ci = self.facts.ci
-        check = Check(name=name, app=app, state=state, id=next(self.ids), run=run)
+        check = Check(name=name, app=app, state=state, id=next(self.ids), at=self.tick(), run=run)
         self.set(ci=Ci((*ci.checks, check), ci.runs))
 
     def review(self, by, state="APPROVED", body="", findings=()):

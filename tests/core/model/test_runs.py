@@ -49,6 +49,33 @@ def test_a_pass_from_another_source_hides_no_failure(item, failed, passed, again
     assert story.verdict().decision == "accepted"
 
 
+def test_every_job_that_records_a_part_must_pass():
+    story = Story(policy(TESTS.replace("}", ", parts: [a]}")))
+    story.run(by=actions(1), part="a", job="mac", exit_code=1)
+    story.run(by=actions(1), part="a", job="linux")
+    assert story.state("tests") == "failed"
+    story.run(by=actions(1, attempt=2), part="a", job="mac")
+    assert story.state("tests") == "passed"
+
+
+def test_every_workflow_that_recorded_the_item_must_have_ended():
+    story = Story(policy(TESTS))
+    story.run(by=workflow("mac.yml", 1)), story.run(by=workflow("linux.yml", 2))
+    story.workflow(1, "pending", "Mac", "mac.yml")
+    assert story.item("tests").next == "wait for `Mac` to end"
+
+
+@pytest.mark.parametrize("part", [None, "a"])
+def test_a_job_that_recorded_an_earlier_head_is_waited_for(part):
+    story = Story(policy(TESTS.replace("}", ", parts: [a]}") if part else TESTS))
+    story.run(by=workflow("mac.yml", 1), part=part)
+    story.push()
+    story.workflow(2, "pending", "Mac", "mac.yml"), story.run(by=workflow("linux.yml", 3), part=part)
+    assert story.state("tests") == "pending"
+    story.run(by=workflow("mac.yml", 2), part=part)
+    assert story.state("tests") == "passed"
+
+
 def test_a_later_workflow_run_replaces_only_the_jobs_that_it_has():
     story = Story(policy(TESTS))
     story.run(by=actions(1), job="mac", exit_code=1)

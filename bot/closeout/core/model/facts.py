@@ -111,15 +111,17 @@ class WorkflowRun(Value, frozen=True, kw_only=True):
     event: str
     state: CheckState
     url: str = ""
+    at: datetime | None = None  # When it last changed, by GitHub's clock: its end, once it has ended.
 
 
 class Check(Value, frozen=True, kw_only=True):
     """A check run or a commit status on the head."""
 
     name: str
-    app: str  # The App's slug; empty for a commit status.
+    app: str  # The App's slug, or its suite's id if GitHub names no App. Empty for a commit status.
     state: CheckState
-    id: int = 0  # Higher is newer.
+    id: int = 0
+    at: datetime | None = None  # Its end by GitHub's clock, or its start while it has none.
     run: int | None = None  # The workflow run that it is a job of.
     url: str = ""
 

@@ -1,4 +1,4 @@
-"""`kind: command`: the item's latest trusted run on the head passed, and was submitted."""
+"""`kind: command`: the item's deciding runs on the head passed, and were submitted."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from closeout.core.kinds.command import recording
 from closeout.core.model import changes, next_steps
 from closeout.core.model.case import Case
-from closeout.core.model.next_steps import Action, ask, rerun, wait
+from closeout.core.model.facts import WorkflowRun
+from closeout.core.model.next_steps import Action, ask, wait
 from closeout.core.model.policy import CommandItem
 from closeout.core.model.runs import Run, deciding
 from closeout.core.model.verdict import Attempts, Detail, ItemResult, blocker, passed
@@ -55,16 +56,17 @@ def judge_outcomes(case: Case, runs: list[Run], target: Action, whole_workflow: 
         step = recording.after_failure(case, run, target)
         result = blocker("failed", f"{run.summary}, {code(run.id)}", step, _failures(runs))
     elif run := first(lambda run: run.state != "passed"):
-        result = blocker(
-            "missing", f"{code(run.id)} was {run.state}", recording.to_record(case, target, runs)
-        )
+        step = recording.to_record_again(case, target, run)
+        result = blocker("missing", f"{code(run.id)} was {run.state}", step)
     elif first(lambda run: not run.submitted):
         ids = tuple(run.id for run in runs if not run.submitted)
         step = next_steps.command("author", Action("submit", ids=ids, comment=not case.facts.local))
         result = blocker("missing", "passed, but was not submitted", step)
     else:
-        unfinished = _unfinished_workflow(case, runs[-1]) if whole_workflow else None
-        result = unfinished or passed(_proof(case, runs), _flaky(runs))
+        last_of_each = {run.source: run for run in sorted(runs, key=lambda run: run.ended)}.values()
+        unfinished = [_unfinished_workflow(case, run) for run in last_of_each if whole_workflow]
+        waiting = next(filter(None, unfinished), None) or _awaited_job(case, runs)
+        result = waiting or passed(_proof(case, runs), _flaky(runs))
     return replace(result, runs=tuple(run.id for run in runs))
 
 
@@ -85,7 +87,7 @@ def _judge_part(case: Case, id: str, part: str | None, counted: list[Run]) -> It
     counted = [run for run in of_part(counted) if run.state != "fault"]
     if current := [run for run in counted if not trust.why_stale(case, run)]:
         running = [run for run in current if run.state == "running"]
-        runs = running or (current[-1:] if part else deciding(current))
+        runs = running or deciding(current)
         return judge_outcomes(case, runs, target, whole_workflow=part is None)
 
     step = recording.to_record(case, target, [run for run in case.runs if run.record.item == id])
@@ -131,12 +133,11 @@ def _unfinished_workflow(case: Case, run: Run) -> ItemResult | None:
         )
     if workflow.state == "cancelled":
         message = f"{code(workflow.name)} was cancelled, so some of its runs may be missing"
-        return blocker("missing", message, rerun(workflow.id))
+        return blocker("missing", message, recording.rerun(case, workflow.id))
     if workflow.state == "awaiting_approval":
         return blocker("pending", "passed so far; the rest awaits approval", recording.approve_runs(workflow))
     if workflow.state == "pending" or workflow.attempt < recorded.attempt:
-        step = wait(f"wait for {code(workflow.name)} to end")
-        return blocker("pending", "passed so far; other jobs may record it too", step)
+        return _passed_so_far(workflow)
     for other in case.runs:
         source = other.recorder.workflow
         if (
@@ -144,8 +145,25 @@ def _unfinished_workflow(case: Case, run: Run) -> ItemResult | None:
             and (source.run, other.record.item) == (workflow.id, run.record.item)
             and is_gap(case, other)
         ):
-            return blocker("missing", other.summary, rerun(workflow.id))
+            return blocker("missing", other.summary, recording.rerun(case, workflow.id))
     return None
+
+
+def _awaited_job(case: Case, runs: list[Run]) -> ItemResult | None:
+    """A job that has recorded this item or part on another head, and whose workflow is still going here."""
+    going = {run.path: run for run in recording.workflow_runs(case) if run.state == "pending"}
+    heard = {(run.source, run.record.job) for run in runs}
+    wanted = {(run.record.item, run.record.part) for run in runs}
+    for run in case.runs:
+        is_due = (run.record.item, run.record.part) in wanted and (run.source, run.record.job) not in heard
+        if is_due and (workflow := going.get(run.source[1] or "")):
+            return _passed_so_far(workflow)
+    return None
+
+
+def _passed_so_far(workflow: WorkflowRun) -> ItemResult:
+    step = wait(f"wait for {code(workflow.name)} to end")
+    return blocker("pending", "passed so far; other jobs may record it too", step)
 
 
 def _proof(case: Case, runs: list[Run]) -> str:
