@@ -34,6 +34,8 @@ Feature: CI must really have passed
     And the check has never been green on this commit
     When main's policy comes to require ci with checks: [test], allowSkipped: true
     And ann sends the "/closeout repin" command that the comment offers
+    Then "ci" is failed: "CI / build failed"
+    When the CI workflow is run again: build passes and test is skipped
     Then the check is green
 
   @bdd-same-name-checks

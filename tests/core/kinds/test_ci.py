@@ -141,8 +141,86 @@ def test_a_job_that_a_newer_failure_skipped_has_not_passed():
     assert story.state("ci") == "failed"
 
 
-def test_the_newer_run_decides_even_if_its_job_started_first():
-    story = story_with()
-    story.workflow(2, "failure"), story.check("test", "failure", run=2)
-    story.workflow(1, "success"), story.check("test", "success", run=1)
+def ran(story, id, event="pull_request", attempt=1, state=None, **jobs):
+    for name, result in jobs.items():
+        story.check(name, result, run=id)
+    worst = min(jobs.values(), key=["pending", "failure", "cancelled", "success", "skipped"].index)
+    story.workflow(id, state or worst, attempt=attempt, event=event)
+
+
+ALL_OR_NAMED = pytest.mark.parametrize("options", ["", "checks: [test]"])
+
+
+@ALL_OR_NAMED
+@pytest.mark.parametrize("ids", [(1, 2), (2, 1)])
+@pytest.mark.parametrize(
+    ("first", "last", "state"),
+    [
+        ("failure", "success", "passed"),
+        ("cancelled", "success", "passed"),
+        ("success", "failure", "failed"),
+        ("success", "cancelled", "failed"),
+        ("pending", "success", "pending"),
+        ("pending", "failure", "pending"),
+    ],
+)
+def test_the_run_that_ends_last_decides_whatever_its_id(options, ids, first, last, state):
+    story = story_with(options)
+    ran(story, ids[0], test=first), ran(story, ids[1], test=last)
+    assert story.state("ci") == state
+
+
+@ALL_OR_NAMED
+def test_a_failure_stands_if_its_run_ends_last_though_its_job_did_not(options):
+    story = story_with(options)
+    ran(story, 1, state="pending", test="failure"), ran(story, 2, test="success")
+    assert story.state("ci") == "pending"
+    story.workflow(1, "failure")
     assert story.state("ci") == "failed"
+
+
+@ALL_OR_NAMED
+@pytest.mark.parametrize("events", [("pull_request", "push"), ("push", "pull_request")])
+@pytest.mark.parametrize(
+    ("other", "state"),
+    [
+        ({"test": "failure"}, "failed"),
+        ({"test": "cancelled"}, "failed"),
+        ({"build": "failure", "test": "skipped"}, "failed"),
+        ({"build": "pending"}, "pending"),
+        ({"test": "skipped"}, "passed"),
+    ],
+)
+def test_a_pass_on_one_event_does_not_speak_for_another(options, events, other, state):
+    story = story_with(options)
+    ran(story, 1, events[0], **other), ran(story, 2, events[1], test="success")
+    assert story.state("ci") == state
+
+
+def test_a_second_attempt_leaves_the_first_ones_cancelled_jobs_behind():
+    story = story_with()
+    ran(story, 1, unexpanded="cancelled"), ran(story, 1, attempt=2, linux="success")
+    assert story.state("ci") == "passed"
+
+
+@pytest.mark.parametrize("run", [None, "pending"])
+@pytest.mark.parametrize("cause", ["failure", "cancelled"])
+def test_a_skip_that_a_failure_caused_is_that_failure(run, cause):
+    story = story_with("checks: [done], allowSkipped: true")
+    ran(story, 1, state=run, test=cause, done="skipped")
+    assert (story.state("ci"), story.item("ci").message[:11]) == ("failed", "`CI / test`")
+    ran(story, 1, attempt=2, test="success", done="skipped")
+    assert story.state("ci") == "passed"
+
+
+@pytest.mark.parametrize(
+    ("jobs", "state"),
+    [
+        ({"bench": "failure", "test": "skipped"}, "failed"),
+        ({"deploy": "skipped", "bench": "failure"}, "passed"),
+    ],
+)
+def test_an_ignored_failure_counts_only_through_a_job_skipped_after_it(jobs, state):
+    story = story_with("ignore: [bench]")
+    ran(story, 1, lint="success", **jobs)
+    assert story.state("ci") == state

@@ -1,11 +1,12 @@
 """What is reported on a commit: everyone else's CI, and Closeout's own checks."""
 
 import re
+from datetime import datetime
 
 from closeout.adapters.github import queries
 from closeout.adapters.github.client import Json
 from closeout.adapters.github.conversation import account
-from closeout.adapters.github.remote import Remote
+from closeout.adapters.github.remote import ACTIONS, Remote
 from closeout.core.model.facts import Check, CheckState, Ci, WorkflowRun
 from closeout.core.model.values import Value
 
@@ -27,6 +28,7 @@ WAKE_EVENTS = ("pull_request", "pull_request_review", "pull_request_review_comme
 REVIEW_EVENTS = ("workflow_run", "issue_comment")
 REVIEW_STATUS = "closeout-review/"  # The item's id follows.
 OUR_NAMES = re.compile(r"closeout(-observe)?(: .+)?")
+_OUR_EXTERNAL_ID = re.compile(r"(pull/\d+|group/[0-9a-f]+) [0-9a-f]{32}")
 
 # Whatever else GitHub says, now or in future, is a failure.
 _STATES: dict[str, CheckState] = {
@@ -49,29 +51,28 @@ class PublishedCheck(Value, frozen=True, kw_only=True):
 
 
 def read(remote: Remote, commit: Json) -> tuple[Ci, dict[str, PublishedCheck]]:
+    """A verdict that Closeout left while it ran the other way, as the App or as a workflow, is in neither."""
     checks, runs, reviews, ours = [], [], [], {}
     for suite in queries.all_of_commit(remote, commit, queries.SUITES):
-        run, app = _workflow_run(suite), suite["app"] or {"databaseId": 0, "slug": "unknown"}
+        run, app = _workflow_run(suite), suite["app"]  # GitHub can leave the App out, even if it is ours.
         if run and _is_gate(remote, run):
             continue
         runs += [run] if run else []
         for node in queries.all_runs(remote, suite):
             name, id = node["name"], node["databaseId"]
-            if app["databaseId"] == remote.identity.app_id and OUR_NAMES.fullmatch(name):
+            is_marked = _OUR_EXTERNAL_ID.fullmatch(node["externalId"] or "")
+            is_ours = app["databaseId"] == remote.identity.app_id if app else is_marked
+            if not (OUR_NAMES.fullmatch(name) and (is_ours or is_marked)):
+                checks.append(_check(node, app["slug"] if app else suite["id"], run))
+            elif is_ours and remote.identity.app_id:
                 ours[id] = name, _our_check_run(node)
-            else:
-                job_of = run.id if run else None
-                checks.append(
-                    Check(name=name, app=app["slug"], state=_state(node), id=id, run=job_of, url=node["url"])
-                )
     published = dict(ours[id] for id in sorted(ours))
     for node in commit["status"]["contexts"] if commit["status"] else ():
         name, state, url = node["context"], _STATES.get(node["state"], "failure"), node["targetUrl"] or ""
-        mine = remote.identity.app_id is None and remote.identity.wrote(account(node["creator"]))
-        if mine and OUR_NAMES.fullmatch(name):
-            published[name] = PublishedCheck(
-                state=state, pull=pull_in(url), content=node["description"] or ""
-            )
+        if OUR_NAMES.fullmatch(name) and ACTIONS.wrote(account(node["creator"])):
+            if remote.identity.app_id is None:
+                content = node["description"] or ""
+                published[name] = PublishedCheck(state=state, pull=pull_in(url), content=content)
         elif name.startswith(REVIEW_STATUS):
             reviews.append(Check(name=name.removeprefix(REVIEW_STATUS), app="", state=state, url=url))
         else:
@@ -95,6 +96,19 @@ def _state(node: Json) -> CheckState:
     return _STATES.get(node["conclusion"] if node["status"] == "COMPLETED" else node["status"], "failure")
 
 
+def _check(node: Json, app: str, run: WorkflowRun | None) -> Check:
+    at = node["completedAt"] or node["startedAt"]
+    return Check(
+        name=node["name"],
+        app="github-actions" if run else app,
+        state=_state(node),
+        id=node["databaseId"],
+        at=at and datetime.fromisoformat(at),
+        run=run.id if run else None,
+        url=node["url"],
+    )
+
+
 def _workflow_run(suite: Json) -> WorkflowRun | None:
     if (run := suite["workflowRun"]) is None:
         return None
@@ -107,6 +121,7 @@ def _workflow_run(suite: Json) -> WorkflowRun | None:
         event=run["event"],
         state=_state(suite),
         url=run["url"],
+        at=datetime.fromisoformat(run["updatedAt"]),
     )
 
 

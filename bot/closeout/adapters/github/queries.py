@@ -46,13 +46,16 @@ def _commit(selection: str) -> str:
 
 
 RUNS = Connection(
-    "checkRuns", "first: 100, filterBy: {checkType: ALL}", "databaseId name status conclusion url externalId"
+    "checkRuns",
+    "first: 100, filterBy: {checkType: ALL}",
+    "databaseId name status conclusion url externalId startedAt completedAt",
 )
 SUITES = Connection(
     "checkSuites",
     "first: 50",
     f"""id status conclusion app {{ databaseId slug }} {RUNS.page()}
-    workflowRun {{ databaseId runAttempt event url file {{ path }} workflow {{ name resourcePath }} }}""",
+    workflowRun {{ databaseId runAttempt event url updatedAt
+      file {{ path }} workflow {{ name resourcePath }} }}""",
 )
 ASSOCIATED = Connection(
     "associatedPullRequests", "first: 100", "number state headRefOid baseRefName repository { databaseId }"

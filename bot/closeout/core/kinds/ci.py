@@ -3,10 +3,6 @@
 Messages hold no running counts, so that most check events need no evaluation.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 from typing import Literal
 
 from pydantic import Field
@@ -15,8 +11,10 @@ from closeout.core.kinds.command import recording
 from closeout.core.kinds.kind import AwaitedChecks, Kind
 from closeout.core.model import policy_values as v
 from closeout.core.model.case import OVERDUE, SETTLING, Case
-from closeout.core.model.facts import CheckState, Ci, WorkflowRun
-from closeout.core.model.next_steps import Action, NextStep, ask, wait
+from closeout.core.model.checks import BROKEN, CheckReport, standing_checks, telling_runs
+from closeout.core.model.facts import CheckState, Ci
+from closeout.core.model.ledger import Head
+from closeout.core.model.next_steps import Action, NextStep, ask, command_line, wait
 from closeout.core.model.policy import BaseItem
 from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, listing
@@ -39,42 +37,37 @@ class CiItem(BaseItem):
     allow_none: bool = Field(False, description="Pass even if no check succeeded.")
 
 
-@dataclass(frozen=True)
-class CheckReport:
-    """The newest report of one check, or of a workflow run as a whole."""
-
-    name: str | None
-    state: CheckState
-    run: WorkflowRun | None
-    url: str
-
-    @property
-    def label(self) -> str:
-        return " / ".join(filter(None, [self.run.name if self.run else None, self.name]))
-
-    def matches(self, patterns: Iterable[str]) -> bool:
-        # Brackets are text, as in a matrix job's name.
-        patterns = [pattern.replace("[", "[[]") for pattern in patterns]
-        return any(fnmatchcase(name, p) for p in patterns for name in (self.name, self.label) if name)
-
-    def is_ignored(self, item: CiItem) -> bool:
-        """Ignoring a workflow by name ignores its jobs."""
-        return self.matches(item.ignore) or CheckReport(None, self.state, self.run, "").matches(item.ignore)
-
-
 def judge(item: CiItem, case: Case) -> ItemResult:
     ci = case.facts.ci
     if ci is None:
         return ONLY_ON_GITHUB
-    everything = newest_checks(ci)
-    checks = [job for job in everything if not job.is_ignored(item)]
-    runs = [job for job in _telling_runs(ci, everything) if not job.is_ignored(item)]
-    return _judge_named(item, case, checks, runs) if item.checks else _judge_all(item, case, checks + runs)
+    everything = standing_checks(ci)
+    checks = [job for job in everything if not _is_ignored(job, item)]
+    runs = [job for job in telling_runs(ci, everything) if not _is_ignored(job, item)]
+    if item.checks:
+        return _judge_named(item, case, checks, runs, everything)
+    # An ignored failure still counts through a job that was skipped after it, and may have needed it.
+    ignored = [job for job in everything if job.state in BROKEN and _is_ignored(job, item)]
+    causes = [job for job in ignored if any(skip.at >= job.at for skip in _skipped_beside(job, checks))]
+    return _judge_all(item, case, checks + runs + causes)
+
+
+def _is_ignored(job: CheckReport, item: CiItem) -> bool:
+    """Ignoring a workflow by name ignores its jobs."""
+    return job.matches(item.ignore) or CheckReport(None, job.state, job.run, "").matches(item.ignore)
+
+
+def _skipped_beside(broken: CheckReport, jobs: list[CheckReport]) -> list[CheckReport]:
+    """The skips that it may have caused. GitHub does not say why a job was skipped."""
+    return [job for job in jobs if job.state == "skipped" and job.run and job.run == broken.run]
 
 
 def _judge_all(item: CiItem, case: Case, jobs: list[CheckReport]) -> ItemResult:
     if result := _unfinished(case, jobs, tolerated=("success", "neutral", "skipped")):
         return result
+    # Some other App's check must not pass for the workflows that the author switched off.
+    if not item.allow_none and (step := recording.undo_skip_ci(case)):
+        return blocker("missing", "the head's commit message skips its workflows", step)
     if until := case.until(SETTLING):
         message = (
             "the head is under a minute old, so checks may yet start" if jobs else "no check has reported yet"
@@ -89,16 +82,33 @@ def _judge_all(item: CiItem, case: Case, jobs: list[CheckReport]) -> ItemResult:
     )
 
 
-def _judge_named(item: CiItem, case: Case, checks: list[CheckReport], runs: list[CheckReport]) -> ItemResult:
+def _judge_named(
+    item: CiItem,
+    case: Case,
+    checks: list[CheckReport],
+    runs: list[CheckReport],
+    everything: list[CheckReport],
+) -> ItemResult:
     jobs = [job for job in checks if job.matches(item.checks)]
     absent = [pattern for pattern in item.checks if not any(job.matches([pattern]) for job in checks)]
     # A run that is still going can add a job that the list names: an absent one, or more of a glob's.
     globs = [pattern for pattern in item.checks if "*" in pattern or "?" in pattern]
     growing = {job.run for job in jobs if job.matches(globs)}
     started, named = {job.run for job in checks}, {job.run for job in jobs}
-    jobs += [run for run in runs if run.state == "failure" and run.run in named]
-    jobs += [run for run in runs if run.state == "pending" and (run.run in growing or run.run not in started)]
-    jobs += [run for run in runs if absent and run.state == "awaiting_approval"]
+    jobs += [
+        run
+        for run in runs
+        if (run.state == "failure" and run.run in named)
+        or (run.state == "pending" and (run.run in growing or run.run not in started))
+        or (run.state == "awaiting_approval" and absent)
+        or _owes_a_job(run, jobs)
+    ]
+    causes = [job for job in everything + runs if job.state in BROKEN and _skipped_beside(job, jobs)]
+    endings = {job.state for job in jobs if job.state in _ENDINGS}
+    if item.allow_skipped:
+        jobs += [job for job in causes if job not in jobs]
+    elif endings == {"skipped"} and not causes:
+        return _skipped(case, [job for job in jobs if job.state == "skipped"])
 
     result = _unfinished(case, jobs, ("success", "skipped") if item.allow_skipped else ("success",))
     if not absent or (result and (result.who != "ci" or case.until(OVERDUE))):
@@ -112,6 +122,29 @@ def _judge_named(item: CiItem, case: Case, checks: list[CheckReport], runs: list
     if broken := [run for run in runs if run.state in _ENDINGS]:
         return _failed(broken)
     return _absent(case, message, "check the workflow's triggers, and the name in the policy's `checks`")
+
+
+def _owes_a_job(run: CheckReport, jobs: list[CheckReport]) -> bool:
+    """Whether its workflow file has one of the jobs on another event, and not yet on this one."""
+    here = {job.name for job in jobs if job.workflow == run.workflow}
+    elsewhere = {job.name for job in jobs if job.path == run.path} - here
+    return bool(elsewhere) and (run.state == "pending" or not here)
+
+
+def _skipped(case: Case, jobs: list[CheckReport]) -> ItemResult:
+    """Named checks that a condition skipped. A re-run gets the same event, and would skip them again."""
+    result, pull = _failed(jobs), case.facts.pull
+    if pull is None:
+        return result
+    if pull.draft:
+        return blocker("missing", result.message, recording.LEAVE_DRAFT, result.details)
+    was_draft = any(head.draft for head in case.ledger.all(Head) if head.sha == case.facts.head)
+    if was_draft and (until := case.until(SETTLING)):
+        return blocker("pending", result.message, wait("wait for the checks", until))
+    allow = f"ask a maintainer for `allowSkipped` in the policy, then `{command_line(case.repin)}`"
+    return result.with_step(
+        ask("author", "push", f"push so that it runs; if it is meant to be skipped, {allow}")
+    )
 
 
 def _unfinished(case: Case, jobs: list[CheckReport], tolerated: tuple[CheckState, ...]) -> ItemResult | None:
@@ -147,6 +180,8 @@ def _failed(jobs: list[CheckReport]) -> ItemResult:
 def _absent(case: Case, message: str, advice: str) -> ItemResult:
     if case.facts.pull and case.facts.pull.conflicts:
         return blocker("missing", message, recording.RESOLVE_CONFLICTS)
+    if step := recording.undo_skip_ci(case):
+        return blocker("missing", message, step)
     if until := case.until(OVERDUE):
         return blocker("pending", message, wait("wait for the checks", until))
     if case.facts.pull and case.facts.pull.draft:
@@ -154,59 +189,8 @@ def _absent(case: Case, message: str, advice: str) -> ItemResult:
     return blocker("missing", message, ask("maintainer", "editPolicy", advice))
 
 
-def newest_checks(ci: Ci) -> list[CheckReport]:
-    runs, newest_runs = {run.id: run for run in ci.runs}, _newest_runs(ci)
-    reports: dict[object, list[CheckReport]] = defaultdict(list)
-    for check in sorted(ci.checks, key=lambda check: (check.run or 0, check.id)):
-        run = runs.get(check.run or 0)
-        reports[check.app, run and run.path, check.name].append(
-            CheckReport(check.name, check.state, run, check.url)
-        )
-
-    jobs = []
-    for job in (job for same_check in reports.values() for job in _standing(same_check)):
-        successor = newest_runs.get(job.run.path) if job.run else None
-        superseded = job.run and successor and successor.id > job.run.id
-        if superseded and successor and successor.state == "pending":
-            jobs.append(replace(job, state="pending"))
-        # A run that gave way to another can leave cancelled jobs of its own, as an unexpanded matrix does.
-        elif not (superseded and job.state == "cancelled"):
-            jobs.append(job)
-    return jobs
-
-
-def _standing(reports: list[CheckReport]) -> list[CheckReport]:
-    """Of one check's reports, oldest first, those that speak for it now."""
-    newest = reports[-1]
-    ran = [job for job in reports if job.state != "skipped"]
-    # A skip says nothing new, unless a failure caused it. It never hides a failure.
-    if newest.state == "skipped" and ran:
-        knocked_out = newest.run is not None and newest.run.state in ("pending", "failure", "cancelled")
-        newest = newest if knocked_out and ran[-1].state == "success" else ran[-1]
-    # In a first attempt nothing has been run again, so two jobs with one name are two jobs.
-    if newest.run and newest.run.attempt == 1:
-        return [job for job in reports if job.run == newest.run]
-    return [newest]
-
-
-def _telling_runs(ci: Ci, checks: list[CheckReport]) -> list[CheckReport]:
-    """Workflow runs that say more than their jobs do: unfinished, or ended badly with no job to blame."""
-    blamed = {job.run for job in checks if job.state in ("failure", "cancelled")}
-    ended_badly = [
-        run
-        for run in _newest_runs(ci).values()
-        if run.state in ("awaiting_approval", "failure", "cancelled") and run not in blamed
-    ]
-    pending = [run for run in ci.runs if run.state == "pending"]
-    return [CheckReport(None, run.state, run, run.url) for run in pending + ended_badly]
-
-
-def _newest_runs(ci: Ci) -> dict[str, WorkflowRun]:
-    return {run.path: run for run in sorted(ci.runs, key=lambda run: run.id) if run.state != "skipped"}
-
-
 def _awaited(item: CiItem, ci: Ci) -> AwaitedChecks:
-    jobs = [job for job in newest_checks(ci) if job.state == "pending" and not job.is_ignored(item)]
+    jobs = [job for job in standing_checks(ci) if job.state == "pending" and not _is_ignored(job, item)]
     names = frozenset(job.name for job in jobs if job.name and (not item.checks or job.matches(item.checks)))
     return AwaitedChecks(names, settles=not item.checks)
 

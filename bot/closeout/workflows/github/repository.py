@@ -13,6 +13,7 @@ from closeout.adapters.github.source import Deployment, PullSource
 from closeout.adapters.ports import LedgerStore, Source
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.case import Case
+from closeout.core.model.checks import standing_checks
 from closeout.core.model.facts import Account, Ci, Facts
 from closeout.core.model.ledger import Ledger
 from closeout.core.model.values import Value
@@ -73,8 +74,7 @@ class PublishResult(Value, frozen=True, kw_only=True):
 def initial_result(verdict: Verdict, is_open: bool, ci: Ci | None) -> PublishResult:
     """The part of the result that is known before publishing."""
     ci = ci or Ci()
-    newest = {(c.app, c.run, c.name): c.state for c in sorted(ci.checks, key=lambda check: check.id)}
-    states = [*newest.values(), *(run.state for run in ci.runs)]
+    states = [*(check.state for check in standing_checks(ci)), *(run.state for run in ci.runs)]
     return PublishResult(
         verdict=verdict,
         head=verdict.head,
