@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from closeout.core.kinds import protected
+from closeout.core.kinds import issue, protected
 from closeout.core.model.case import Case
 from closeout.core.model.next_steps import command_line
 from closeout.core.model.policy import LoadedPolicy
@@ -24,6 +24,7 @@ def notices(case: Case, results: list[ItemResult]) -> Iterator[str]:
         yield f"this branch {what}, so on GitHub a maintainer must approve it"
     if case.policies.proposed:
         yield _proposal(case.policies.live, case.policies.proposed)
+    yield from issue.notices(case)
     if refs := objections.unknown_edits(case):
         yield f"the author edited {listing(refs)}, and GitHub no longer shows which scenarios that dropped"
 

@@ -1,6 +1,17 @@
 """Every kind of item. Messages, the schema and a verdict's built-in items follow this order."""
 
-from closeout.core.kinds import bdd, ci, command, evidence, kept_tests, manual, protected, review, threads
+from closeout.core.kinds import (
+    bdd,
+    ci,
+    command,
+    evidence,
+    issue,
+    kept_tests,
+    manual,
+    protected,
+    review,
+    threads,
+)
 from closeout.core.kinds.kind import Kind
 from closeout.core.model.policy import BaseItem, Policy
 from closeout.core.model.tasks import Task
@@ -17,6 +28,7 @@ KINDS = (
     threads.KIND,
     evidence.KIND,
     manual.KIND,
+    issue.KIND,
     protected.KIND,
 )
 _BY_NAME = {kind.name: kind for kind in KINDS}

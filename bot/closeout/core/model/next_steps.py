@@ -15,7 +15,7 @@ ActionType = Literal[
     "run", "submit", "review", "attach", "retry", "repin", "approve", "allowRun", "rerun",
     # The author's.
     "fix", "push", "upload", "editIssue", "resolveConflicts", "leaveDraft", "requestReview",
-    "declareProvider", "requeue", "closeOther", "recheck", "askGitHub",
+    "declareProvider", "requeue", "closeOther", "linkIssue", "recheck", "askGitHub",
     # A reviewer's or a maintainer's.
     "approveHead", "resolveThreads", "fileReceipt", "approveWorkflow", "allowReview", "editPolicy", "repair",
     # Nobody's.
