@@ -95,3 +95,16 @@ def test_a_receipt_is_filed_by_a_writer_who_is_not_the_author(gate):
             gate.client(pr, by).file_receipt(receipt)
     assert gate.client(pr, "ann").file_receipt(receipt).state == "passed"
     assert gate.client(pr).verdict().decision == "accepted"
+
+
+def test_a_receipt_is_taken_from_a_member_of_a_listed_team_alone(gate):
+    repo = shop(gate.github, "{id: review, kind: review, providers: [codex], receipts: true, teams: [core]}")
+    repo.grant("cat", "write")
+    gate.github.team("acme/core", "ann")
+    pr = repo.open_pull("bob")
+    gate.settle()
+    receipt = Receipt(commit=pr.head, reviewer=Identity("codex"), answer=ReviewAnswer(findings=()))
+    with pytest.raises(Refused, match="not a listed reviewer"):
+        gate.client(pr, "cat").file_receipt(receipt)
+    assert gate.client(pr, "ann").file_receipt(receipt).state == "passed"
+    assert gate.client(pr).verdict().decision == "accepted"

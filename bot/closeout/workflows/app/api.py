@@ -13,6 +13,7 @@ from closeout.adapters.database.ledgers import LedgerRows
 from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.github.client import Missing
 from closeout.core.model.errors import Refused, Unavailable
+from closeout.core.model.facts import Account
 from closeout.core.model.ledger import RunFinished, RunStarted
 from closeout.core.model.records import RunRecord
 from closeout.core.model.review_records import ReviewRecord
@@ -116,7 +117,7 @@ def file_receipt(context: Context, caller: Caller, receipt: Receipt) -> ReviewRe
         raise Forbidden(f"a receipt needs a person's token with write access to {code(caller.known.name)}")
     if not caller.subject.number:
         raise Refused("a receipt belongs to a pull request, not to a merge group")
-    with _changing(context, caller) as gate:
+    with _changing(context, caller, senders=(caller.account,)) as gate:
         return receipts.file_receipt(gate, receipt, by=caller.account)
 
 
@@ -134,7 +135,7 @@ def _check_takes_proof(caller: Caller, commit: str | None = None) -> None:
 
 
 @contextmanager
-def _changing(context: Context, caller: Caller) -> Iterator[Gate]:
+def _changing(context: Context, caller: Caller, senders: tuple[Account, ...] = ()) -> Iterator[Gate]:
     """The locked gate. Each append also queues an evaluation, in the same transaction, so a crash
     cannot leave an outdated green check.
     """
@@ -142,7 +143,7 @@ def _changing(context: Context, caller: Caller) -> Iterator[Gate]:
     check_rate_limit(context, caller.known)
     with context.lock(subject), context.repository(caller.known, partial(_make_due, caller)) as repository:
         if subject.number:
-            yield gate_for(repository, subject.number)
+            yield gate_for(repository, subject.number, senders)
         else:
             assert subject.group_head
             assert caller.group_base

@@ -13,7 +13,7 @@ from closeout.adapters.github.pulls import HeadChecks, PullSnapshot
 from closeout.core.decide import decide, decided, held_back
 from closeout.core.model.case import Case
 from closeout.core.model.errors import Unreadable
-from closeout.core.model.facts import Pull
+from closeout.core.model.facts import Account, Pull
 from closeout.core.model.ledger import Answer, Decided, Head, Ledger
 from closeout.core.model.verdict import Verdict
 from closeout.views import comment as comment_view
@@ -42,8 +42,9 @@ class Evaluated:
     case: Case | None = None  # None if the facts or the ledger could not be read.
 
 
-def gate_for(repository: GatedRepository, number: int) -> Gate:
-    return repository.gate(f"pull/{number}", repository.pull_source(number))
+def gate_for(repository: GatedRepository, number: int, senders: tuple[Account, ...] = ()) -> Gate:
+    """The permissions and teams of `senders` are read too, though the pull request may not show them."""
+    return repository.gate(f"pull/{number}", repository.pull_source(number, senders=senders))
 
 
 def evaluate_pull(
