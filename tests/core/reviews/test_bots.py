@@ -94,6 +94,7 @@ REVIEWS = [
         "P1",
     ),
     ("copilot", "Copilot encountered an error.", [], "pending", ""),
+    ("claude", "I found no security issues, but the total is wrong.", [], "missing", ""),
     ("claude", "LGTM, a small change.", [], "passed", ""),
     ("claude", "**Nothing blocking.** It retries when the rate limit is reached.", [], "passed", ""),
     ("claude", "I read it all and didn't find any bugs.", [], "passed", ""),

@@ -19,9 +19,10 @@ from closeout.core.reviews.bots.reading import (
 )
 
 _CIRCLES: dict[str, Severity] = {"🔴": "P1", "🟡": "P3", "🟣": "P3"}
+_ISSUES = r"(?:(?:new|blocking|major|high-confidence) ){0,2}(?:issues|bugs)"  # Not "no security issues".
 _CLEAN = re.compile(
-    r"(?:^|[.!—] )(?:LGTM\b|Nothing blocking|No (?:[\w-]+ ){0,2}(?:issues|bugs)(?: found| detected|[.!]|$))"
-    r"|\b(?:found no|(?:did not|didn.t) find any) (?:[\w-]+ )?(?:issues|bugs)\b"
+    rf"(?:^|[.!—] )(?:LGTM\b|Nothing blocking|No {_ISSUES}(?: found| detected|[.!]|$))"
+    rf"|\b(?:found no|(?:did not|didn.t) find any) {_ISSUES}\b"
 )
 _STILL_OPEN = "Still open from earlier reviews"
 _OPEN_ITEM = re.compile(r"^r(\d+) (\w+) (\S+) (.+)$", re.M)  # Thread, severity, line and path.
