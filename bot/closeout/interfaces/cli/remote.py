@@ -61,8 +61,13 @@ def _pull(ledger: LedgerChoice) -> tuple[Origin, int]:
         raise WrongUsage("`--server` needs `--pr NUMBER`")
     if ledger.base is not None or ledger.issue is not None:
         raise WrongUsage("`--base` and `--issue` are for the local ledger; a pull request has its own")
+    return named_pull(pr, ledger.repo)
+
+
+def named_pull(pr: str, repo: str | None) -> tuple[Origin, int]:
+    """The pull request that `--pr` and `--repo` name."""
     if match := _PULL_URL.fullmatch(pr):
         return Origin(match["name"], match["host"]), int(match["number"])
     if match := re.fullmatch(f"#?{_NUMBER}", pr):
-        return find_origin(Git(Path.cwd()), ledger.repo), int(match["number"])
+        return find_origin(Git(Path.cwd()), repo), int(match["number"])
     raise WrongUsage(f"{code(pr)} is neither the number nor the address of a pull request")
