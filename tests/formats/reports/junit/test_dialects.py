@@ -158,3 +158,14 @@ def test_declared_encodings(declared, written, name):
 def test_ruby_and_dotnet_failures(message, state):
     xml = suite(f'<testcase name="a"><failure message="{message}"/></testcase>')
     assert states(xml.encode()) == {"a": state}
+
+
+def test_dotnet_and_cypress_failures_have_their_test_file():
+    trace = (
+        "at Shop.Cart.Total() in /src/Cart.cs:line 4\nat Shop.CartTests.Adds() in /src/CartTests.cs:line 21"
+    )
+    dotnet = suite(f'<testcase classname="Shop.CartTests" name="adds"><failure>{trace}</failure></testcase>')
+    failed = results(dotnet.encode())["adds"]
+    assert (failed.path, failed.line) == ("/src/CartTests.cs", 21)
+    cypress = suites(suite(name="Root Suite", file="cypress/e2e/cart.cy.js"), suite(FAIL, name="cart"))
+    assert results(cypress.encode())["adds"].path == "cypress/e2e/cart.cy.js"

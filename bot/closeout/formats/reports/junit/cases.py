@@ -19,7 +19,7 @@ _HOOK = re.compile(
     r"|\.(invoke|intercept)(Before|After)(Each|All)Method\(|\.Run(Befores|Afters)\.invokeMethod\("
 )
 _FRAME = re.compile(
-    r"(?:^|[\s(])(?:file://)?((?:\w:)?[^\s():]{1,300}\.\w{1,5}):([1-9]\d{0,8})\b(?!:\d+ \u203a)"
+    r"(?:^|[\s(])(?:file://)?((?:\w:)?[^\s():]{1,300}\.\w{1,5}):(?:line )?([1-9]\d{0,8})\b(?!:\d+ \u203a)"
 )
 # CTest, GoogleTest, Bazel, Ginkgo, QtTest and behave give a test's outcome in `status` or `result`.
 _PASSED = {"", "run", "completed", "pass", "passed", "success", "succeeded", "successful", "ok"}
@@ -65,7 +65,7 @@ def _stands_for_a_suite(case: Element) -> bool:
 def _file(element: Element) -> str | None:
     suite = element.parent if element.parent and element.tag == "testcase" else element
     group, title = element.get("classname"), element.get("name")
-    path = element.get("file") or suite.get("file")
+    path = element.get("file") or suite.get("file") or (suite.parent or suite).get("file")
     # Jest names a suite after a `describe`, which may be "cart.js" too, but then no test repeats that name.
     if not path and suite.get("name") in (group, title) and _SOURCE_FILE.fullmatch(suite.get("name")):
         path = suite.get("name")
@@ -96,7 +96,8 @@ def _place(trace: str, path: str | None, group: str) -> tuple[str | None, int | 
     java_class = group.partition("$")[0].replace(".", "/")
     for file, line in frames:
         stem, _, extension = file.rpartition(".")
-        if extension == "go":
+        is_dotnet_class = extension == "cs" and f"/{stem}".endswith(f"/{group.rpartition('.')[2]}")
+        if extension == "go" or is_dotnet_class:
             return one_line(file, _NAME_LIMIT), line
         if extension in ("java", "kt") and f"/{java_class}".endswith(f"/{stem}"):
             return one_line(f"{java_class}.{extension}", _NAME_LIMIT), line

@@ -55,6 +55,9 @@ def read_junit(stream: BinaryIO, name: str, *, exited_0: bool = False) -> Iterat
         if element.tag == "testcase":
             held.append(_end_case(element, inside, around, exited_0))
         elif element.tag in ("testsuite", "testsuites"):
+            # Cypress names its spec file only on an empty suite, which precedes the suites of its tests.
+            if element.parent and not inside.cases and element.get("name") == "Root Suite":
+                element.parent.attributes["file"] = element.get("file")
             if result := _end_suite(element, inside, held, name):
                 held.append(_Held(result))
                 inside.failed += 1
