@@ -122,3 +122,17 @@ def test_a_failed_hosted_setup_step_is_run_again_through_its_item():
     story.run("install", job=served.id, exit_code=1, submit=False), story.finish(served, ending="cancelled")
     assert "`/closeout run tests`" in story.item("install").next
     assert not story.say(MAINTAINER, "/closeout run tests").refused
+
+
+def test_a_pass_that_lacks_its_red_run_is_repeated_where_it_was_recorded():
+    item = RED_GREEN.replace("}}", "}, reports: {junit: [out.xml]}}")
+    story = Story(policy(item))
+    story.push({"tests/test_cart.py": "1"})
+    story.run(by=actions(4), job="mac"), story.run(by=actions(5), job="linux")
+    assert story.item("tests").next == "gh run rerun 4"
+
+
+def test_scenarios_whose_workflow_awaits_approval_ask_for_that():
+    story = Story(policy("{id: threads, kind: reviewThreads}"))
+    story.issue("- @bdd-cart-total"), story.workflow(4, "awaiting_approval")
+    assert step(story) == ("maintainer", "approveWorkflow")

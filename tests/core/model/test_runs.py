@@ -66,12 +66,15 @@ def test_every_workflow_that_recorded_the_item_must_have_ended():
 
 
 @pytest.mark.parametrize("part", [None, "a"])
-def test_a_job_that_recorded_an_earlier_head_is_waited_for(part):
+@pytest.mark.parametrize(
+    ("mac", "who"), [("pending", "ci"), ("awaiting_approval", "maintainer"), ("cancelled", "author")]
+)
+def test_a_job_that_recorded_an_earlier_head_is_waited_for(part, mac, who):
     story = Story(policy(TESTS.replace("}", ", parts: [a]}") if part else TESTS))
     story.run(by=workflow("mac.yml", 1), part=part)
     story.push()
-    story.workflow(2, "pending", "Mac", "mac.yml"), story.run(by=workflow("linux.yml", 3), part=part)
-    assert story.state("tests") == "pending"
+    story.workflow(2, mac, "Mac", "mac.yml"), story.run(by=workflow("linux.yml", 3), part=part)
+    assert story.item("tests").who == who
     story.run(by=workflow("mac.yml", 2), part=part)
     assert story.state("tests") == "passed"
 

@@ -48,7 +48,9 @@ def test_when_the_only_maintainer_is_the_requester_the_policy_must_name_another(
 
 def test_when_the_only_listed_reviewer_is_the_author_the_item_must_name_another():
     story = Story(policy("{id: review, kind: review, users: [ann]}"))
-    assert "list another reviewer in `users`, then `/closeout repin" in story.item("review").next
+    assert (
+        "in `users`; an edit of the policy applies here after `/closeout repin" in story.item("review").next
+    )
 
 
 def test_an_issue_linked_by_mistake_is_let_go_by_repin():

@@ -112,7 +112,7 @@ def _sources(case: Case) -> dict[str, ItemResult]:
     if result := ordinary.judge(case, cucumber=True):
         return {"": result}
     step = recording.to_record(case, Action("run", cucumber=("FILE",), argv=("COMMAND",)), [])
-    if step.who == "maintainer":
+    if step.action.type in ("repair", "editPolicy"):
         step = ask(
             "maintainer",
             "editPolicy",

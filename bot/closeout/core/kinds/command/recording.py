@@ -84,9 +84,7 @@ def to_record(case: Case, target: Action, earlier: list[Run]) -> NextStep:
     recorders = {run.recorder.workflow.path for run in earlier if run.recorder.workflow}
     by_hand = "local" in trust and not case.facts.serverless
     if by_hand and not recorders:
-        # Recording needs write access, which the author of a fork seldom has.
-        from_fork = case.facts.pull and case.facts.pull.fork
-        return next_steps.command("maintainer" if from_fork else "author", _through_the_app(case, target))
+        return _by_hand(case, target)
     if "actions" in trust:
         return _through_a_workflow(case, recorders)
     return ask(
@@ -97,9 +95,14 @@ def to_record(case: Case, target: Action, earlier: list[Run]) -> NextStep:
 
 
 def to_record_again(case: Case, target: Action, run: Run) -> NextStep:
-    """For a run that was given up. Only its own workflow can replace a workflow's run."""
+    """For a deciding run that has to be repeated. Only its own source can replace it."""
     if workflow := run.recorder.workflow:
+        own = {each.id: each.state for each in workflow_runs(case) if each.path == workflow.path}
+        if workflow.run in own and not {"pending", "awaiting_approval"} & set(own.values()):
+            return rerun(case, workflow.run)
         return _through_a_workflow(case, {workflow.path})
+    if run.recorder.kind == "local" and not case.facts.local:
+        return _by_hand(case, target)
     return to_record(case, target, [run])
 
 
@@ -108,6 +111,12 @@ def workflow_runs(case: Case) -> list[WorkflowRun]:
     event = "pull_request" if case.facts.pull else "merge_group"
     runs = (run for run in (case.facts.ci.runs if case.facts.ci else ()) if run.event == event)
     return sorted(runs, key=lambda run: run.at or case.now, reverse=True)
+
+
+def _by_hand(case: Case, target: Action) -> NextStep:
+    """Recording needs write access, which the author of a fork seldom has."""
+    from_fork = case.facts.pull and case.facts.pull.fork
+    return next_steps.command("maintainer" if from_fork else "author", _through_the_app(case, target))
 
 
 def _through_a_workflow(case: Case, recorders: set[str]) -> NextStep:

@@ -45,9 +45,9 @@ def judge(item: CommandItem, patterns: Sequence[str], case: Case, green: ItemRes
 
 
 def _compared(item: CommandItem, case: Case, greens: list[Run], changed: set[str]) -> ItemResult:
-    again = recording.to_record(case, Action("run", item=item.id), greens)
     reds = []
     for green in greens:
+        again = recording.to_record_again(case, Action("run", item=item.id), green)
         found = [run for run in case.all_runs if _is_red_run_of(green, run)]
         if not found:
             return blocker("missing", f"{code(green.id)} passed, but has no red run on the merge base", again)

@@ -135,7 +135,7 @@ def _unfinished_workflow(case: Case, run: Run) -> ItemResult | None:
         message = f"{code(workflow.name)} was cancelled, so some of its runs may be missing"
         return blocker("missing", message, recording.rerun(case, workflow.id))
     if workflow.state == "awaiting_approval":
-        return blocker("pending", "passed so far; the rest awaits approval", recording.approve_runs(workflow))
+        return _awaits_approval(workflow)
     if workflow.state == "pending" or workflow.attempt < recorded.attempt:
         return _passed_so_far(workflow)
     for other in case.runs:
@@ -150,15 +150,29 @@ def _unfinished_workflow(case: Case, run: Run) -> ItemResult | None:
 
 
 def _awaited_job(case: Case, runs: list[Run]) -> ItemResult | None:
-    """A job that has recorded this item or part on another head, and whose workflow is still going here."""
-    going = {run.path: run for run in recording.workflow_runs(case) if run.state == "pending"}
+    """A job that has recorded this item or part before, and that its workflow has not got to on this head."""
+    workflows = {run.path: run for run in reversed(recording.workflow_runs(case)) if run.state != "skipped"}
     heard = {(run.source, run.record.job) for run in runs}
     wanted = {(run.record.item, run.record.part) for run in runs}
     for run in case.runs:
         is_due = (run.record.item, run.record.part) in wanted and (run.source, run.record.job) not in heard
-        if is_due and (workflow := going.get(run.source[1] or "")):
+        workflow = workflows.get(run.source[1] or "")
+        if workflow is None or not is_due or run.state == "fault":
+            continue
+        if workflow.state == "pending":
             return _passed_so_far(workflow)
+        if workflow.state == "awaiting_approval":
+            return _awaits_approval(workflow)
+        # Where other jobs of a failed workflow recorded it, this one may no longer exist.
+        is_unheard = all(source != run.source for source, _ in heard)
+        if workflow.state == "cancelled" or (workflow.state == "failure" and is_unheard):
+            message = f"{code(workflow.name)} ended before one of its jobs had recorded this"
+            return blocker("missing", message, recording.rerun(case, workflow.id))
     return None
+
+
+def _awaits_approval(workflow: WorkflowRun) -> ItemResult:
+    return blocker("pending", "passed so far; the rest awaits approval", recording.approve_runs(workflow))
 
 
 def _passed_so_far(workflow: WorkflowRun) -> ItemResult:

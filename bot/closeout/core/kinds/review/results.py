@@ -190,8 +190,7 @@ def _findings(item: ReviewItem, case: Case, pull: Pull, bots: list[Reviewed]) ->
 def _ask(item: ReviewItem, case: Case, able: list[str]) -> NextStep:
     if able == ["human"] and roles.are_all_excluded(case, item.users, item.teams):
         theirs = f"this pull request is by or for {listing(item.users)}"
-        repin = command_line(case.repin)
-        return ask("maintainer", "editPolicy", f"{theirs}: list another reviewer in `users`, then `{repin}`")
+        return ask("maintainer", "editPolicy", f"{theirs}: list another reviewer in `users`")
     if "human" in able:
         among = f" ({listing(item.users + item.teams)})" if item.users or item.teams else ""
         # GitHub lets no one approve their own pull request in a review.
