@@ -28,12 +28,14 @@ def baseline(story, found=NOTHING, **fields):
     return story.run(submit=False, outcome={"kept": found}, **fields)
 
 
-def prove(story, found=NOTHING, reused=None, by=HOST, part=None, **changes):
+def prove(story, found=NOTHING, reused=None, by=HOST, part=None, waited=60, **changes):
     first, head = reused or baseline(story, by=by, part=part), story.run(by=by, part=part)
     kept = Kept(
         item="kept", tests=("tests/",), merge_base=story.facts.merge_base, head_run=head, baselines=(first,)
     )
-    return story.run(submit=False, outcome={"kept": found}, kept=replace(kept, **changes), by=by, part=part)
+    id = story.run(submit=False, outcome={"kept": found}, kept=replace(kept, **changes), by=by, part=part)
+    story.wait(waited)
+    return id
 
 
 def approve(story, by=MAINTAINER):
@@ -174,8 +176,16 @@ def test_each_part_must_keep_its_tests():
     story = story_of(", parts: [a, b]")
     prove(story, part="a")
     story.run(part="b")
+    story.wait(60)
     assert story.state("kept") == "missing"
     prove(story, losing("x"), part="b")
     assert story.item("kept").message.startswith("1 of 18 tests lost")
     prove(story, part="b")
     assert story.item("kept").message == "18 tests kept"
+
+
+@pytest.mark.parametrize(("found", "state"), [(losing("a"), "pending"), (NOTHING, "passed")])
+def test_a_hosted_run_shows_no_loss_while_a_repeat_may_yet_excuse_it(found, state):
+    story = story_of()
+    prove(story, found, waited=0)
+    assert story.state("kept") == state

@@ -23,7 +23,7 @@ def run(text):
 
 
 def edit(path="tests/x.py", new=OLD, old=OLD):
-    return {path: ChangedFile(path, old, new, (old, new))}
+    return {path: ChangedFile(path, old or None, new, (old, new))}
 
 
 def summary(baselines, kept, head=None, changed=None):
@@ -108,6 +108,7 @@ FOUR = edit(new=OLD.replace("3", "4"))
         ("x.a y.b", edit(new=OLD.replace("== 3", "")), False),
         ("x.a y.b", FOUR | edit("tests/conftest.py", "new", ""), False),
         ("y.b", FOUR, False),
+        ("x.a y.b helpers.new", FOUR | edit("tests/helpers.py", "new"), False),
     ],
 )
 def test_a_fingerprint_covers_the_test_and_the_changes_to_it(head, changed, same):

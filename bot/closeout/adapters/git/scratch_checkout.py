@@ -1,7 +1,7 @@
 """A second checkout, which borrows the repository's objects and changes nothing in it."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,15 +10,15 @@ from tempfile import TemporaryDirectory
 from closeout.adapters.git.commits import GitCommits
 from closeout.adapters.git.repository import Git, GitFailed, Repository, find_repository
 from closeout.adapters.git.tree import Tree, commit_tree
-from closeout.adapters.os_text import native, readable
-from closeout.core.model.errors import Unavailable
-from closeout.core.model.wording import code
+from closeout.adapters.os_text import native
+from closeout.core.model.errors import CloseoutError, Unavailable
 
 
 @dataclass(frozen=True)
 class ScratchCheckout:
     folder: Path
     index: Path  # A copy from the start, since a command can change the checkout's own.
+    absent: Sequence[str]  # Submodules that it should have, and whose commits cannot be had.
 
     def changed(self) -> list[str]:
         """The tracked files that are no longer as they were checked out."""
@@ -35,11 +35,14 @@ def scratch_checkout(repository: Repository, commit: str, tree: Tree) -> Iterato
     """A checkout of `tree` with `commit` as HEAD, outside the repository since tools search upwards."""
     with TemporaryDirectory(prefix="closeout-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch).resolve() / repository.root.name
-        _check_out(repository, commit, tree, folder)
-        yield ScratchCheckout(folder, Path(shutil.copy2(folder / ".git/index", folder.parent / ".index")))
+        absent = _check_out(repository, commit, tree, folder)
+        yield ScratchCheckout(
+            folder, Path(shutil.copy2(folder / ".git/index", folder.parent / ".index")), absent
+        )
 
 
-def _check_out(repository: Repository, commit: str, tree: Tree, folder: Path) -> None:
+def _check_out(repository: Repository, commit: str, tree: Tree, folder: Path) -> list[str]:
+    """Returns the submodules that it had to leave empty."""
     folder.mkdir(exist_ok=True)
     git, git_dir = Git(folder), folder / ".git"
     hashing = "sha1" if len(commit) == 40 else "sha256"
@@ -57,22 +60,23 @@ def _check_out(repository: Repository, commit: str, tree: Tree, folder: Path) ->
         stdin=rows.encode(errors="surrogateescape"),
     )
     git.run("checkout-index", "--all", "--index")
-    for path, file in tree.items():
-        if file.mode == "160000" and (submodule := _submodule(repository, path)):
-            GitCommits(submodule.git).fetch(file.id)
-            _check_out(submodule, file.id, commit_tree(submodule.git, file.id), folder / native(path))
+    absent = []
+    for path in (path for path, file in tree.items() if file.mode == "160000"):
+        try:
+            inner = _check_out_submodule(repository, path, tree[path].id, folder / native(path))
+            absent += [f"{path}/{name}" for name in inner]
+        except CloseoutError:
+            absent.append(path)
+    return absent
 
 
-def _submodule(repository: Repository, path: str) -> Repository | None:
-    """Where a submodule's commits are. None if the work tree leaves it empty, as its own run then has it."""
-    folder, stored = repository.root / native(path), repository.git_dir / "modules" / native(path)
-    if (folder / ".git").exists():
-        return find_repository(folder)
-    if folder.is_dir() and not any(folder.iterdir()):
-        return None
-    if (stored / "objects").is_dir():  # The head has removed it.
-        return Repository(stored, stored, stored)
-    raise Unavailable(
-        f"the submodule {code(readable(path))} of the merge base is not here;"
-        " check the merge base out once, and run `git submodule update --init`"
-    )
+def _check_out_submodule(repository: Repository, path: str, commit: str, folder: Path) -> list[str]:
+    there, stored = repository.root / native(path), repository.git_dir / "modules" / native(path)
+    if (there / ".git").exists():
+        submodule = find_repository(there)
+    elif there.is_dir() and not any(there.iterdir()):
+        return []  # The head's own run has it empty too.
+    else:
+        submodule = Repository(stored, stored, stored)  # The head has removed it, and git may have kept it.
+    GitCommits(submodule.git).fetch(commit)
+    return _check_out(submodule, commit, commit_tree(submodule.git, commit), folder)

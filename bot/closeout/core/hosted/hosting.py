@@ -61,6 +61,7 @@ def request(case: Case, key: str, by: Account, names: Sequence[str], reviews: bo
     """With no names, it asks for each container item that applies and has not passed here."""
     if reason := why_off(case):
         raise Refused(reason)
+    names = [item_to_run(case, name) for name in names]
     reviewable = eligibility.items(case) if reviews else []
     valid = [item.id for item in (*_items(case), *reviewable)]
     if unknown := [name for name in names if name not in valid]:
@@ -158,6 +159,13 @@ def _queued(result: ItemResult, message: str) -> ItemResult:
 
 def _items(case: Case) -> list[CommandItem]:
     return [item for item in case.commands if item.container]
+
+
+def item_to_run(case: Case, name: str) -> str:
+    """The item to run for that name: its own, or the one command whose runs it is judged from."""
+    named = [item for item in case.policy.items if item.id == name]
+    commands = [command.id for command in _items(case) if any(item.relies_on(command) for item in named)]
+    return commands[0] if len(commands) == 1 else name
 
 
 def _allow(case: Case) -> NextStep:

@@ -50,6 +50,13 @@ class KeptComparison(Value, frozen=True, kw_only=True):
     problem: str | None = None
     reports_gone: bool = False  # The problem is that an earlier run's files are no longer stored.
 
+    @property
+    def baselines_wanted(self) -> int:
+        """One repeat shows which names are random. A test that fails gets two chances to prove flaky."""
+        if any(test.how in ("changed", "error") for test in self.tests):
+            return MOST_BASELINES
+        return 2 if self.lost else 0
+
 
 class ReusableRun(Value, frozen=True, kw_only=True):
     """A trusted run that a recorder need not make again."""

@@ -56,8 +56,10 @@ class Compared:
 
     def summary(self, changed: Mapping[str, ChangedFile]) -> KeptComparison:
         """`changed` has every file under `tests` that the pull request changes."""
-        runs = (*self.baselines, self.kept, self.head)
-        holders = {test.path for run in runs for tests in run.values() for test in tests}
+        holders = {test.path for tests in self.baselines[0].values() for test in tests}
+        # A helper stays one if the head puts a test in it.
+        added = {path for path, file in changed.items() if file.state == "added"}
+        holders |= {test.path for tests in self.head.values() for test in tests if test.path in added}
         support = [file for path, file in sorted(changed.items()) if path not in holders]
         if not support and (stranded := self._stranded(changed)):
             return KeptComparison(

@@ -36,7 +36,7 @@ def runs(action: str, target: str | None, ledger: LedgerChoice) -> Reply:
         return Reply({"runs": list(map(_row, found))}, "\n".join(_table(found)) or "No runs on this branch.")
     if not found:
         raise Refused("this branch has no runs yet")
-    run = found[0]
+    run = next((run for run in found if _has_its_own_log(run, target)), found[0])
     if action == "logs":
         log = _log(run, branch.gate.blobs)
         return Reply({"id": run.id, "log": log}, "\n".join(map(_inert, log.splitlines())))
@@ -45,11 +45,23 @@ def runs(action: str, target: str | None, ledger: LedgerChoice) -> Reply:
     return Reply({**msgspec.to_builtins(record), **_row(run)}, "\n".join(map(plain, _facts(run))))
 
 
+def _items(run: Run) -> list[str | None]:
+    return [run.record.item, *([run.record.kept.item] if run.record.kept else [])]
+
+
+def _has_its_own_log(run: Run, target: str | None) -> bool:
+    """A command's name means a run of its own, and a `keptTests` item's a kept run that ran something."""
+    kept = run.record.kept
+    if kept and target in (None, kept.item):
+        return kept.stand_in is None
+    return not kept and (target is None or run.record.baseline is None)
+
+
 def _matching(newest_first: list[Run], target: str | None) -> list[Run]:
     if target is None:
         return newest_first
     if not target.startswith("cmd_"):
-        found = [run for run in newest_first if run.record.item == target]
+        found = [run for run in newest_first if target in _items(run)]
     elif len(found := [run for run in newest_first if run.id.startswith(target)]) > 1:
         raise WrongUsage(f"{code(target)} could be {listing(run.id for run in found)}")
     if not found:

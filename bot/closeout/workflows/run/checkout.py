@@ -14,7 +14,7 @@ from closeout.adapters.git.repository import Repository
 from closeout.adapters.git.scratch_checkout import scratch_checkout
 from closeout.adapters.git.tree import Tree
 from closeout.adapters.git.worktree import Differences, Leftovers, differences, snapshot
-from closeout.adapters.os_text import native
+from closeout.adapters.os_text import native, readable
 from closeout.adapters.process.environment import Environment
 from closeout.adapters.process.report_files import ReportFiles
 from closeout.adapters.process.services import why_down
@@ -23,7 +23,7 @@ from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.errors import Refused, Unreadable
 from closeout.core.model.records import WorkTreeState
 from closeout.core.model.tasks import Task
-from closeout.core.model.wording import code, short
+from closeout.core.model.wording import code, listing, short
 from closeout.workflows.run.cleanliness import Dirt, dirt, excused_patterns
 from closeout.workflows.run.containers import Containers
 from closeout.workflows.run.elsewhere import Elsewhere
@@ -109,6 +109,11 @@ class CheckoutRunner:
             def perform(task: Task, output: Output) -> Ran:
                 if task.kind != "setup":
                     own_code.link(task.argv, lend=not self._setup)
+                if task.keeps and scratch.absent:
+                    absent = listing(map(readable, scratch.absent))
+                    return Ran(
+                        Exit("exited", problem=f"its commit of the submodule {absent} cannot be fetched")
+                    )
                 if task.keeps and (cause := own_code.why_not(task.argv)):
                     return Ran(Exit("exited", problem=f"it may not load its own code: {cause}"))
                 ran = self._execute(scratch.folder, tree, own_code.variables(task.argv), task, output)

@@ -7,7 +7,6 @@ from msgspec import structs
 from closeout.adapters.git.tree import Tree
 from closeout.adapters.os_text import readable
 from closeout.adapters.process.supervise import Exit
-from closeout.core.model.kept import MOST_BASELINES
 from closeout.core.model.records import Kept, RunRecord
 from closeout.core.model.tasks import Keep, Task
 from closeout.core.model.wording import listing
@@ -81,7 +80,7 @@ class KeptRuns:
 
         run = self.elsewhere.record(self.task, _nothing if kept.stand_in else act, kept=kept)
         kept = structs.replace(kept, stand_in=kept.stand_in or run.id)
-        while len(self._baselines) < _baselines_wanted(run) and self._add_baseline(merge_base):
+        while len(self._baselines) < run.kept_comparison.baselines_wanted and self._add_baseline(merge_base):
             kept = structs.replace(kept, baselines=tuple(self._baselines))
             run = self.elsewhere.record(self.task, _nothing, kept=kept)
 
@@ -107,12 +106,6 @@ class KeptRuns:
         return (
             task if may_lack_shell else replace(task, argv=("sh", "-c", _KEEP_COLLECTING, "sh", *task.argv))
         )
-
-
-def _baselines_wanted(run: RunRecord) -> int:
-    """One repeat shows which names are random. A flaky test gets two chances to fail."""
-    tests = run.kept_comparison.tests
-    return 0 if not tests else MOST_BASELINES if any(t.how in ("changed", "error") for t in tests) else 2
 
 
 def _nothing(_: RunThere) -> Ran:

@@ -9,7 +9,7 @@ from closeout.core.kinds.command import recording
 from closeout.core.kinds.command.results import judge_runs
 from closeout.core.kinds.kept_tests import acceptance, wording
 from closeout.core.kinds.kept_tests.item import KeptTestsItem
-from closeout.core.model.case import Case
+from closeout.core.model.case import SETTLING, Case
 from closeout.core.model.kept import MOST_BASELINES, ReusableRun
 from closeout.core.model.next_steps import Action, NextStep, command_line, wait
 from closeout.core.model.policy import CommandItem
@@ -69,6 +69,8 @@ def _judged(
         again = recording.to_record(case, Action("run", item=item.id), heads)
     runs = []
     for head, run in zip(heads, lasts, strict=True):
+        if going_on := _going_on(case, head, run):
+            return going_on
         if run is None:
             return blocker("missing", f"{code(head.id)} passed, but has no kept run", again)
         if obstacle := _obstacle(item, case, run, again):
@@ -94,6 +96,20 @@ def _judged(
             wording.kept(comparisons) + (" (local, self-reported)" if self_reported else ""), details
         )
     return replace(result, runs=tuple(dict.fromkeys(id for run in runs for id in (run.id, *_sources(run)))))
+
+
+def _going_on(case: Case, head: Run, last: Run | None) -> ItemResult | None:
+    """A hosted run that is between two of its runs. Each one's end causes an evaluation."""
+    if head.recorder.kind != "host":
+        return None
+    if last and not (
+        last.record.kept and len(last.record.kept.baselines) < last.record.kept_comparison.baselines_wanted
+    ):
+        return None
+    outcomes = (run.record.outcome for run in case.all_runs if run.record.job == head.record.job)
+    until = max(outcome.finished_at for outcome in outcomes if outcome) + SETTLING
+    step = wait("wait for the hosted run", until)
+    return blocker("pending", "its tests are being compared", step) if until > case.now else None
 
 
 def _obstacle(item: KeptTestsItem, case: Case, run: Run, again: NextStep) -> ItemResult | None:

@@ -40,7 +40,8 @@ def details(comparisons: Sequence[KeptComparison]) -> Iterator[Detail]:
         yield from (Detail(lost_test(test), path=test.file.path) for test in comparison.tests)
         if unlisted := comparison.lost - len(comparison.tests):
             yield Detail(f"and {count(unlisted, 'more lost test')}, which an acceptance also covers")
-    for file in dict.fromkeys(file for each in comparisons for file in each.support):
+    shown = {test.file.path for each in comparisons for test in each.tests}
+    for file in dict.fromkeys(f for each in comparisons for f in each.support if f.path not in shown):
         yield Detail(_of_file(file, code(file.path or "", 200)))
     others = {
         "dropped by the head, and would still pass": [each.dropped for each in comparisons],

@@ -57,6 +57,7 @@ def start(context: Context, caller: Caller, by: Account, items: Sequence[str]) -
             rows = queueing.align(connection, subject, case)
     context.wake.set()
     context.host.wake.set()
+    items = [hosting.item_to_run(case, name) for name in items]
     asked = [row for row in rows if (row.work.item in items if items else not row.work.review)]
     waiting = [id for id in hosting.waiting(case) if id in items or not items]
     return HostedRuns(tuple(map(_shown, asked)), tuple(waiting))

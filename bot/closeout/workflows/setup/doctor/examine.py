@@ -21,7 +21,7 @@ from closeout.formats.loose import texts
 from closeout.views.check import check_name
 from closeout.workflows.gate.policies import resolve_policy
 from closeout.workflows.setup.doctor import app as app_checks
-from closeout.workflows.setup.doctor import required, workflows
+from closeout.workflows.setup.doctor import kept_tests, required, workflows
 from closeout.workflows.setup.doctor.findings import Diagnosis, or_else
 from closeout.workflows.setup.doctor.uses import Use, find_uses
 
@@ -82,6 +82,7 @@ def examine(
     return [
         *_policy(subject, loaded),
         *_skills(subject.policy, loaded),
+        *kept_tests.findings(subject.policy, commits.list_files(tip)),
         *(Diagnosis("workflows", "unchecked", error, "mend the file") for error in errors),
         *_workflows(subject),
         *_docker(subject, loaded),

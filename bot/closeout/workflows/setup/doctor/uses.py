@@ -44,13 +44,16 @@ class Use:
         granted = {"write-all": "write", "read-all": "read"}.get(text(self.permissions))
         return (granted or table(self.permissions).get(permission)) in (level, "write")
 
-    def records(self, item: CommandItem, part: str) -> bool | None:
-        """Whether the step records that item and part (empty for none). None if an expression decides."""
+    def records(self, item: CommandItem, part: str, aliases: Sequence[str] = ()) -> bool | None:
+        """Whether the step records that item and part (empty for none). None if an expression decides.
+
+        `aliases` are the other items whose name runs it.
+        """
         answer: bool | None = False
         for leg in _legs(table(self.job, "strategy").get("matrix")):
             items, profile, given = (_filled(self.input(name), leg) for name in ("items", "profile", "part"))
             tests = [
-                (items, item.id in items.replace(",", " ").split()),
+                (items, not {item.id, *aliases}.isdisjoint(items.replace(",", " ").split())),
                 (profile, profile in (item.profile, "all")),
                 (given, given == part),
             ]

@@ -11,7 +11,7 @@ from closeout.adapters.github.checks import (
     WAKE_EVENTS,
     WAKE_WORKFLOW,
 )
-from closeout.core.kinds.registry import kind_of
+from closeout.core.kinds.registry import kind_of, tasks_by_item
 from closeout.core.model.policy import CommandItem, Policy
 from closeout.core.model.wording import code, listing
 from closeout.core.reviews.independence import lists
@@ -56,8 +56,9 @@ def _recorded(
     hostable = item.container is not None and "host" in policy.trust
     if hostable and hosted:
         return
+    aliases = [id for id, tasks in tasks_by_item(policy).items() if tasks[0].item == item.id]
     answers = {
-        part: [(use, use.records(item, part)) for use in uses if "actions" in policy.trust]
+        part: [(use, use.records(item, part, aliases)) for use in uses if "actions" in policy.trust]
         for part in item.parts or [""]
     }
     absent = [part for part, found in answers.items() if all(answer is False for _, answer in found)]
