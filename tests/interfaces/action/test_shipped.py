@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from packaging.markers import Marker
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -98,13 +99,32 @@ def test_the_review_workflow_wakes_the_gate_and_never_itself():
     assert not any("checkout" in step.get("uses", "") for step in review["jobs"]["review"]["steps"])
 
 
-def test_the_pinned_requirements_are_those_of_the_package():
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "platform", ["x86_64-apple-darwin", "aarch64-apple-darwin", "aarch64-manylinux_2_28"]
+)
+def test_each_kind_of_runner_has_wheels(platform, tmp_path):
+    """The action builds nothing from source."""
+    argv = [Path(sys.executable).with_name("uv"), "pip", "install", "--dry-run", "--target", tmp_path]
+    argv += ["--python-platform", platform, "--only-binary", ":all:", "--require-hashes"]
+    done = subprocess.run(
+        [*argv, "-r", tools.ROOT / "action/requirements.txt"], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("system", ["linux", "darwin"])
+def test_the_pinned_requirements_are_those_of_the_package(system):
     """To renew them, see docs/contributing/development.md."""
+    machine = {"sys_platform": system, "platform_machine": "x86_64"}
     wanted = tomllib.loads((tools.ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    wanted = {canonicalize_name(each.name): each.specifier for each in map(Requirement, wanted)}
+    wanted = [each for each in map(Requirement, wanted) if not each.marker or each.marker.evaluate(machine)]
+    wanted = {canonicalize_name(each.name): each.specifier for each in wanted}
     direct = set()
     for block in re.split(r"\n(?=\S)", (tools.ROOT / "action/requirements.txt").read_text()):
-        name, version = re.match(r"([\w.-]+)==(\S+)", block).groups()
+        name, version, marker = re.match(r"([\w.-]+)==(\S+)(?: ; (.*) \\)?", block).groups()
+        if marker and not Marker(marker).evaluate(machine):
+            continue
         assert "--hash=sha256:" in block
         assert name not in wanted or version in wanted[name]
         direct |= {name} if "(pyproject.toml)" in block else set()
