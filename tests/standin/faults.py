@@ -34,9 +34,11 @@ class Faults:
     def __init__(self):
         self._faults = []
         self._lock = threading.Lock()
+        self.nulls = set()  # GraphQL's `Type.field`s that are answered with null.
+        self.undefined = set()  # Those that the schema lacks, as an older Enterprise Server's does.
 
     def clear(self):
-        self._faults = []
+        self._faults, self.nulls, self.undefined = [], set(), set()
 
     def fail(self, pattern="", status=502, *, times=1, owner=None):
         return self._add(pattern, lambda _: Reply({"message": "Server Error"}, status), times, owner)

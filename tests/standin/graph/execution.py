@@ -4,7 +4,7 @@
 
 import base64
 import inspect
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import graphql
 from graphql import GraphQLError
@@ -45,6 +45,8 @@ def answer(github, request):
     body, schema = request.body or {}, schemas.graphql_schema()
     variables = body.get("variables") or {}
     document, errors = _compile(body.get("query", ""))
+    if not errors and github.faults.undefined and (lacking := _undefined(document, github.faults.undefined)):
+        return Reply({"errors": lacking})
     errors = errors or limits.check(schema, document, variables)
     reply = {}
     if not errors:
@@ -56,7 +58,7 @@ def answer(github, request):
                 context_value=request.token,
                 variable_values=variables,
                 operation_name=body.get("operationName"),
-                field_resolver=_resolve,
+                field_resolver=partial(_resolve, github.faults.nulls),
             )
         reply, errors = {"data": result.data}, result.errors or []
     for error in errors:
@@ -68,8 +70,27 @@ def answer(github, request):
     return Reply(reply)
 
 
-def _resolve(source, info, **arguments):
+def _undefined(document, names):
+    """GitHub's errors for the query's fields that are among those names."""
+    types, errors = graphql.TypeInfo(schemas.graphql_schema()), []
+
+    class Fields(graphql.Visitor):
+        def enter_field(self, node, *_):
+            type, field = types.get_parent_type().name, node.name.value
+            if f"{type}.{field}" in names:
+                about = {"code": "undefinedField", "typeName": type, "fieldName": field}
+                errors.append(
+                    {"extensions": about, "message": f"Field '{field}' doesn't exist on type '{type}'"}
+                )
+
+    graphql.visit(document, graphql.TypeInfoVisitor(types, Fields()))
+    return errors
+
+
+def _resolve(nulls, source, info, /, **arguments):
     name, token = f"{info.parent_type.name}.{info.field_name}", info.context
+    if name in nulls:
+        return None
     if info.field_name not in source:
         raise GraphQLError(f"the stand-in does not model {name}")
     for permission in PERMISSIONS.get(name, "").split():

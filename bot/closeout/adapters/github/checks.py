@@ -4,9 +4,11 @@ import re
 from datetime import datetime
 
 from closeout.adapters.github import queries
-from closeout.adapters.github.client import Json
+from closeout.adapters.github.client import Json, Missing
 from closeout.adapters.github.conversation import account
+from closeout.adapters.github.lookups import run_info, workflow_run
 from closeout.adapters.github.remote import ACTIONS, Remote
+from closeout.adapters.github.setup import branch_rules
 from closeout.core.model.facts import Check, CheckState, Ci, WorkflowRun
 from closeout.core.model.values import Value
 
@@ -53,7 +55,9 @@ class PublishedCheck(Value, frozen=True, kw_only=True):
 def read(remote: Remote, commit: Json) -> tuple[Ci, dict[str, PublishedCheck]]:
     """A verdict that Closeout left while it ran the other way, as the App or as a workflow, is in neither."""
     checks, runs, reviews, ours = [], [], [], {}
-    for suite in queries.all_of_commit(remote, commit, queries.SUITES):
+    suites = queries.all_of_commit(remote, commit, queries.SUITES)
+    _add_attempts(remote, commit["oid"], suites)
+    for suite in suites:
         run, app = _workflow_run(suite), suite["app"]  # GitHub can leave the App out, even if it is ours.
         if run and _is_gate(remote, run):
             continue
@@ -81,15 +85,24 @@ def read(remote: Remote, commit: Json) -> tuple[Ci, dict[str, PublishedCheck]]:
 
 
 def required(remote: Remote, branch: str) -> frozenset[str]:
-    """What the branch's rulesets and classic protection require. Never cached: no event tells of a change."""
-    ref = remote.query(queries.REQUIRED, ref=f"refs/heads/{branch}")["ref"]
-    if ref is None:
+    """What the branch's rulesets and classic protection require. Never cached: no event tells of a change.
+
+    REST is asked, since GraphQL's `refUpdateRule` can be null though a rule exists.
+    """
+    try:
+        return frozenset(check.name for check in branch_rules(remote.client, remote.name, branch).required)
+    except Missing:
         return frozenset()
-    classic = (ref["refUpdateRule"] or {}).get("requiredStatusCheckContexts") or ()
-    rules = [rule["parameters"] or {} for rule in (ref["rules"]["nodes"] if ref["rules"] else ())]
-    return frozenset(
-        [*classic, *(c["context"] for rule in rules for c in rule.get("requiredStatusChecks", ()))]
-    )
+
+
+def _add_attempts(remote: Remote, commit: str, suites: list[Json]) -> None:
+    """Fills in each `runAttempt` from REST where GraphQL has none, as on Enterprise Server 3.21."""
+    lacking = [run for suite in suites if (run := suite["workflowRun"]) and "runAttempt" not in run]
+    listed = remote.client.pages(remote.path("actions/runs"), "workflow_runs", head_sha=commit)
+    attempts = {run["id"]: run_info(run).attempt for run in listed} if lacking else {}
+    for run in lacking:
+        id = run["databaseId"]
+        run["runAttempt"] = attempts.get(id) or workflow_run(remote.client, remote.name, id).attempt
 
 
 def _state(node: Json) -> CheckState:

@@ -11,6 +11,7 @@ from github import Auth, Github
 from requests.utils import parse_header_links
 
 from closeout import __version__
+from closeout.adapters.github import nulls
 from closeout.core.model.errors import CloseoutError, Unavailable, WrongUsage
 from closeout.core.model.wording import code
 
@@ -18,6 +19,8 @@ API_VERSION = "2022-11-28"
 TIMEOUT = 20
 PAGE = 100
 Json = Any
+# Enterprise Server has this GraphQL field from 3.22. Before that, answers come without it.
+_RUN_ATTEMPT = "runAttempt"
 
 
 class Missing(CloseoutError):
@@ -49,6 +52,7 @@ class Client:
         self.sent = 0
         self._origin = f"{url.scheme}://{url.netloc}"
         self._renew = renew
+        self._has_run_attempt = True
         self._connect(token)
 
     def __enter__(self) -> Self:
@@ -94,14 +98,21 @@ class Client:
 
     def query(self, text: str, variables: Mapping[str, Json], optional: str | None = None) -> Json:
         """A GraphQL query's data. Hidden values under the field `optional` are null; other errors raise."""
-        body = {"query": text, "variables": variables}
+        asked = text if self._has_run_attempt else text.replace(_RUN_ATTEMPT, "__typename")
+        body = {"query": asked, "variables": variables}
         headers, reply = self._request("POST", self._requester.graphql_url, {}, body)
+        undefined = {(error.get("extensions") or {}).get("fieldName") for error in reply.get("errors") or ()}
+        if self._has_run_attempt and _RUN_ATTEMPT in undefined:
+            self._has_run_attempt = False
+            return self.query(text, variables, optional)
         errors = [
             error
             for error in reply.get("errors") or ()
             if not (error.get("type") in ("FORBIDDEN", "NOT_FOUND") and optional in (error.get("path") or ()))
         ]
         if not errors and reply.get("data"):
+            if field := next(nulls.left_out(reply["data"]), None):
+                raise Unavailable(f"GitHub left {code(field)} out of its answer")
             return reply["data"]
         kinds = {error.get("type") for error in errors}
         said = code(errors[0].get("message", "") if errors else "no data", 200)

@@ -112,10 +112,6 @@ COMMIT = of_repository(_commit(_CHECKED))
 QUEUE = of_repository(f"mergeQueue(branch: $branch) {{ {ENTRIES.page()} }}")
 GROUP = of_repository(f"""defaultBranchRef {{ name }} ref(qualifiedName: $ref) {{ target {{ oid }} }}
 mergeQueue(branch: $branch) {{ {ENTRIES.page()} }} {_commit(_CHECKED)}""")
-REQUIRED = of_repository("""ref(qualifiedName: $ref) {
-  refUpdateRule { requiredStatusCheckContexts }
-  rules(first: 100) { nodes { parameters {
-    ... on RequiredStatusChecksParameters { requiredStatusChecks { context } } } } } }""")
 
 AFTER = ", after: $after"
 

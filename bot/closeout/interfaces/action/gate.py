@@ -12,7 +12,7 @@ from closeout.adapters.github.remote import Remote
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.errors import CloseoutError, Unavailable, WrongUsage
 from closeout.core.model.wording import code, listing
-from closeout.interfaces.action.runner import Runner
+from closeout.interfaces.action.runner import NO_ARTIFACTS, Runner
 from closeout.views import comment
 from closeout.views.escaping import inline
 from closeout.views.workflow_commands import MAX_SUMMARY_BYTES
@@ -104,6 +104,8 @@ def named_pulls(runner: Runner, open_pulls: OpenPulls) -> list[int]:
 
 def _only_withdraw(runner: Runner, remote: Remote, gate_run: GateRun) -> int:
     runner.annotate("error", "The gate's state was not uploaded, so it only withdraws greens.")
+    if not runner.has_artifacts:
+        runner.annotate("error", NO_ARTIFACTS)
     for summary, name in success_statuses.unearned(gate_run):
         try:
             success_statuses.withdraw(remote, summary, name, runner.repository_url)

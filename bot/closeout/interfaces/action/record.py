@@ -14,7 +14,7 @@ from closeout.adapters.process.supervise import cancelled_by_signals
 from closeout.core.model.errors import CloseoutError, WrongUsage
 from closeout.core.model.wording import code
 from closeout.formats import bundle
-from closeout.interfaces.action.runner import Runner
+from closeout.interfaces.action.runner import NO_ARTIFACTS, Runner
 from closeout.interfaces.cli.progress import LiveProgress
 from closeout.views import workflow_commands
 from closeout.workflows.action import record as recording
@@ -30,6 +30,8 @@ def record(runner: Runner) -> int:
         raise
     if not report.needs_upload:
         runner.output(artifact="")
+    elif not runner.has_artifacts:
+        runner.annotate("warning", f"{NO_ARTIFACTS}, as this step's `server`")
     ids = [] if report.trial else [run.id for run in report.runs]
     runner.output(result=report.result, command_ids=" ".join(ids))
 
@@ -80,6 +82,7 @@ def _record(runner: Runner) -> tuple[str, JobReport]:
             checkout=JobCheckout(repository.git, runner["GITHUB_SERVER_URL"], runner.token),
             server=server,
             bundle=folder,
+            has_artifacts=runner.has_artifacts,
         )
         return head, recording.record(job, env, wanted)
 

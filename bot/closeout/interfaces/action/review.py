@@ -11,7 +11,7 @@ from closeout.core.model.errors import WrongUsage
 from closeout.core.model.wording import code, listing
 from closeout.formats import bundle
 from closeout.interfaces.action.gate import named_pulls
-from closeout.interfaces.action.runner import Runner
+from closeout.interfaces.action.runner import NO_ARTIFACTS, Runner
 from closeout.views.escaping import inline
 from closeout.workflows.action import review as reviewing
 
@@ -24,6 +24,8 @@ def review(runner: Runner) -> int:
         )
     if runner.workflow != REVIEW_WORKFLOW:
         raise WrongUsage(f"a review counts only from {code(REVIEW_WORKFLOW)}; rename this workflow's file")
+    if not runner.has_artifacts:  # A review whose record is lost would count as failed.
+        raise WrongUsage(f"{NO_ARTIFACTS}, with hosted reviewers")
     folder = runner.new_folder()
     # Set these outputs first, so that the upload happens even if this step fails.
     runner.output(artifact=bundle.reviews_name(attempt), folder=str(folder))

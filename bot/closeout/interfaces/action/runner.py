@@ -18,6 +18,8 @@ from closeout.core.model.wording import code
 from closeout.interfaces.cli.console import write
 from closeout.views import workflow_commands as commands
 
+NO_ARTIFACTS = "upload-artifact refuses to run on Enterprise Server, so Closeout needs its App there"
+
 
 @dataclass(frozen=True)
 class Runner:
@@ -56,6 +58,11 @@ class Runner:
     @property
     def repository_url(self) -> str:
         return f"{self['GITHUB_SERVER_URL']}/{self['GITHUB_REPOSITORY']}"
+
+    @property
+    def has_artifacts(self) -> bool:
+        """False on Enterprise Server, which alone has its API at this path."""
+        return not self["GITHUB_API_URL"].rstrip("/").endswith("/api/v3")
 
     @contextmanager
     def remote(self, kind: type[Client]) -> Iterator[Remote]:

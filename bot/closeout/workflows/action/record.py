@@ -48,6 +48,7 @@ class RecordingJob:
     checkout: JobCheckout
     server: Server | None
     bundle: Path
+    has_artifacts: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,7 +103,7 @@ def record(job: RecordingJob, env: RunEnvironment, wanted: Wanted) -> JobReport:
         remarks=remarks,
         cancelled=recorded.cancelled,
         trial=trial,
-        needs_upload=sink.needs_upload,
+        needs_upload=sink.has_unreported or (sink.has_evidence and job.has_artifacts),
     )
 
 

@@ -34,11 +34,14 @@ class BundleSink:
     _unreported: set[str] = field(default_factory=set)
 
     @property
-    def needs_upload(self) -> bool:
+    def has_unreported(self) -> bool:
+        return bool(self.records) and (self.server is None or bool(self._unreported))
+
+    @property
+    def has_evidence(self) -> bool:
         """The review workflow gets its evidence from bundles, whether or not there is a server."""
         policy = self.planned.pinned.policy
-        is_evidence = policy is not None and policy.has_reviewers
-        return bool(self.records) and (self.server is None or bool(self._unreported) or is_evidence)
+        return bool(self.records) and policy is not None and policy.has_reviewers
 
     def plan(self) -> Plan:
         return self.planned
