@@ -90,3 +90,9 @@ class Suite:
     setup: Sequence[Install] = ()
     protect: Sequence[str] = ()
     ignore: Sequence[str] = ()
+    # The rest describes the workflow step that `--adopt` took the command from.
+    id: str = ""  # The item's id, which that step names.
+    shell: Sequence[str] = ()  # The words that start `run`, if `sh -c` will not do.
+    parts: Sequence[str] = ()
+    scope: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Path keys, for all its items.
+    timeout_seconds: int = 0

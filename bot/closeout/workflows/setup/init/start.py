@@ -15,7 +15,7 @@ from closeout.core.model.errors import Refused, Unreadable, WrongUsage
 from closeout.core.model.policy import POLICY_PATHS
 from closeout.core.model.wording import code, short
 from closeout.formats.github.workflows import ci_checks, is_workflow, read_workflows
-from closeout.workflows.setup.init import texts
+from closeout.workflows.setup.init import policy_text, workflow_text
 from closeout.workflows.setup.init.project import Folder, Suite
 from closeout.workflows.setup.init.runners import LOOKED_FOR, find_suites
 
@@ -66,12 +66,12 @@ def start(
                 " give your test command with `--run COMMAND`. It looked for:",
                 *LOOKED_FOR,
             )
-        wanted[POLICY_PATHS[0]] = texts.policy(suites, checks, is_solo())
+        wanted[POLICY_PATHS[0]] = policy_text.policy(suites, checks, is_solo())
         notes += [f"Left {code(name)} out of `checks`: {why}." for name, why in checks.left_out.items()]
         notes += [f"{suite.runner}: {suite.advice}" for suite in suites if suite.advice]
 
     action, remark = (action, None) if action else _installed_action()
-    workflows = texts.workflows(suites, others, action or "", server)
+    workflows = workflow_text.workflows(suites, others, action or "", server)
     kept += [path for path in workflows if _exists(root / path)]
     lacking = {path: text for path, text in workflows.items() if path not in kept}
     errors: list[str] = []

@@ -1,0 +1,17 @@
+"""The text of the policy's `ci` item."""
+
+from collections.abc import Iterator
+
+from closeout.formats.github.workflows import CiChecks
+from closeout.workflows.setup.init.yaml_text import comment, entry, listed
+
+
+def ci_item(checks: CiChecks) -> Iterator[str]:
+    if not checks.names:
+        yield from comment("Every check on the head commit must be complete, and none failed.", 2)
+        yield from entry(id="ci", kind="ci")
+        return
+    yield from comment("These checks must succeed. Rename one here when you rename its job.", 2)
+    yield from (*entry(id="ci", kind="ci"), "    checks:", *listed(checks.names, 6))
+    for name, reason in checks.left_out.items():
+        yield from comment(f"Not {name}: {reason}.", 6)

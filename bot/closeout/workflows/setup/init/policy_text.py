@@ -1,0 +1,67 @@
+"""The text of the policy, from the shipped template."""
+
+import re
+from collections.abc import Iterator, Sequence
+from string import Template
+
+from closeout.formats.github.workflows import CiChecks
+from closeout.workflows.setup.init.ci_text import ci_item
+from closeout.workflows.setup.init.project import Suite
+from closeout.workflows.setup.init.yaml_text import block, comment, entry, listed, template
+
+
+def policy(suites: Sequence[Suite], checks: CiChecks, solo: bool) -> str:
+    ids: set[str] = set()
+    setup = [
+        line
+        for step in dict.fromkeys(step for suite in suites for step in suite.setup)
+        for line in entry(id=new_id(step.id, step.folder, ids), cwd=_cwd(step.folder), run=step.run)
+    ]
+    commands = [
+        line
+        for suite in suites
+        for line in _command(suite, suite.id or new_id(suite.runner, suite.folder, ids))
+    ]
+    return Template(template("policy.yaml")).substitute(
+        solo=str(solo).lower(),
+        protect=block(listed((path for suite in suites for path in suite.protect), 2)),
+        ignore=block(listed((path for suite in suites for path in suite.ignore), 2)),
+        setup=block(setup),
+        commands="\n".join(commands),
+        ci="\n".join(ci_item(checks)),
+    )
+
+
+def _command(suite: Suite, id: str) -> Iterator[str]:
+    yield from entry(
+        id=id,
+        kind="command",
+        profile=suite.profile,
+        cwd=_cwd(suite.folder),
+        run="" if suite.shell else suite.run,
+        exec=[*suite.shell, suite.run] if suite.shell else (),
+        fileCommand=suite.file_command,
+        parts=suite.parts,
+        **suite.scope,
+    )
+    if suite.timeout_seconds:
+        yield f"    timeoutSeconds: {suite.timeout_seconds}"
+    yield from comment(suite.advice, 4)
+    if "cucumber" in suite.reports:
+        yield from comment("Each scenario that the linked issue tags @bdd-<id> must pass in this report.", 4)
+    for format, path in suite.reports.items():
+        yield from ("    reports:", f"      {format}:", *listed([path], 8))
+
+
+def new_id(name: str, folder: str, taken: set[str]) -> str:
+    id = stem = "-".join([name, *re.findall(r"[a-z0-9]+", folder.lower())])
+    number = 1
+    while id in taken:
+        number += 1
+        id = f"{stem}-{number}"
+    taken.add(id)
+    return id
+
+
+def _cwd(folder: str) -> str:
+    return "" if folder == "." else folder
