@@ -69,8 +69,11 @@ def _judge_all(item: CiItem, case: Case, jobs: list[CheckReport]) -> ItemResult:
     if not item.allow_none and (step := recording.undo_skip_ci(case)):
         return blocker("missing", "the head's commit message skips its workflows", step)
     if until := case.until(SETTLING):
+        # With no check yet, the text is that of running checks, so their start needs no write to GitHub.
         message = (
-            "the head is under a minute old, so checks may yet start" if jobs else "no check has reported yet"
+            "the head is under a minute old, so checks may yet start"
+            if jobs
+            else "waiting for checks to finish"
         )
         return blocker("pending", message, wait("wait for the checks", until))
     if any(job.state == "success" for job in jobs):
