@@ -13,7 +13,7 @@ from tests.benchmarks.measure import Target, report
 from tests.standin import payloads
 from tests.support.shop import CI, cost, shop
 
-PULLS, SECONDS, BUDGET = 25, 60, 400
+PULLS, SECONDS, BUDGET = 25, 60, 250
 JOBS = [f"job-{n}" for n in range(32)]
 
 
@@ -37,6 +37,8 @@ def restack(pulls):
 def requests(app):
     repo, took = shop(app.github, CI), []
     pulls = [repo.open_pull("bob") for _ in range(PULLS)]
+    app.settle()
+    app.github.clock.set(minutes_ago=0)  # Or the new heads would look hours old, and their CI overdue.
     app.github.faults.delay(seconds=0.05)
     spent = cost(app, lambda: took.append(restack(pulls)))
     checks = [event.payload["check_run"] for event in app.github.webhooks.events if event.name == "check_run"]

@@ -2,6 +2,7 @@
 
 The events are pushes to 200 pull requests in turn, and each names another head than the one before it.
 The stand-in has those pull requests and answers in 50 ms, so the App also evaluates while it is under load.
+To show what that costs, it is also measured with its jobs paused, as they are at a rate limit.
 """
 
 import json
@@ -10,6 +11,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -84,6 +86,13 @@ def load(process, url, requests):
     return Round(answered, answered / microseconds * 1e6, p99 / 1000, kilobytes / 1024)
 
 
+@contextmanager
+def jobs_paused(app, repo):
+    app.sql("insert into pauses values (?, ?)", (repo.installation.id, time.time() + 3600))
+    yield
+    app.sql("delete from pauses")
+
+
 def main():
     if missing := [name for name in ("node", "npm", "wrk") if not shutil.which(name)]:
         return f"Install {' and '.join(missing)} first"
@@ -93,20 +102,23 @@ def main():
         requests = examples(app.folder, [repo.open_pull("bob") for _ in range(PULLS)])
         app.restart()  # Only a first start, or an upgrade, loads the migrations.
         app.github.faults.delay(seconds=0.05)
-        ours, theirs = [], []
+        ours, alone, theirs = [], [], []
         for _ in range(ROUNDS + 1):
             app.settle()  # Or its jobs would slow the reference.
             theirs.append(load(*reference, requests))
+            with jobs_paused(app, repo):
+                alone.append(load(app.process, app.url, requests))
             ours.append(load(app.process, app.url, requests))
         app.kill()
         [(stored,)] = app.sql("select count(*) from deliveries")
-        answered = sum(one.answered for one in ours)
+        answered = sum(one.answered for one in ours + alone)
         assert stored >= answered, f"{answered} were acknowledged, and only {stored} stored"
         assert '"level": "error"' not in app.log.read_text()
     print(f"{answered:,} acknowledged, {stored:,} stored after kill -9")
-    ours, theirs = (
-        Round(*map(statistics.median, zip(*rounds[1:], strict=True))) for rounds in (ours, theirs)
+    ours, alone, theirs = (
+        Round(*map(statistics.median, zip(*rounds[1:], strict=True))) for rounds in (ours, alone, theirs)
     )
+    print(f"with jobs paused: {alone.rate:.0f} a second, p99 {alone.p99:.0f} ms")
     return report(
         [
             Target("webhooks a second, to Probot", ours.rate, theirs.rate, 1, "/s", at_least=True),
