@@ -180,6 +180,23 @@ def test_a_bot_is_who_the_deciding_policy_says():
     assert story.state("it") == "missing"
 
 
+@pytest.mark.parametrize(
+    ("marks", "findings", "state"),
+    [
+        ("clean: [Hello]", [], "missing"),
+        ("findings: {P3: [tax]}", ["![P1 Badge](https://i.test) No tax"], "failed"),
+    ],
+)
+def test_another_bases_marks_do_not_make_a_bots_review_clean(marks, findings, state):
+    item = "{id: it, kind: review, providers: [codex]}"
+    story = Story(policy(item))
+    retarget(story, "own", policy(item, top=f"agents: [{{provider: codex, {marks}}}]"))
+    story.review(CODEX, "COMMENTED", body="Hello", findings=findings)
+    assert story.state("it") == "passed"
+    retarget(story, "main", policy(item))
+    assert story.state("it") == state
+
+
 def test_a_provider_that_only_another_base_knows_names_no_implementer():
     item = "{id: it, kind: review, providers: [codex], differentProvider: true}"
     story = Story(policy(item))

@@ -10,6 +10,7 @@ from closeout.core.model.review_records import Identity, ReviewAnswer, ReviewFin
 from closeout.core.reviews import brief
 from closeout.formats.policy import load_policy
 from tests.support import story as stories
+from tests.support.history import move_diff
 from tests.support.story import AUTHOR, CODEX, HOST, LOCAL, MAINTAINER, OTHER, POLICY, TESTS, Story, policy
 
 P1 = ReviewFinding(severity="P1", location="src/cart.py:12-14", explanation="No tax", evidence=())
@@ -81,6 +82,14 @@ def test_a_failure_stands_until_a_maintainers_retry():
     assert due(story) == []
     story.say(MAINTAINER, "/closeout retry review tax is out of scope")
     assert due(story) == ["review"]
+
+
+def test_a_pass_is_for_the_diff_that_was_reviewed():
+    story = story_with()
+    story.run(), reviewed(story, merge_base=story.facts.merge_base)
+    assert (story.state("review"), due(story)) == ("passed", [])
+    move_diff(story, {"src/tax.py": "1"})
+    assert (story.state("review"), due(story)) == ("stale", ["review"])
 
 
 def test_a_providers_own_review_counts_too_but_not_twice():

@@ -85,6 +85,7 @@ class Reviewed(BaseEntry, frozen=True, kw_only=True, tag="review"):
     provider: str = "human"
     url: str = ""
     inconclusive: bool = False  # A bot's review whose findings count, but which passes nothing.
+    marked_on: str | None = None  # The base whose policy had marks for reading it. It passes only there.
 
 
 class Finding(BaseEntry, frozen=True, kw_only=True, tag="finding"):

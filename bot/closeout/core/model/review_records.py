@@ -63,6 +63,7 @@ class ReviewRecord(Value, frozen=True, kw_only=True):
     flaws: tuple[str, ...] = ()  # Sentences: what is wrong with the answer.
     changed: tuple[str, ...] = ()  # The first few files that the reviewer changed.
     fault: str | None = None
+    merge_base: str | None = None  # With `commit`, the diff that was reviewed.
     lost: bool = False  # A workflow started it, and its record is gone.
     cut_off: bool = False  # The fault is that the App stopped during this hosted review.
 

@@ -116,6 +116,8 @@ def why_stale(item: ReviewItem, case: Case, ran: ReviewerRan) -> str | None:
         return None  # The author can edit the issue and change the base.
     if ran.base != case.facts.base:
         return f"{whose} was given against another base branch"
+    if review.merge_base not in (None, case.facts.merge_base):
+        return f"{whose} was given before a move of the base changed the diff"
     return None if review.revision == case.revision else f"{whose} was for an earlier revision of the issue"
 
 

@@ -8,6 +8,7 @@ from closeout.core.model.case import Case
 from closeout.core.model.facts import Account, Pull, Review
 from closeout.core.model.ledger import Entry, Reviewed
 from closeout.core.people import acts
+from closeout.core.reviews import bots
 from closeout.core.reviews.bot_reviews import BotReview, bot_reviews
 
 
@@ -21,8 +22,10 @@ def reviews(case: Case) -> Iterator[Entry]:
     for read in bot_reviews(case, pull):
         if read.findings or not read.doubt:
             seen = _seen(case, read.review, read.by, _head_read(case, pull, read))
-            yield replace(seen, provider=read.provider, inconclusive=bool(read.doubt))
-            yield from read.findings
+            base = case.facts.base if bots.marks_for(case.policy, read.provider) else None
+            yield replace(seen, provider=read.provider, inconclusive=bool(read.doubt), marked_on=base)
+            # One base's marks can make light of a finding, so another's reading of it is kept as well.
+            yield from (replace(each, key=f"{each.key}:{base}") if base else each for each in read.findings)
 
 
 def _seen(case: Case, review: Review, by: Account, head: str | None) -> Reviewed:

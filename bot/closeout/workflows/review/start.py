@@ -94,6 +94,7 @@ def new_record(case: Case, item: ReviewItem, implementer: Identity) -> ReviewRec
         item=item.id,
         item_digest=case.pinned.item_digests[item.id],
         commit=case.facts.head,
+        merge_base=case.facts.merge_base,
         revision=case.revision,
         fail_on=item.fail_on,
         reviewer=Identity(),

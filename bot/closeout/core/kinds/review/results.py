@@ -29,6 +29,7 @@ def judge(item: ReviewItem, case: Case) -> ItemResult:
 
     dismissed = {review.id for review in (pull.reviews if pull else ()) if review.state == "DISMISSED"}
     bots = [review for review in bots if review.id not in dismissed and not review.inconclusive]
+    bots = [review for review in bots if review.marked_on in (None, case.facts.base)]
     independent = [review for review in bots if not _why_dependent(item, case, review.provider)]
     humans = [
         approval

@@ -1,7 +1,7 @@
 """How each review bot words its results: one module for a vendor."""
 
 from closeout.core.model.facts import Account
-from closeout.core.model.policy import Policy
+from closeout.core.model.policy import AgentAccounts, Policy
 from closeout.core.people import agents
 from closeout.core.reviews.bots import claude, coderabbit, codex, copilot, cursor, devin, marks
 from closeout.core.reviews.bots.reading import BotFormat, is_notice, reviewed_commit
@@ -20,10 +20,12 @@ def format_of(policy: Policy, account: Account, provider: str) -> BotFormat:
     """The vendor's format, under whatever name the policy gives the account, with the policy's marks."""
     vendor = next((agent.provider for agent in agents.BUILT_IN if account.id in agent.reviewers), provider)
     format = FORMATS.get(vendor, BotFormat())
-    marked = [
-        agent for agent in policy.agents if agent.provider == provider and (agent.clean or agent.findings)
-    ]
+    marked = marks_for(policy, provider)
     return marks.extended(format, marked) if marked else format
+
+
+def marks_for(policy: Policy, provider: str) -> list[AgentAccounts]:
+    return [each for each in policy.agents if each.provider == provider and (each.clean or each.findings)]
 
 
 def may_be_a_result(comment: str) -> bool:
