@@ -33,7 +33,7 @@ class Issuer:
             "exp": now + 300,
             "actor": run.actor.login,
             "actor_id": str(run.actor.id),
-            "base_ref": pull.base if pull else "",
+            "base_ref": (pull.stack_base or pull.base) if pull else "",
             "check_run_id": str(next(iter(run.jobs.values()), run).id),
             "event_name": run.event,
             "head_ref": run.branch if pull else "",

@@ -104,6 +104,7 @@ def simple_pull(it):
         "draft": it.draft,
         "head": end(it.head_repository, it.branch, it.head),
         "base": end(it.repository, it.base, it.base_sha),
+        "stack": it.stack_base and {"base": {"ref": it.stack_base, "sha": it.repository.tip(it.stack_base)}},
         "merge_commit_sha": it.merge_commit,
         "merged_at": iso(it.closed_at) if it.merged else None,
     }

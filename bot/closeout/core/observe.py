@@ -114,8 +114,8 @@ def _diff_moved_at(case: Case) -> datetime:
     """The latest that it can have been. Every act known so far is no later than the last update."""
     facts = case.facts
     updated_at = facts.updated_at or case.now
-    # The date of a commit that the base was fast-forwarded to says nothing of when that happened.
-    if facts.base_moved_at is None or facts.base_tip == facts.merge_base:
+    # The tip's date says nothing after a fast-forward, or on a branch where the author could choose it.
+    if facts.base_moved_at is None or facts.base_tip == facts.merge_base or facts.stacked or facts.parent:
         return updated_at
     return min(facts.base_moved_at, updated_at)
 

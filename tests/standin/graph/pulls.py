@@ -89,6 +89,7 @@ def pull(it):
         "headRepositoryOwner": lambda: actor(it.head_repository.owner),
         "isCrossRepository": it.from_fork,
         "baseRefName": it.base,
+        "stack": it.stack_base and {"baseRefName": it.stack_base},
         "baseRefOid": it.base_sha,
         "baseRef": lambda: repositories.ref(repo, it.base),
         "baseRepository": lambda: repositories.repository(repo),

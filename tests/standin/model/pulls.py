@@ -21,6 +21,7 @@ class PullRequest(Issue, Checked):
         self.head_repository, self.branch, self.base, self.draft = head_repository, branch, base, draft
         self.from_fork = head_repository is not repository
         self.merged = False
+        self.stack_base = None  # The branch that its stack targets.
         self.reviews, self.threads, self.linked_by_hand = [], [], []
         self.linking_body = None
         self._take_head()
@@ -102,6 +103,16 @@ class PullRequest(Issue, Checked):
         self.base = base
         self._take_head()
         self._announce("edited", by, changes=changes)
+
+    @action
+    def join_stack(self, base=None):
+        """A pull request is opened first, and then joins a stack on `base`, by default the default branch."""
+        self.stack_base = base or self.repository.default_branch
+        self._announce("stacked", None)
+
+    def leave_stack(self):
+        """No webhook announces it."""
+        self.stack_base = None
 
     @action
     def reopen(self, by=None):

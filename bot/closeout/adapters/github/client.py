@@ -19,8 +19,9 @@ API_VERSION = "2022-11-28"
 TIMEOUT = 20
 PAGE = 100
 Json = Any
-# Enterprise Server has this GraphQL field from 3.22. Before that, answers come without it.
-_RUN_ATTEMPT = "runAttempt"
+STACK = "stack { baseRefName }"
+# GraphQL fields that Enterprise Server may lack, each as queries select it. Answers then come without them.
+_NEWER_FIELDS = {"runAttempt": "runAttempt", "stack": STACK}
 
 
 class Missing(CloseoutError):
@@ -52,7 +53,7 @@ class Client:
         self.sent = 0
         self._origin = f"{url.scheme}://{url.netloc}"
         self._renew = renew
-        self._has_run_attempt = True
+        self._absent_fields: set[str] = set()
         self._connect(token)
 
     def __enter__(self) -> Self:
@@ -98,12 +99,13 @@ class Client:
 
     def query(self, text: str, variables: Mapping[str, Json], optional: str | None = None) -> Json:
         """A GraphQL query's data. Hidden values under the field `optional` are null; other errors raise."""
-        asked = text if self._has_run_attempt else text.replace(_RUN_ATTEMPT, "__typename")
-        body = {"query": asked, "variables": variables}
+        for name in self._absent_fields:
+            text = text.replace(_NEWER_FIELDS[name], "__typename")
+        body = {"query": text, "variables": variables}
         headers, reply = self._request("POST", self._requester.graphql_url, {}, body)
         undefined = {(error.get("extensions") or {}).get("fieldName") for error in reply.get("errors") or ()}
-        if self._has_run_attempt and _RUN_ATTEMPT in undefined:
-            self._has_run_attempt = False
+        if absent := _NEWER_FIELDS.keys() & (undefined - self._absent_fields):
+            self._absent_fields |= absent
             return self.query(text, variables, optional)
         errors = [
             error

@@ -18,7 +18,9 @@ def repositories(client: Client) -> list[RepositoryInfo]:
 def open_pulls(client: Client, name: str) -> dict[int, tuple[str, str]]:
     """The head and base branch of each open pull request, by number."""
     pulls = client.pages(f"{repository_path(name)}/pulls")
-    return {pull["number"]: (pull["head"]["sha"], pull["base"]["ref"]) for pull in pulls}
+    return {
+        pull["number"]: (pull["head"]["sha"], (pull.get("stack") or pull)["base"]["ref"]) for pull in pulls
+    }
 
 
 def queued_groups(remote: Remote, base: str) -> set[str]:

@@ -10,7 +10,15 @@ _NEEDED = {
     *(("workflowRun", "databaseId"), ("checkRuns", "databaseId")),
 }
 # Lists in which an item that is left out could be an objection or a failure.
-_WHOLE_LISTS = {"reviews", "reviewThreads", "comments", "checkSuites", "checkRuns", "pullRequests"}
+_WHOLE_LISTS = {
+    "reviews",
+    "reviewThreads",
+    "comments",
+    "timelineItems",
+    "checkSuites",
+    "checkRuns",
+    "pullRequests",
+}
 
 
 def left_out(value: dict[str, Any], holder: str = "data") -> Iterator[str]:

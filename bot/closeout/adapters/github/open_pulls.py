@@ -1,8 +1,11 @@
 """Cheap summaries of every open pull request and merge group, to tell which have changed."""
 
-from closeout.adapters.github import queries
+from collections.abc import Callable
+from functools import cache, partial
+
+from closeout.adapters.github import queries, stacks
 from closeout.adapters.github.checks import OUR_NAMES, pull_in
-from closeout.adapters.github.client import Json
+from closeout.adapters.github.client import STACK, Json
 from closeout.adapters.github.conversation import account
 from closeout.adapters.github.remote import ACTIONS, Remote
 from closeout.core.model.values import Value, digest
@@ -15,7 +18,7 @@ _PULLS = queries.Connection(
     "pullRequests",
     "first: 50, states: [OPEN]",
     f"""number updatedAt isDraft mergeable isInMergeQueue
-    headRefOid baseRefName baseRef {{ target {{ oid }} }}
+    headRefOid baseRefName {STACK} baseRef {{ target {{ oid }} }}
     comments {{ totalCount }} reviews(last: 100) {{ totalCount nodes {{ state }} }}
     reviewThreads(last: 100) {{ totalCount nodes {{ isResolved }} }}
     closingIssuesReferences(first: 100) {{ nodes {{ id updatedAt }} }}
@@ -52,7 +55,8 @@ def read_open_pulls(remote: Remote) -> OpenPulls:
     nodes = queries.all_nodes(
         found, _PULLS, lambda after: remote.query(_NEXT, queries.ISSUES.name, after=after)
     )
-    pulls = [_pull(node) for node in nodes]
+    stack_tip = cache(partial(stacks.tip, remote))
+    pulls = [_pull(node, stack_tip) for node in nodes]
     queues = {
         pull.base: pull.base_tip for pull, node in zip(pulls, nodes, strict=True) if node["isInMergeQueue"]
     }
@@ -67,14 +71,16 @@ def commits_gained(remote: Remote, old: str, new: str) -> list[str] | None:
     return [commit["sha"] for commit in compared["commits"]] if is_whole else None
 
 
-def _pull(node: Json) -> PullSummary:
+def _pull(node: Json, stack_tip: Callable[[str], str | None]) -> PullSummary:
     ours = [status for last in node["commits"]["nodes"] for status in _our_statuses(last["commit"])]
-    fields = node | {"baseRef": None, "mergeable": node["mergeable"] == "CONFLICTING"}
+    base, parent = stacks.base_of(node), stacks.parent_of(node)
+    tip = node["baseRef"] and node["baseRef"]["target"]["oid"]
+    fields = node | {"baseRef": tip if parent else None, "mergeable": node["mergeable"] == "CONFLICTING"}
     return PullSummary(
         subject=f"pull/{node['number']}",
         head=node["headRefOid"],
-        base=node["baseRefName"],
-        base_tip=node["baseRef"] and node["baseRef"]["target"]["oid"],
+        base=base,
+        base_tip=stack_tip(base) if parent else tip,
         pulls=(node["number"],),
         fingerprint=digest(fields),
         successes=_successes(ours),

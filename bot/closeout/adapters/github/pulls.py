@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from closeout.adapters.github import checks, conversation, diffs, issues, queries
+from closeout.adapters.github import checks, conversation, diffs, issues, queries, stacks
 from closeout.adapters.github.checks import PublishedCheck
 from closeout.adapters.github.client import Json
 from closeout.adapters.github.remote import Remote
@@ -23,7 +23,8 @@ class PullMoved(Unavailable):
 class Position(Value, frozen=True, kw_only=True):
     open: bool
     head: str
-    base: str
+    base: str  # In a stack, the stack's base.
+    parent: str | None = None  # In a stack, the branch below.
     force_pushed: tuple[str, ...] = ()  # The last one's time. It reveals a head that left and came back.
 
 
@@ -43,6 +44,7 @@ class PullSnapshot(Value, frozen=True, kw_only=True):
     linked: issues.Linked
     branch: str
     base_tip: str | None  # None once the base branch is deleted.
+    target_tip: str | None  # Of the branch that it targets: the base, or in a stack the parent.
     base_moved_at: datetime | None
     base_then: str  # The base commit that GitHub's list of changed files is measured from.
     changed_files: int
@@ -72,7 +74,8 @@ def snapshot(remote: Remote, number: int) -> PullSnapshot:
         pull=pull,
         linked=linked,
         branch=node["headRefName"],
-        base_tip=tip and tip["oid"],
+        base_tip=stacks.tip(remote, now.position.base) if now.position.parent else tip and tip["oid"],
+        target_tip=tip and tip["oid"],
         base_moved_at=tip and datetime.fromisoformat(tip["committedDate"]),
         base_then=node["baseRefOid"],
         changed_files=node["changedFiles"],
@@ -97,7 +100,7 @@ def diff(remote: Remote, seen: PullSnapshot) -> diffs.Diff:
         return files if len(files) == seen.changed_files else None
 
     # A merged pull request has no diff against the live tip, so use the base that it had.
-    base = seen.base_tip if at.open and seen.base_tip else seen.base_then
+    base = seen.target_tip if at.open and seen.target_tip else seen.base_then
     return diffs.read(remote, base, at.head, list_files)
 
 
@@ -105,7 +108,8 @@ def _position(node: Json) -> Position:
     return Position(
         open=node["state"] == "OPEN",
         head=node["headRefOid"],
-        base=node["baseRefName"],
+        base=stacks.base_of(node),
+        parent=stacks.parent_of(node),
         force_pushed=tuple(event["createdAt"] for event in node["forcePushes"]["nodes"]),
     )
 
@@ -120,7 +124,7 @@ def _head_checks(remote: Remote, number: int, found: Json) -> HeadChecks:
         raise Unavailable("GitHub cannot show the pull request's head yet")
     ci, published = checks.read(remote, commit)
     siblings = {
-        other["number"]: other["baseRefName"]
+        other["number"]: stacks.base_of(other)
         for other in queries.all_of_commit(remote, commit, queries.ASSOCIATED)
         if other and other["number"] != number
         if (other["state"], other["headRefOid"], other["repository"]["databaseId"])

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from closeout.adapters.github.client import Json
+from closeout.adapters.github.client import STACK, Json
 from closeout.adapters.github.remote import Remote
 from closeout.core.model.errors import Unavailable
 
@@ -58,7 +58,9 @@ SUITES = Connection(
       file {{ path }} workflow {{ name resourcePath }} }}""",
 )
 ASSOCIATED = Connection(
-    "associatedPullRequests", "first: 100", "number state headRefOid baseRefName repository { databaseId }"
+    "associatedPullRequests",
+    "first: 100",
+    f"number state headRefOid baseRefName {STACK} repository {{ databaseId }}",
 )
 REVIEWS = Connection("reviews", "first: 100", f"fullDatabaseId state submittedAt commit {{ oid }} {_WRITTEN}")
 THREADS = Connection(
@@ -92,9 +94,9 @@ ENTRIES = Connection("entries", "first: 100", "position headCommit { oid } pullR
 
 _CHECKED = f"""oid committedDate {SUITES.page()} {ASSOCIATED.page()}
 status {{ contexts {{ context state description targetUrl creator {ACTOR} }} }}"""
-_POSITION = """state headRefOid baseRefName
-forcePushes: timelineItems(last: 1, itemTypes: [HEAD_REF_FORCE_PUSHED_EVENT]) {
-  nodes { ... on HeadRefForcePushedEvent { createdAt } } }"""
+_POSITION = f"""state headRefOid baseRefName {STACK}
+forcePushes: timelineItems(last: 1, itemTypes: [HEAD_REF_FORCE_PUSHED_EVENT]) {{
+  nodes {{ ... on HeadRefForcePushedEvent {{ createdAt }} }} }}"""
 _HEAD_CHECKS = f"{_POSITION} commits(last: 1) {{ nodes {{ commit {{ {_CHECKED} }} }} }}"
 
 RETARGETS = f"retargets: timelineItems(last: 1, itemTypes: [{_RETARGET_TYPES}]) {{ nodes {{ {_RETARGET} }} }}"
@@ -108,6 +110,7 @@ baseRef {{ target {{ oid ... on Commit {{ committedDate }} }} }}
 assignees(first: 100) {{ nodes {{ databaseId login }} }}
 {EVENTS.page()} {REVIEWS.page()} {THREADS.page()} {COMMENTS.page()} {ISSUES.page()}""")
 ISSUE = of_repository(f"issue(number: $number) {{ {_ISSUE} }}")
+TIP = of_repository("ref(qualifiedName: $ref) { target { oid } }")
 COMMIT = of_repository(_commit(_CHECKED))
 QUEUE = of_repository(f"mergeQueue(branch: $branch) {{ {ENTRIES.page()} }}")
 GROUP = of_repository(f"""defaultBranchRef {{ name }} ref(qualifiedName: $ref) {{ target {{ oid }} }}

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from msgspec.structs import asdict
 
-from closeout.adapters.github import diffs, issues, queries
-from closeout.adapters.github.client import Json
+from closeout.adapters.github import diffs, issues, queries, stacks
+from closeout.adapters.github.client import STACK, Json
 from closeout.adapters.github.conversation import account
 from closeout.adapters.github.remote import Remote
 from closeout.core.model.errors import Unreadable
@@ -18,6 +18,7 @@ _BASE = "defaultBranchRef { name } ref(qualifiedName: $ref) { target { oid } }"
 _GROUP = queries.of_repository(_BASE)
 _PULL = queries.of_repository(f"""{_BASE} pullRequest(number: $number) {{
 repository {{ isPrivate }} url body author {queries.ACTOR}
+baseRefName {STACK} baseRef {{ target {{ oid }} }}
 {queries.COMMENTS.page()} {queries.ISSUES.page()} }}""")
 
 
@@ -47,7 +48,7 @@ class JobSource:
         return diffs.is_ancestor(self.remote, commit, self.base_tip)
 
     def gather(self, ledger: Ledger) -> Facts:
-        diff = diffs.read(self.remote, self.base_tip, self.head)
+        diff = diffs.read(self.remote, self._parent_tip() or self.base_tip, self.head)
         pull, linked = None, issues.Linked((), ())
         if self.number is not None:
             node = self._found["pullRequest"]
@@ -64,6 +65,12 @@ class JobSource:
             **asdict(diff),
             pull=pull,
             ci=Ci(),
+        )
+
+    def _parent_tip(self) -> str | None:
+        node = self._found.get("pullRequest")
+        return (
+            node["baseRef"]["target"]["oid"] if node and stacks.parent_of(node) and node["baseRef"] else None
         )
 
     @cached_property

@@ -65,6 +65,7 @@ class PullSource:
             head=at.head,
             branch=seen.branch,
             base=at.base,
+            parent=at.parent,
             stacked=at.base != seen.head_checks.default_branch,
             base_tip=seen.base_tip or seen.base_then,
             updated_at=seen.updated_at,
@@ -83,7 +84,7 @@ class PullSource:
     def _diff_moved_unseen(self, ledger: Ledger, merge_base: str) -> bool:
         """It costs a request, and matters only if someone acted before Closeout's first look at the head."""
         seen, at = self.seen, self.seen.head_checks.position
-        if seen.base_then in (seen.base_tip, merge_base):
+        if seen.base_then in (seen.target_tip, merge_base):
             return False
         if any((head.sha, head.base) == (at.head, at.base) for head in ledger.all(Head)):
             return False

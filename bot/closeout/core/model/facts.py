@@ -173,6 +173,7 @@ class Facts(Value, frozen=True, kw_only=True):
     repository: str | None = None
     branch: str = ""
     stacked: bool = False  # The base is not the default branch, so nobody need have approved what it holds.
+    parent: str | None = None  # In a stack, the branch below. The diff is against it; `base` is the stack's.
     updated_at: datetime | None = None  # The head has been the head at least since then.
     base_moved_at: datetime | None = None  # When `base_tip` was committed.
     diff_moved: bool = False  # The base moved this head's diff before Closeout first saw the head.

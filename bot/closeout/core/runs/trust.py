@@ -29,9 +29,11 @@ def why_untrusted(
     workflow = recorder.workflow
     if workflow is None or case.pinned.path is None:
         return None
-    if commit == case.facts.head and workflow.base != case.facts.base:
+    # GitHub names the stack's base as a run's base in some places, and the branch below in others.
+    base = case.facts.base if case.facts.parent and workflow.base == case.facts.parent else workflow.base
+    if commit == case.facts.head and base != case.facts.base:
         return _of_another_base(case, workflow)
-    head = case.heads.get((commit, workflow.base))
+    head = case.heads.get((commit, base))
     # A merge group's workflow changes were approved on its members.
     if case.facts.pull and head and head.edits_workflows and not approvals.of_protected_files(case, head):
         approve = Action("approve", commit=commit, comment=True, after=("read",))

@@ -121,10 +121,15 @@ class _Branch(Struct):
     ref: str
 
 
+class _Stack(Struct):
+    base: _Branch
+
+
 class _Pull(Struct):
     number: Number
     head: _Branch
     base: _Branch
+    stack: _Stack | None = None
 
 
 class _Issue(Struct):
@@ -190,7 +195,7 @@ class _Payload(Struct):
 _PULL_ACTIONS = {
     "pull_request": {
         *("opened", "reopened", "closed", "synchronize", "edited"),
-        *("ready_for_review", "converted_to_draft", "assigned"),
+        *("ready_for_review", "converted_to_draft", "assigned", "stacked"),
     },
     "pull_request_review": {"submitted", "edited", "dismissed"},
     "pull_request_review_comment": {"created", "edited", "deleted"},
@@ -202,7 +207,7 @@ def _hint(name: str, payload: _Payload, app_id: int) -> EventHint | None:
     action, pull, issue, group = payload.action, payload.pull_request, payload.issue, payload.merge_group
     match name:
         case _ if action in _PULL_ACTIONS.get(name, ()) and pull:
-            return PullChanged(pull.number, pull.head.sha, pull.base.ref)
+            return PullChanged(pull.number, pull.head.sha, (pull.stack or pull).base.ref)
         case "issue_comment" if issue and issue.pull_request is not None and _can_matter(payload):
             return PullChanged(issue.number, commanded=action == "created")
         case "issues" if issue and payload.repository and action in ("edited", "deleted", "transferred"):

@@ -92,7 +92,7 @@ def _subject(runner: Runner) -> tuple[str, str, int | None]:
     event = runner["GITHUB_EVENT_NAME"]
     if event == "pull_request":
         pull = runner.event["pull_request"]
-        return pull["head"]["sha"], pull["base"]["ref"], pull["number"]
+        return pull["head"]["sha"], (pull.get("stack") or pull)["base"]["ref"], pull["number"]
     if event == "merge_group":
         group = runner.event["merge_group"]
         return group["head_sha"], group["base_ref"].removeprefix("refs/heads/"), None

@@ -3,6 +3,7 @@
 import dataclasses
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
 
 from msgspec.structs import replace
 
@@ -28,6 +29,8 @@ from closeout.workflows.github.repository import (
     initial_result,
     with_bundles,
 )
+
+_LINKS_LAG = timedelta(seconds=60)  # GitHub drops an unlinked issue from its list late, with no event.
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,11 @@ def publish_pull(repository: GatedRepository, evaluated: Evaluated) -> PublishRe
     seen, verdict = evaluated.seen, evaluated.verdict
     number, head = seen.pull.number, verdict.head
     result = replace(initial_result(verdict, seen.pull.open, seen.head_checks.ci), issues=seen.linked.links)
+    result = replace(result, parent=seen.head_checks.position.parent)
+    if evaluated.case and seen.pull.open and seen.pull.relinked_at:
+        settled_at = seen.pull.relinked_at + _LINKS_LAG
+        if settled_at > evaluated.case.now:
+            result = replace(result, recheck_at=min(settled_at, result.recheck_at or settled_at))
     others = {*seen.head_checks.siblings, *repository.pulls_at(head)} - {number}
     if not seen.pull.open:
         return replace(result, other_pulls=tuple(sorted(others)))

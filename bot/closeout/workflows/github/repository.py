@@ -60,6 +60,7 @@ class PublishResult(Value, frozen=True, kw_only=True):
     head: str
     base: str
     open: bool
+    parent: str | None = None  # In a stack, the branch below.
     check: str | None = None  # The published check's name. None if no check was published.
     green: bool = False  # False even when accepted, if another pull request with this head blocks.
     written: tuple[str, ...] = ()  # Each of `check`, `comment`, `duplicate`, `reply` and `reaction`.

@@ -16,7 +16,7 @@ SHORTEST_BACKSTOP = 300
 def topics(repository: int, published: PublishResult) -> Iterator[str]:
     if published.open:
         yield head_topic(repository, published.head)
-        yield base_topic(repository, published.base)
+        yield from (base_topic(repository, branch) for branch in (published.base, published.parent) if branch)
         for link in published.issues:
             yield issue_topic(link.repository, link.number)
             yield issue_topic(link.repository)
