@@ -33,8 +33,12 @@ jobs = {f"j{n}": {"needs": [f"j{earlier}" for earlier in range(n)]} for n in ran
 assert Workflow("", "", {}, None, jobs).job_skip_risk("j59") is None
 """,
     "interfaces.cli.progress": r"LiveProgress().output(b'\r' * 10**7)",
-    "adapters.containers.images": r"""
-assert len(_INSTRUCTION.findall("RUN a \\\n" + "# b \\\n" * 10**5)[0]) > 10**5
+    "interfaces.web.logs": """
+assert 'eyJ' not in JsonLines([]).format(logging.makeLogRecord({'msg': 'eyJ-' * 10**6}))
+""",
+    "formats.dockerfile": r"""
+assert Dockerfile("FROM " + "${a:-" * 10**6).images() == []
+assert Dockerfile("ARG a=x\n" + "ARG a=$a$a\n" * 28 + "FROM $a").images() == ["x" * 1000]
 """,
     "adapters.git.head_paths": "assert editable_installs(Path('.'), {}, ['/' * 10**7]) == []",
     "formats.issue.blocks": r"assert not _TAGS.match('@a #' + ' ' * 10**7 + '\nx')",

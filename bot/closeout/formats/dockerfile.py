@@ -15,7 +15,8 @@ _STANDARD_SYNTAX = re.compile(r"(docker\.io/)?docker/dockerfile(-upstream)?([:@]
 _HERE_DOCUMENT = re.compile(r"""(?<!\S)\d*<<-?(\s*)["'\\]?([^\s<"']+)["']?|"(?:\\.|[^"\\])*"|'[^']*'|\\.""")
 _PLATFORM_ARGUMENT = re.compile(r"\b(?:(?:TARGET|BUILD)(?:PLATFORM|OS|OSVERSION|ARCH|VARIANT)|TARGETSTAGE)\b")
 _GIT_ADDRESS = re.compile(r"git@.*|(git|ssh)://.*|https?://.*\.git(#.*)?")
-_VARIABLE = re.compile(r"\$\{(\w+)(?::?-([^}]*))?\}|\$(\w+)")
+_VARIABLE = re.compile(r"\$\{(\w+)(?::?-([^}$]*))?\}|\$(\w+)")
+_LONGEST_VALUE = 1000  # No image has so long a name, and each `ARG` could double the one before it.
 _CLASSIC_FLAGS = {"RUN": (), "COPY": ("--from", "--chown"), "ADD": ("--chown",)}
 
 
@@ -120,4 +121,5 @@ class Dockerfile:
 
 
 def _expanded(text: str, arguments: dict[str, str]) -> str:
-    return _VARIABLE.sub(lambda found: arguments.get(found[1] or found[3]) or found[2] or found[0], text)
+    whole = _VARIABLE.sub(lambda found: arguments.get(found[1] or found[3]) or found[2] or found[0], text)
+    return whole[:_LONGEST_VALUE]

@@ -10,7 +10,7 @@ FIELDS = ("delivery", "event", "result", "repository", "subject", "chore")
 _CREDENTIALS = (
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)",
     r"\b(?:gh[pousr]|github_pat)_[\w.-]+",
-    r"\beyJ[\w-]+\.[\w-]+\.[\w-]+",  # A JWT: the App's own, or a workflow's.
+    r"\beyJ[\w-]+(?:\.[\w-]+){0,2}",  # A JWT: the App's own, or a workflow's.
     r"(?<=://)[^/\s@]+(?=@)",  # The user and password in an address.
     r"(?i:(?<=[?&]sig=)|(?<=signature=)|(?<=password=))[^&\s]+",
 )
