@@ -110,10 +110,6 @@ def split_uri(uri: str) -> tuple[str, str]:
     return project, posixpath.normpath(path.replace("\\", "/"))
 
 
-def candidate_paths(uri: str, cwd: str | None, files: Iterable[str]) -> list[str]:
-    return FileIndex(files).candidates(uri, cwd)
-
-
 class FileIndex:
     """A commit's files, to be looked up by the names that runners give them."""
 

@@ -1,7 +1,6 @@
 """Reading the reports and test files that a baseline or a kept run is judged from."""
 
 import posixpath
-from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace as with_fields
 from functools import cache
@@ -14,7 +13,7 @@ from closeout.core.model import globs
 from closeout.core.model.errors import Refused, Unreadable
 from closeout.core.model.kept import KeptComparison
 from closeout.core.model.records import Kept, Outcome, RunRecord
-from closeout.core.model.scenarios import candidate_paths
+from closeout.core.model.scenarios import FileIndex
 from closeout.core.model.test_results import TestResult
 from closeout.core.model.wording import listing
 from closeout.core.runs import kept_comparison
@@ -92,13 +91,11 @@ def _results(run: RunRecord, blobs: Blobs) -> list[TestResult]:
 
 def _locator(cwd: str, files: Collection[str]) -> Callable[[str], str | None]:
     """Maps a report's file name to the commit's path, or to None if it fits several equally."""
-    by_name = defaultdict(list)
-    for path in files:
-        by_name[posixpath.basename(path)].append(path)
+    index = FileIndex(files)
 
     @cache
     def locate(name: str) -> str | None:
-        found = candidate_paths(name, cwd, by_name[posixpath.basename(name)])
+        found = index.candidates(name, cwd)
         exact = posixpath.normpath(posixpath.join(cwd, name))
         is_sure = found and (len(found) == 1 or found[0] in (exact, name) or name.endswith(f"/{found[0]}"))
         return found[0] if is_sure else None

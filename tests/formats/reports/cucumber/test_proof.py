@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from closeout.core.model.errors import WrongUsage
 from closeout.core.model.issues import Declared
-from closeout.core.model.scenarios import candidate_paths, source_digest
+from closeout.core.model.scenarios import FileIndex, source_digest
 from closeout.core.runs.scenario_proof import prove
 from tests.formats.reports.cucumber.streams import judge, messages, ndjson, of_kind, read, stream
 
@@ -144,4 +144,4 @@ def test_a_source_is_compared_without_its_line_ends():
 )
 def test_the_files_that_a_uri_may_mean(uri, cwd, expected):
     files = ["app/features/a.feature", "features/a.feature", "src/resources/shop/b c.feature"]
-    assert candidate_paths(uri, cwd, files) == expected
+    assert FileIndex(files).candidates(uri, cwd) == expected
