@@ -22,8 +22,10 @@ NODE = {
 }
 
 
-def test_an_editable_install(project, closeout, packages):  # noqa: F811
-    repo = project(reporting(PYTEST), KEPT, files=PYTHON)
+def test_an_editable_install_that_only_a_script_names(project, closeout, packages, monkeypatch):  # noqa: F811
+    programs, _, others = os.environ["PATH"].partition(os.pathsep)
+    monkeypatch.setenv("PATH", others)
+    repo = project(reporting(), KEPT, files=PYTHON | {"run.sh": f"{programs}/{PYTEST}"})
     (packages / "cart.pth").write_text(f"{repo.path}/lib\n")
     repo.commit({"lib/cart.py": BAD, "tests/test_cart.py": WEAK})
     assert "1 of 1 test lost" in judged(closeout)["message"]
@@ -84,3 +86,12 @@ def test_a_submodule_is_at_each_commits_own_version(project, closeout, tmp_path)
     repo.git("add", "lib")
     repo.commit({"tests/one.sh": ""})
     assert "1 of 2 tests lost" in judged(closeout)["message"]
+
+
+def test_a_copy_that_setup_installed_from_the_baseline_blocks(project, closeout, packages):  # noqa: F811
+    info = packages / "cart-1.0.dist-info"
+    once = f"""! mkdir {info} || printf '{{"url": "file://%s"}}' "$PWD" > {info}/direct_url.json"""
+    project(reporting(), KEPT, files=SCRIPTS, setup=[{"id": "install", "run": once}]).commit(
+        {"tests/a.sh": ""}
+    )
+    assert "still installed from another checkout" in judged(closeout)["message"]

@@ -187,6 +187,13 @@ def test_an_item_that_does_not_apply_costs_nothing(shop, closeout, executions):
     assert (closeout("run").status, executions()) == (0, 1)
 
 
+def test_a_loss_lets_the_later_profiles_run(project, closeout):
+    project(reporting(), KEPT, command("browser", profile="e2e"), files=SCRIPTS).commit(CHEAT)
+    assert closeout("run", "--profile", "all").runs[-1] == ("browser", "passed")
+    assert closeout("runs", "show", "tests").json["role"] is None
+    assert closeout("runs", "show", "kept").json["kept"]["standIn"] is None
+
+
 def test_with_parts_and_a_red_run(shop, closeout):
     repo = shop(parts=["a", "b"], redGreen={"tests": ["tests/"]})
     repo.commit({"app.txt": "one two\n", "tests/two.sh": "grep -q two app.txt\n"})

@@ -38,17 +38,24 @@ def local_installs(root: Path, variables: Mapping[str, str], words: Sequence[str
                     yield Install(file.parent.name.partition("-")[0], origin, editable)
 
 
-def why_foreign(checkouts: Checkouts, variables: Mapping[str, str], argv: Sequence[str]) -> str | None:
-    """Why the command may not load the separate checkout's code. `variables` are not yet redirected."""
+def why_foreign(
+    checkouts: Checkouts, variables: Mapping[str, str], argv: Sequence[str], words: Sequence[str]
+) -> str | None:
+    """Why the command may not load the separate checkout's code.
+
+    `variables` are not yet redirected. `words` may name the Python environments that it uses.
+    """
     root, script = checkouts.root, " ".join(argv)
     for path in _ABSOLUTE_PATH.findall(script):
         if checkouts.twin(Path(native(path))):
             return f"the command names {code(readable(path))}, in the work tree; use a relative path"
     in_setup = "install it in a `setup` step, which runs in each checkout"
     roots = {
-        path: twin for path in editable_installs(root, variables, argv) if (twin := checkouts.twin(path))
+        path: twin for path in editable_installs(root, variables, words) if (twin := checkouts.twin(path))
     }
-    for name, origin, editable in local_installs(root, variables, argv):
+    for name, origin, editable in local_installs(root, variables, words):
+        if not editable and checkouts.is_in_an_earlier_one(origin):
+            return f"{code(name)} is still installed from another checkout; `setup` must install it each time"
         if not origin.is_relative_to(root) or (origin.is_file() and checkouts.twin(origin)):
             continue  # A committed wheel is a dependency.
         if not editable:

@@ -31,6 +31,17 @@ class Checkouts:
             return self.other / real.relative_to(self.root)
         return None
 
+    def is_in_an_earlier_one(self, path: Path) -> bool:
+        """Whether the path is in a separate checkout of this repository that an earlier run had."""
+        scratch = self.other.parent
+        is_alike = any(
+            folder.name == self.other.name
+            and folder.parent.parent == scratch.parent
+            and folder.parent.name.startswith("closeout-")
+            for folder in (path, *path.parents)
+        )
+        return is_alike and not path.is_relative_to(scratch)
+
 
 def lend_packages(checkouts: Checkouts) -> None:
     """Gives the separate checkout the work tree's `node_modules`, for a policy that installs none."""

@@ -101,7 +101,7 @@ class RunSession:
             except CloseoutError as error:
                 self.refusals.extend(error.reasons if isinstance(error, Refused) else [str(error)])
                 break
-            if self.refusals or any(run.state != "passed" for run in standing(self.runs)):
+            if self.refusals or any(run.state != "passed" and not run.awaits_the_gate for run in self.runs):
                 failed_profile = task.profile
         refusals = dict.fromkeys([*selection.refusals, *self.refusals])
         return Recorded(standing(self.runs), list(refusals), self.cancelled.is_set())

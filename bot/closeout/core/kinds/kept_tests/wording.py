@@ -26,13 +26,15 @@ def lost(comparisons: Sequence[KeptComparison]) -> str:
 
 
 def kept(comparisons: Sequence[KeptComparison]) -> str:
-    held, dropped = sum(each.held for each in comparisons), _total([each.dropped for each in comparisons])
-    message = f"{count(held, 'test')} kept" if held else "no test passed on the merge base, so none is lost"
-    return (
-        f"{message}; the head drops {_names(dropped, 2)}, which would still pass"
-        if dropped.count
-        else message
-    )
+    held = sum(each.held for each in comparisons)
+    parts = [f"{count(held, 'test')} kept" if held else "no test passed on the merge base, so none is lost"]
+    if (dropped := _total([each.dropped for each in comparisons])).count:
+        parts.append(f"the head drops {_names(dropped, 2)}, which would still pass")
+    if (flaky := _total([each.flaky for each in comparisons])).count:
+        parts.append(f"flaky on the merge base: {_names(flaky, 2)}")
+    if (failing := _total([each.failing for each in comparisons])).count:
+        parts.append(f"already failing on the merge base: {_names(failing, 2)}")
+    return "; ".join(parts)
 
 
 def details(comparisons: Sequence[KeptComparison]) -> Iterator[Detail]:
