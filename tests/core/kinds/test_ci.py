@@ -224,3 +224,19 @@ def test_an_ignored_failure_counts_only_through_a_job_skipped_after_it(jobs, sta
     story = story_with("ignore: [bench]")
     ran(story, 1, lint="success", **jobs)
     assert story.state("ci") == state
+
+
+@pytest.mark.parametrize(
+    ("serverless", "event", "asks"),
+    [(True, None, True), (True, "dynamic", True), (True, "pull_request", False), (False, None, False)],
+)
+def test_a_check_whose_end_wakes_no_gate_asks_for_a_recheck(serverless, event, asks):
+    story = story_with()
+    story.set(serverless=serverless)
+    if event:
+        story.workflow(1, "pending", event=event)
+    story.check("scan", "pending", run=1 if event else None)
+    for _ in ("at first", "once it is overdue"):
+        [blocker] = story.verdict().blockers
+        assert ("/closeout recheck" in blocker.next) == asks
+        story.wait(10_000)

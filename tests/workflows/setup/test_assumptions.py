@@ -159,7 +159,7 @@ def another_account_id(busy, monkeypatch):
 def older_schema(busy, monkeypatch):
     def answer(request):
         if "__type(" in request.body["query"]:
-            return Reply({"data": {"__type": {"fields": [{"name": "file"}]}}})
+            return Reply({"data": {"__type": {"fields": [{"name": "runAttempt"}]}}})
         return None
 
     busy.github.faults._add("POST /graphql", answer, None, None)

@@ -132,10 +132,9 @@ def tip_is_dated_when_pushed(sample: PullSample) -> ProbeResult:
 
 
 def run_fields_exist(sample: PullSample) -> ProbeResult:
-    fields = sample.workflow_run_fields()
-    if absent := [f"`{name}`" for name in ("runAttempt", "file") if name not in fields]:
-        return ProbeResult("differs", f"the schema lacks {' and '.join(absent)}")
-    return ProbeResult("holds", "the schema has both")
+    if "file" not in sample.workflow_run_fields():
+        return ProbeResult("differs", "the schema lacks `file`")
+    return ProbeResult("holds", "the schema has it")
 
 
 def queue_entry_is_the_group(sample: PullSample) -> ProbeResult:

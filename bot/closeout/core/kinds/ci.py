@@ -163,11 +163,15 @@ def _unfinished(case: Case, jobs: list[CheckReport], tolerated: tuple[CheckState
             "pending", f"{code(held.label)} awaits approval", step, [Detail(code(held.label), held.url)]
         )
     if pending := [job for job in jobs if job.state == "pending"]:
+        # The end of another App's check, or of a workflow with no file such as CodeQL's, starts no workflow.
+        unheard = any(job.run is None or job.run.event == "dynamic" for job in pending)
+        then = ", then `/closeout recheck`" if unheard and case.facts.serverless else ""
         if until := case.until(OVERDUE):
-            return blocker("pending", "waiting for checks to finish", wait("wait for the checks", until))
+            step = wait(f"wait for the checks{then}", until)
+            return blocker("pending", "waiting for checks to finish", step)
         slowest = min(pending, key=lambda job: (job.name is None, job.label))
         message = f"waiting for checks to finish, such as {code(slowest.label)}"
-        return blocker("pending", message, wait("wait, or run it again if it is stuck"))
+        return blocker("pending", message, wait(f"wait, or run it again if it is stuck{then}"))
     return None
 
 

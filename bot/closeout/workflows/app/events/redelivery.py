@@ -17,7 +17,9 @@ NAME = "redelivery"
 WINDOW = 3 * 24 * 3600  # How long GitHub keeps deliveries.
 OVERLAP = 60  # An attempt is listed only once it has ended.
 MOST_READ = 2000
-MOST_SENT = 200  # In one turn. The sweep makes up for whatever these two leave out.
+# In one turn: each costs 5 of the 900 points that GitHub allows a minute. The sweep makes up for whatever
+# these two leave out.
+MOST_SENT = 150
 _HOPELESS = (400, 413)  # The App refused the body itself, and would refuse it again.
 
 

@@ -72,7 +72,11 @@ ASSUMPTIONS = (
         "GraphQL gives a bot's login without `[bot]`, and `viewerHasReacted` for an App",
     ),
     Assumption("check-reopened", _needs("a write"), "A completed check run cannot be reopened"),
-    Assumption("branch-rule", _needs("an App's token"), "An App can read `refUpdateRule`"),
+    Assumption(
+        "branch-rule",
+        _needs("an App's token"),
+        "An App sees classic protection in REST's answer about a branch",
+    ),
     Assumption(
         "hidden-issue",
         _needs("an App's token"),
@@ -81,7 +85,7 @@ ASSUMPTIONS = (
     Assumption(
         "run-fields",
         probes.run_fields_exist,
-        "`WorkflowRun.runAttempt` and `file` exist on your Enterprise Server",
+        "`WorkflowRun.file` exists on your Enterprise Server",
     ),
     Assumption(
         "queue-head",
