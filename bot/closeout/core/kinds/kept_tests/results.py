@@ -64,16 +64,18 @@ def _last_for(item: KeptTestsItem, case: Case, head: Run) -> Run | None:
 def _judged(
     item: KeptTestsItem, command: CommandItem, case: Case, heads: list[Run], lasts: Sequence[Run | None]
 ) -> ItemResult:
-    again = recording.to_record(case, Action("run", item=command.id), heads)
-    if again.action.type == "run" and not again.action.comment:
-        again = recording.to_record(case, Action("run", item=item.id), heads)
+    def again(head: Run) -> NextStep:
+        step = recording.to_record_again(case, Action("run", item=command.id), head)
+        is_by_hand = step.action.type == "run" and not step.action.comment
+        return recording.to_record_again(case, Action("run", item=item.id), head) if is_by_hand else step
+
     runs = []
     for head, run in zip(heads, lasts, strict=True):
         if going_on := _going_on(case, head, run):
             return going_on
         if run is None:
-            return blocker("missing", f"{code(head.id)} passed, but has no kept run", again)
-        if obstacle := _obstacle(item, case, run, again):
+            return blocker("missing", f"{code(head.id)} passed, but has no kept run", again(head))
+        if obstacle := _obstacle(item, case, run, again(head)):
             return replace(obstacle, runs=(run.id,))
         runs.append(run)
 
@@ -82,7 +84,7 @@ def _judged(
     comparisons = [run.record.kept_comparison for run in runs]
     details = list(wording.details(comparisons))
     if unusable := next((run for run in open_ if not run.record.kept_comparison.lost), None):
-        result = _unusable(item, case, unusable, again, details)
+        result = _unusable(item, case, unusable, again(heads[runs.index(unusable)]), details)
     elif open_:
         result = _lost(item, case, wording.lost(comparisons), details)
     elif approval := next(filter(None, accepted.values()), None):
