@@ -14,7 +14,16 @@ from tests.standin.messages import Reply
 from tests.support.tools import ROOT
 
 HOUR = timedelta(hours=1)
-NO_READ_CAN_SHOW = {"check-reopened", "branch-rule", "hidden-issue", "oidc", "job-index", "manifest"}
+NO_READ_CAN_SHOW = {
+    "push-commits",
+    "run-ended",
+    "check-reopened",
+    "branch-rule",
+    "hidden-issue",
+    "oidc",
+    "job-index",
+    "manifest",
+}
 CLEAN = "## Pull request overview\n\nCopilot reviewed 1 out of 1 changed files and generated no comments."
 
 

@@ -71,6 +71,16 @@ ASSUMPTIONS = (
         probes.bots_have_bare_logins,
         "GraphQL gives a bot's login without `[bot]`, and `viewerHasReacted` for an App",
     ),
+    Assumption(
+        "push-commits",
+        _needs("a webhook"),
+        "A `push` event lists every commit that the branch gained, up to 1,000, merged ones too",
+    ),
+    Assumption(
+        "run-ended",
+        _needs("two looks, some time apart"),
+        "A workflow run's `updatedAt` is its end, once it has ended",
+    ),
     Assumption("check-reopened", _needs("a write"), "A completed check run cannot be reopened"),
     Assumption(
         "branch-rule",
