@@ -2,6 +2,7 @@
 
 import hashlib
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from itertools import count
 from textwrap import dedent
 
@@ -53,6 +54,7 @@ def policy(*items, top=""):
     return f"version: 1\n{dedent(top)}\nitems: [{', '.join(items)}]\n"
 
 
+@cache
 def load(text):
     return load_policy({POLICY: text.encode()}.get if text is not None else {}.get)
 
