@@ -9,6 +9,8 @@ from closeout.adapters.git.repository import Git, GitFailed
 from closeout.core.model.errors import Refused, Unreadable
 from closeout.core.model.wording import short
 
+_DEEPER = (16, 256, 65536)  # Commits for each fetch. Most pull requests need only the first.
+
 
 def trust_checkout(folder: Path) -> None:
     """Lets git use the checkout around `folder` if it refuses to, as when another user owns it.
@@ -36,15 +38,32 @@ class JobCheckout(GitCommits):
         return super().reader(commit)
 
     def fetch(self, commit: str) -> None:
-        git = self._git
-        if git.commit(commit):
+        if self._git.commit(commit):
             return
-        shallow = git.text("rev-parse", "--is-shallow-repository") == "true"
-        options = ("--quiet", "--no-tags", "--no-recurse-submodules", *(["--depth=1"] if shallow else []))
         try:
-            self._signed_in.run("fetch", *options, "--end-of-options", git.remote() or "origin", commit)
+            self._fetch(commit, *(["--depth=1"] if self._is_shallow() else []))
         except GitFailed as error:
             raise Unreadable(f"the commit {short(commit)} is not in the checkout, and {error}") from None
+
+    def fetch_history(self, head: str, merge_base: str) -> None:
+        """Fetches the commits between the two, without which `git diff BASE...HEAD` finds no merge base."""
+        for more in _DEEPER:
+            is_joined = self._git.optional("merge-base", "--is-ancestor", merge_base, head) is not None
+            if is_joined or not self._is_shallow():
+                return
+            try:
+                self._fetch(head, f"--deepen={more}")
+            except GitFailed as error:
+                raise Unreadable(
+                    f"the history of {short(head)} is not in the checkout, and {error}"
+                ) from None
+
+    def _is_shallow(self) -> bool:
+        return self._git.text("rev-parse", "--is-shallow-repository") == "true"
+
+    def _fetch(self, commit: str, *depth: str) -> None:
+        options = ("--quiet", "--no-tags", "--no-recurse-submodules", *depth, "--end-of-options")
+        self._signed_in.run("fetch", *options, self._git.remote() or "origin", commit)
 
     def switch_to(self, head: str) -> bool:
         """Checks out the head. Returns False if it was already checked out."""

@@ -56,8 +56,26 @@ class Reports(Model):
     junit: tuple[v.Pattern, ...] = Field((), description="JUnit XML files.")
 
 
+# Where features and steps usually are. `**/features/` would take in `src/features/`, which is often code.
+_SCENARIO_FILES = (
+    *("**/*.feature", "**/*.feature.md", "**/steps.*", "**/*.steps.*"),
+    *("**/steps/", "**/step_definitions/", "**/step-definitions/", "**/test/", "**/tests/", "**/e2e/"),
+)
+
+
 class RedGreen(Model):
-    tests: v.Some[v.Pattern] = Field(description="Which changed files are tests.")
+    tests: v.Some[v.Pattern] = Field((), description="Which changed files are tests. One test must fail.")
+    scenarios: bool = Field(False, description="Each declared scenario that the change adds must fail.")
+
+    @model_validator(mode="after")
+    def _has_a_rule(self) -> Self:
+        if not (self.tests or self.scenarios):
+            raise ValueError("needs `tests`, `scenarios: true`, or both")
+        return self
+
+    @property
+    def rule(self) -> Literal["tests", "scenarios", "both"]:
+        return "tests" if not self.scenarios else "both" if self.tests else "scenarios"
 
 
 class Service(Model):
@@ -115,6 +133,22 @@ class CommandItem(Runnable, BaseItem):
     captures: tuple[v.Pattern, ...] = Field((), description="Files it writes that are kept as proof.")
     red_green: RedGreen | None = Field(None, description="Changed tests must fail on the merge base.")
     container: Container | None = Field(None, description="Run in a fresh container.")
+
+    @model_validator(mode="after")
+    def _reports_its_scenarios(self) -> Self:
+        if self.red_green and self.red_green.scenarios and not self.reports.cucumber:
+            raise ValueError(
+                "`redGreen.scenarios` needs `reports.cucumber`, which tells each scenario's tags"
+            )
+        return self
+
+    @property
+    def red_tests(self) -> tuple[str, ...]:
+        """The head's files that a red run lays over the merge base."""
+        if self.red_green is None:
+            return ()
+        features = "features/" if self.cwd == "." else f"{self.cwd.rstrip('/')}/features/"
+        return self.red_green.tests or (features, *_SCENARIO_FILES)
 
 
 class ReviewItem(BaseItem):

@@ -18,6 +18,7 @@ Sha = Annotated[str, Meta(pattern=r"^[0-9a-f]{40}([0-9a-f]{24})?\Z")]
 Digest = Annotated[str, Meta(pattern=r"^sha256:[0-9a-f]{64}\Z")]
 Instant = Annotated[datetime, Meta(tz=True)]
 ReportFormat = Literal["cucumber", "junit"]
+RedRule = Literal["tests", "scenarios", "both"]  # What must fail in a red run, by the keys of `redGreen`.
 
 # `fault` is the runner's failure, not the command's. `lost` is a failed job whose record is gone.
 Ending = Literal["exited", "timeout", "cancelled", "fault", "lost"]
@@ -79,6 +80,31 @@ class Red(Value, frozen=True, kw_only=True):
     files: tuple[str, ...]
     green: CommandId  # The run on the head that it is compared with.
     green_reports: tuple[Report, ...]
+    rule: RedRule = "tests"
+    # The issue's scenarios, if the recorder knew them. The run's state rests on these; a verdict never does.
+    declared: tuple[str, ...] = ()
+
+
+class AddedScenario(Value, frozen=True):
+    """An `@bdd-` id that the merge base lacks, and how it did there. An outline has its reddest row's."""
+
+    id: str
+    state: Literal["assertion", "error", "passed", "skipped", "absent"]
+    message: str = ""
+    path: str | None = None
+    line: int | None = None
+
+    @property
+    def told(self) -> str:
+        name, failure = code(self.id), code(self.message, 200)
+        if self.state == "assertion":
+            return f"{name} failed on the merge base: {failure}"
+        if self.state == "passed":
+            return f"{name} already passes on the merge base, so its steps do not check this change"
+        if self.state == "error" and self.message != "undefined":
+            return f"{name} stopped on the merge base with an error, which is no failed assertion: {failure}"
+        what = "has an undefined step" if self.state == "error" else "did not run"
+        return f"{name} {what} on the merge base; `redGreen.tests` must match its feature file and steps"
 
 
 class Comparison(Value, frozen=True, kw_only=True):
@@ -88,6 +114,8 @@ class Comparison(Value, frozen=True, kw_only=True):
     tests: tuple[FailedTest, ...] = ()  # The first few of them.
     problem: str | None = None
     why_none: str = ""
+    scenarios: tuple[AddedScenario, ...] = ()
+    unreadable: bool = False  # The problem is with a report, not with a test.
 
 
 class Kept(Value, frozen=True, kw_only=True):
@@ -183,6 +211,15 @@ class RunRecord(Value, frozen=True, kw_only=True):
         return (self.outcome and self.outcome.comparison) or Comparison(problem="it was never compared")
 
     @property
+    def red_trouble(self) -> str | None:
+        """Why a finished red run shows nothing, whatever its tests did."""
+        if self.outcome is None or self.outcome.ending != "exited":
+            return "it timed out, and a timeout is not a failed assertion"
+        return next(
+            iter(self.outcome.problems), self.comparison.problem if self.comparison.unreadable else None
+        )
+
+    @property
     def commit(self) -> str:
         return self.checkout.commit
 
@@ -220,7 +257,8 @@ class RunRecord(Value, frozen=True, kw_only=True):
             return "the job failed, and its record is gone"
         if self.red:
             shown = f"{count(self.comparison.red, 'changed test')} failed there, and passed on the head"
-            return self._failure(outcome) or self.comparison.why_none or shown
+            unused = self.red_trouble if self.comparison.scenarios else None
+            return self._failure(outcome) or unused or self.comparison.why_none or shown
         if self.role:
             held = count(self.kept_comparison.held, "test")
             return self._failure(outcome) or f"{held} {'kept' if self.kept else 'passed'}"
@@ -236,7 +274,7 @@ class RunRecord(Value, frozen=True, kw_only=True):
 
     def _failure(self, outcome: Outcome) -> str | None:
         if self.red:
-            return self._not_red(outcome)
+            return self._not_red(self.red)
         if outcome.ending == "timeout":
             return f"timed out after {duration(self.timeout_seconds)}"
         if self.role:
@@ -251,13 +289,17 @@ class RunRecord(Value, frozen=True, kw_only=True):
             return f"the work tree was not clean: {listing(dirt)}"
         return next(iter(outcome.problems), None) or _reports_failure(outcome.reports)
 
-    def _not_red(self, outcome: Outcome) -> str | None:
-        if outcome.ending != "exited":
-            return "it timed out, and a timeout is not a failed assertion"
-        if problem := next(iter(outcome.problems), self.comparison.problem):
+    def _not_red(self, red: Red) -> str | None:
+        required = [each for each in self.comparison.scenarios if each.id in red.declared]
+        if red.rule == "scenarios" and not required:
+            return None
+        if problem := self.red_trouble or self.comparison.problem:
             return problem
-        # One shard may hold none of the changed tests, so an item's parts are judged together.
-        return None if self.comparison.red or self.part else self.comparison.why_none or "no test was red"
+        if self.part:  # One shard may hold none of the changed tests, so an item's parts are judged together.
+            return None
+        if not_red := next((each for each in required if each.state != "assertion"), None):
+            return not_red.told
+        return None if self.comparison.red else self.comparison.why_none or "no test was red"
 
 
 def _skipped_and_flaky(reports: Sequence[Report]) -> list[str]:

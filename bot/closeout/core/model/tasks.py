@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from closeout.core.model.kept import ReusableRun
 from closeout.core.model.policy import Container
-from closeout.core.model.records import ReportFormat
+from closeout.core.model.records import RedRule, ReportFormat
 
 PROFILES = ("unit", "integration", "e2e")
 
@@ -34,11 +34,12 @@ class Task:
     requires: Sequence[str] = ()
     container: Container | None = None
     red_tests: Sequence[str] = ()
+    red_rule: RedRule = "tests"
     keeps: Sequence[Keep] = ()
     reusable: Sequence[ReusableRun] = ()
     partial: str | None = None
     id: str | None = None  # For a caller who must name the run before it starts.
 
-    @property
-    def variables(self) -> Mapping[str, str]:
-        return {"CLOSEOUT_PART": self.part} if self.part else {}
+    def variables(self, merge_base: str | None) -> Mapping[str, str]:
+        given = {"CLOSEOUT_PART": self.part, "CLOSEOUT_MERGE_BASE": merge_base}
+        return {name: value for name, value in given.items() if value}

@@ -16,6 +16,7 @@ class TestResult(Value, frozen=True):
     line: int | None = None
     message: str = ""
     flaky: bool = False  # It passed, but only on a retry.
+    ids: tuple[str, ...] = ()  # Of a scenario's `@bdd-` tags.
 
     @property
     def failed(self) -> bool:

@@ -1,20 +1,25 @@
 """Comparing the tests of a red run with the head's: which failed there, and pass here."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
-from closeout.core.model.records import Comparison, FailedTest
+from closeout.core.model.records import AddedScenario, Comparison, FailedTest
+from closeout.core.model.scenarios import ID_TAG
 from closeout.core.model.test_results import TestResult
 from closeout.core.model.wording import code, listing
 
 LISTED = 10
+FEATURE_ENDINGS = (".feature", ".feature.md")
 _REPEAT = re.compile(r" #\d+$")
+_REDDEST_LAST = ("skipped", "passed", "error", "assertion")
+
+Locate = Callable[[str], str | None]
 
 
 def compare(
     base: Sequence[TestResult],
     head: Sequence[TestResult],
-    locate: Callable[[str], str | None],
+    locate: Locate,
     changed: set[str],
 ) -> Comparison:
     failed = [test for test in base if test.failed]
@@ -39,11 +44,43 @@ def compare(
     return Comparison(red=len(red), tests=listed(red))
 
 
+def added_scenarios(
+    base: Sequence[TestResult], head: Sequence[TestResult], added: Collection[str], locate: Locate
+) -> tuple[AddedScenario, ...]:
+    """How each added id that passed on the head did in the red run."""
+    there: dict[str, TestResult] = {}
+    for test in sorted(base, key=lambda test: _REDDEST_LAST.index(test.state)):
+        there.update(dict.fromkeys(test.ids, test))
+    here = {id: test for test in head if test.state == "passed" for id in test.ids if id in added}
+
+    def scenario(id: str, test: TestResult) -> AddedScenario:
+        path = test.path and locate(test.path)
+        if id not in there:
+            return AddedScenario(id, "absent", path=path, line=test.line)
+        return AddedScenario(id, there[id].state, there[id].message, path, test.line)
+
+    return tuple(scenario(id, test) for id, test in here.items())
+
+
+def of_scenarios(scenarios: Sequence[AddedScenario]) -> Comparison:
+    """The comparison for an item that requires no other test to be red."""
+    red = [FailedTest(s.id, s.message, s.path, s.line) for s in scenarios if s.state == "assertion"]
+    why_none = "" if red else scenarios[0].told if scenarios else "the change adds no `@bdd-` scenario"
+    return Comparison(red=len(red), tests=tuple(red[:LISTED]), why_none=why_none)
+
+
+def ids_in(feature: str) -> set[str]:
+    """The ids that a feature file's tag lines hold. A comment or a step that mentions one does not count."""
+    lines = (line.replace("`", " ").strip().partition(" #")[0] for line in feature.splitlines())
+    tags = (f"@{tag}".strip() for line in lines if line.startswith("@") for tag in line.split("@"))
+    return {tag.removeprefix(ID_TAG) for tag in tags if tag.startswith(ID_TAG)}
+
+
 def _why_none(
     base: Sequence[TestResult],
     failed: Sequence[TestResult],
     ours: Sequence[TestResult],
-    locate: Callable[[str], str | None],
+    locate: Locate,
     changed: set[str],
 ) -> str:
     if ours:

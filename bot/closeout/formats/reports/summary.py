@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.records import FailedTest, Report, ReportFormat
-from closeout.core.model.scenarios import Cause, Pickle, ScenarioState, split_uri
+from closeout.core.model.scenarios import ID_TAG, Cause, Pickle, ScenarioState, split_uri
 from closeout.core.model.test_results import ResultState, TestResult
 from closeout.core.model.wording import one_line, quoted
 from closeout.core.runs.scenario_proof import prove
@@ -107,7 +107,9 @@ def _scenario_results(content: BinaryIO, name: str) -> Iterator[TestResult]:
         state = _scenario_state(pickle, next(causes) if pickle.state == "failed" else None)
         message = "" if state == "passed" else pickle.message or pickle.state.replace("_", " ")
         title = one_line(f"{project}{path} > {pickle.name}", 500)
-        yield TestResult(title, state, path, pickle.line if pickle.line > 0 else None, message, pickle.flaky)
+        ids = tuple(tag.removeprefix(ID_TAG) for tag in pickle.tags if tag.startswith(ID_TAG))
+        line = pickle.line if pickle.line > 0 else None
+        yield TestResult(title, state, path, line, message, pickle.flaky, ids)
     # A run can fail with every scenario passed: an AfterAll hook broke, or the file is cut short.
     if summary.problems and not summary.causes:
         yield TestResult("the Cucumber run", "error", message=summary.problems[0])

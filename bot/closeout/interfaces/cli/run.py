@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from closeout.adapters.os_text import exact
 from closeout.adapters.process.environment import command_environment
 from closeout.adapters.process.supervise import cancelled_by_signals
 from closeout.core.kinds.registry import tasks_by_item
-from closeout.core.model.errors import Unavailable, WrongUsage
+from closeout.core.model.errors import CloseoutError, Unavailable, WrongUsage
 from closeout.core.model.ledger import Ledger
 from closeout.core.model.wording import code
 from closeout.interfaces.cli.command import FILE, FLAG, Command, own_words
@@ -127,9 +128,11 @@ def run(
         sink, branch = open_sink(repository, ledger)
 
     plan = sink.plan()
-    if policy is not None and (changed or _needs_merge_base(plan)):
-        facts = open_branch(repository, ledger.base, "none").gate.source.gather(Ledger())
-        plan = replace(plan, merge_base=facts.merge_base)
+    if policy is not None:
+        # A draft can be tried in a repository with no base branch, unless a run needs the merge base.
+        with nullcontext() if changed or ledger.base or _needs_merge_base(plan) else suppress(CloseoutError):
+            facts = open_branch(repository, ledger.base, "none").gate.source.gather(Ledger())
+            plan = replace(plan, merge_base=facts.merge_base)
     if cell is not None:
         selection = plan_rows.select_row(repository, plan, cell, items, part)
     elif is_partial:

@@ -92,6 +92,11 @@ def record(job: RecordingJob, env: RunEnvironment, wanted: Wanted) -> JobReport:
     if not selection.tasks and not selection.refusals:
         why = "no command applies to this change" if plan.pinned.path else "there is no policy"
         remarks.append(f"Nothing to run: {why}.")
+    if plan.merge_base and selection.tasks:
+        try:
+            job.checkout.fetch_history(head, plan.merge_base)
+        except CloseoutError as error:  # Most commands never look at it.
+            remarks.append(f"Commands may be unable to diff against the merge base: {error}.")
     if plan.merge_base and any(task.red_tests or task.keeps for task in selection.tasks):
         job.checkout.fetch(plan.merge_base)
     recorded = commands.run(env, DryRunSink(draft, head, job.checkout) if trial else sink, plan, selection)

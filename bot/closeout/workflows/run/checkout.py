@@ -133,7 +133,8 @@ class CheckoutRunner:
         output: Output,
     ) -> Ran:
         written = ReportFiles(root, task.reports, tracked, task.captures)
-        folder, variables = root / native(task.cwd), {**variables, **task.variables}
+        folder = root / native(task.cwd)
+        variables = {**variables, **task.variables(self._session.plan.merge_base)}
         exit = execute(task.argv, folder, variables, task.timeout_seconds, output, self._env.cancelled)
         return self._session.collect(task, exit, written)
 

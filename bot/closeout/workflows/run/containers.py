@@ -86,7 +86,8 @@ class Containers:
 
     def _perform(self, sandbox: Sandbox, files: Files, task: Task, output: Output) -> Ran:
         wanted, is_setup = [*task.reports, *task.captures], task.kind == "setup"
-        command = SandboxCommand(task.argv, task.timeout_seconds, task.cwd, task.variables, wanted, is_setup)
+        variables = task.variables(self.session.plan.merge_base)
+        command = SandboxCommand(task.argv, task.timeout_seconds, task.cwd, variables, wanted, is_setup)
         with TemporaryDirectory(prefix="closeout-") as scratch:
             into = Path(scratch).resolve()
             written = ReportFiles(into, task.reports, files.tracked, task.captures)

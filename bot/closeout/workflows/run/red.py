@@ -4,10 +4,12 @@ from dataclasses import replace
 
 from closeout.adapters.os_text import readable
 from closeout.adapters.process.supervise import Exit
+from closeout.core.kinds import bdd
 from closeout.core.kinds.command.red_green import NO_REPORT, no_changed_test
 from closeout.core.model.errors import CloseoutError
 from closeout.core.model.records import Red, RunRecord
 from closeout.core.model.tasks import Task
+from closeout.core.runs.red_comparison import FEATURE_ENDINGS
 from closeout.workflows.run.elsewhere import Elsewhere, RunThere, laid_over, test_files
 from closeout.workflows.run.session import Ran, fault
 
@@ -29,6 +31,8 @@ def record_red(elsewhere: Elsewhere, task: Task, green: RunRecord) -> None:
     def act(run_there: RunThere) -> Ran:
         if unread:
             return unread
+        if task.red_rule == "scenarios" and not any(path.endswith(FEATURE_ENDINGS) for path in laid):
+            return Ran(Exit("exited", 0))
         if not (laid and task.reports):
             return Ran(Exit("exited", problem=no_changed_test(task.red_tests) if task.reports else NO_REPORT))
         ran = run_there(replace(task, keeps=()), laid_over(base, head, task.red_tests), merge_base)
@@ -36,5 +40,15 @@ def record_red(elsewhere: Elsewhere, task: Task, green: RunRecord) -> None:
         return Ran(ran.exit, reports=ran.reports)
 
     reports = tuple(report.bare for report in green.reports)
-    red = Red(merge_base=merge_base, files=tuple(map(readable, laid)), green=green.id, green_reports=reports)
+    issue = next(
+        (each.scenarios for each in elsewhere.session.plan.results if each.id == bdd.KIND.name), None
+    )
+    red = Red(
+        merge_base=merge_base,
+        files=tuple(map(readable, laid)),
+        green=green.id,
+        green_reports=reports,
+        rule=task.red_rule,
+        declared=tuple(issue or ()) if task.red_rule != "tests" else (),
+    )
     elsewhere.record(task, act, red=red)

@@ -27,7 +27,8 @@ def tasks(item: CommandItem, policy: Policy) -> Iterator[Task]:
             profile=item.profile,
             requires=item.requires,
             container=item.container,
-            red_tests=item.red_green.tests if item.red_green else (),
+            red_tests=item.red_tests,
+            red_rule=item.red_green.rule if item.red_green else "tests",
         )
 
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from closeout.core.kinds.command import recording
+from closeout.core.kinds.command import recording, red_scenarios
 from closeout.core.model import globs
 from closeout.core.model.case import Case
 from closeout.core.model.next_steps import Action, NextStep, ask, command_line, wait
 from closeout.core.model.policy import CommandItem
-from closeout.core.model.records import FailedTest
+from closeout.core.model.records import FailedTest, RedRule
 from closeout.core.model.runs import Run
 from closeout.core.model.verdict import Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, count, listing, short
@@ -22,11 +22,14 @@ def no_changed_test(patterns: Sequence[str]) -> str:
     return f"no changed test: no added or changed file matches {listing(patterns)}"
 
 
-def judge(item: CommandItem, patterns: Sequence[str], case: Case, green: ItemResult) -> ItemResult:
+def judge(item: CommandItem, rule: RedRule, case: Case, green: ItemResult) -> ItemResult:
     """`green` is how the item's runs on the head stand."""
     is_merge_group = not case.facts.local and case.facts.pull is None
     if is_merge_group or green.state in ("exhausted", "failed"):
         return green
+    if rule == "scenarios" and not case.declared:
+        return green
+    patterns = item.red_tests
     changed = set(globs.matching((change.path for change in case.facts.changes), patterns))
     if not (item.reports.junit or item.reports.cucumber):
         result = blocker(
@@ -34,21 +37,23 @@ def judge(item: CommandItem, patterns: Sequence[str], case: Case, green: ItemRes
             NO_REPORT,
             ask("maintainer", "editPolicy", f"give {code(item.id)} `reports` in the policy"),
         )
-    elif not changed and case.facts.changes_complete:
+    elif rule != "scenarios" and not changed and case.facts.changes_complete:
         result = blocker("failed", no_changed_test(patterns), _write_a_test(item, case))
     elif green.satisfied:
-        result = _compared(item, case, [run for run in case.runs if run.id in green.runs], changed)
+        result = _compared(item, rule, case, green, changed)
     else:
         return green
     feedback = None if result.satisfied else green.feedback
     return replace(result, runs=(*green.runs, *result.runs), attempts=green.attempts, feedback=feedback)
 
 
-def _compared(item: CommandItem, case: Case, greens: list[Run], changed: set[str]) -> ItemResult:
-    reds = []
+def _compared(
+    item: CommandItem, rule: RedRule, case: Case, on_head: ItemResult, changed: set[str]
+) -> ItemResult:
+    greens, reds = [run for run in case.runs if run.id in on_head.runs], []
     for green in greens:
         again = recording.to_record_again(case, Action("run", item=item.id), green)
-        found = [run for run in case.all_runs if _is_red_run_of(green, run)]
+        found = [run for run in case.all_runs if _is_red_run_of(green, run, rule)]
         if not found:
             return blocker("missing", f"{code(green.id)} passed, but has no red run on the merge base", again)
         red = (trust.trusted(case, found) or found)[-1]
@@ -56,22 +61,29 @@ def _compared(item: CommandItem, case: Case, greens: list[Run], changed: set[str
             return replace(obstacle, runs=(red.id,))
         reds.append(red)
 
-    pairs = list(zip(reds, greens, strict=True))
+    result = replace(on_head, runs=())
+    if rule != "scenarios":
+        result = _changed_tests(item, case, list(zip(reds, greens, strict=True)))
+    if rule != "tests":
+        write = "give each new scenario a step that fails on an assertion without this change"
+        result = red_scenarios.judge(case, reds, result, _write_a_test(item, case, write))
+    return replace(result, runs=tuple(red.id for red in reds))
+
+
+def _changed_tests(item: CommandItem, case: Case, pairs: list[tuple[Run, Run]]) -> ItemResult:
     shown = [(red, green) for red, green in pairs if red.record.comparison.red]
     if wrong := [pair for pair in pairs if pair[0].state == "failed"] or ([] if shown else pairs):
         red, green = wrong[0]
         message = f"{red.summary} ({code(red.id)}; on the head, {code(green.id)})"
         details = map(_detail, red.record.comparison.tests)
-        result = blocker("failed", message, _write_a_test(item, case), details)
-    else:
-        result = _proof(case, shown)
-    return replace(result, runs=tuple(red.id for red in reds))
+        return blocker("failed", message, _write_a_test(item, case), details)
+    return _proof(case, shown)
 
 
-def _is_red_run_of(green: Run, run: Run) -> bool:
+def _is_red_run_of(green: Run, run: Run, rule: RedRule) -> bool:
     """Its comparison holds only for the reports that it was made with."""
     ours, theirs = run.record, green.record
-    if ours.red is None or ours.red.green != green.id or ours.partial is not None:
+    if ours.red is None or (ours.red.green, ours.red.rule) != (green.id, rule) or ours.partial is not None:
         return False
     compared = [(report.format, report.digest) for report in ours.red.green_reports]
     if compared != [(report.format, report.digest) for report in theirs.reports]:
@@ -120,8 +132,9 @@ def _detail(test: FailedTest) -> Detail:
     return Detail(text, path=test.path, line=test.line)
 
 
-def _write_a_test(item: CommandItem, case: Case) -> NextStep:
-    write = "add a test that fails on an assertion without this change"
+def _write_a_test(
+    item: CommandItem, case: Case, write: str = "add a test that fails on an assertion without this change"
+) -> NextStep:
     if not case.facts.local:
         return NextStep("author", Action("push", after=("addTest",)), f"{write}, then push")
     run = Action("run", item=item.id, after=("addTest", "commit"))

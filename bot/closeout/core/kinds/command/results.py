@@ -28,7 +28,7 @@ def judge(item: CommandItem, case: Case) -> ItemResult:
         red_green,  # Few policies need it, and `status` must start quickly.
     )
 
-    return red_green.judge(item, item.red_green.tests, case, result)
+    return red_green.judge(item, item.red_green.rule, case, result)
 
 
 def judge_runs(case: Case, id: str, parts: tuple[str, ...] = ()) -> ItemResult:
