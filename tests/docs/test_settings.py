@@ -11,7 +11,13 @@ PAGE = DOCS / "reference" / "settings.md"
 # The system, GitHub's runner or Closeout itself sets these, so they are not settings.
 NOT_SETTINGS = {
     *("PATH", "HOME", "TERM", "GITHUB_ACTIONS", "GITHUB_WORKFLOW_REF"),
-    *("ACTIONS_ID_TOKEN_REQUEST_URL", "CLOSEOUT_PART", "CLOSEOUT_FOLDER", "CLOSEOUT_UPLOAD"),
+    *(
+        "ACTIONS_ID_TOKEN_REQUEST_URL",
+        "CLOSEOUT_PART",
+        "CLOSEOUT_MERGE_BASE",
+        "CLOSEOUT_FOLDER",
+        "CLOSEOUT_UPLOAD",
+    ),
 }
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -71,7 +72,8 @@ def test_the_command_sees_no_credentials(github, actions):
     job = actions.record(pr, run, variables={"GITHUB_TOKEN": run.token, "ALSO": run.token})
     seen = (job.folder / "seen").read_text()
     assert "GITHUB_RUN_ID" in seen
-    assert not [word for word in (run.token, run.oidc_request_token, "ID_TOKEN", "CLOSEOUT_") if word in seen]
+    assert not [word for word in (run.token, run.oidc_request_token, "ID_TOKEN") if word in seen]
+    assert re.findall(r"CLOSEOUT_\w*", seen) == ["CLOSEOUT_MERGE_BASE"]
 
 
 def test_legs_and_attempts_are_told_apart(github, actions):
