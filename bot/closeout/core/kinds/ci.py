@@ -25,6 +25,7 @@ _ENDINGS = {
     "skipped": "was skipped",
     "neutral": "was neutral",
 }
+_NOT_FAILED: tuple[CheckState, ...] = ("success", "neutral", "skipped")
 
 
 class CiItem(BaseItem):
@@ -33,6 +34,9 @@ class CiItem(BaseItem):
     kind: Literal["ci"] = "ci"
     checks: v.Some[v.Text] = Field((), description="Names or globs that must succeed. Absent: all reported.")
     ignore: tuple[v.Text, ...] = Field((), description="Names or globs of checks to leave out.")
+    block_on_others: bool = Field(
+        False, description="Beside `checks`, every other reported check must be complete, and not failed."
+    )
     allow_skipped: bool = Field(False, description="A named check that was skipped counts as passed.")
     allow_none: bool = Field(False, description="Pass even if no check succeeded.")
 
@@ -44,12 +48,14 @@ def judge(item: CiItem, case: Case) -> ItemResult:
     everything = standing_checks(ci)
     checks = [job for job in everything if not _is_ignored(job, item)]
     runs = [job for job in telling_runs(ci, everything) if not _is_ignored(job, item)]
-    if item.checks:
-        return _judge_named(item, case, checks, runs, everything)
     # An ignored failure still counts through a job that was skipped after it, and may have needed it.
     ignored = [job for job in everything if job.state in BROKEN and _is_ignored(job, item)]
     causes = [job for job in ignored if any(skip.at >= job.at for skip in _skipped_beside(job, checks))]
-    return _judge_all(item, case, checks + runs + causes)
+    if not item.checks:
+        return _judge_all(item, case, checks + runs + causes)
+    named = _judge_named(item, case, checks, runs, everything)
+    others = _unfinished(case, checks + runs + causes, _NOT_FAILED) if item.block_on_others else None
+    return others if others and (named.satisfied or others.state == "failed" != named.state) else named
 
 
 def _is_ignored(job: CheckReport, item: CiItem) -> bool:
@@ -63,7 +69,7 @@ def _skipped_beside(broken: CheckReport, jobs: list[CheckReport]) -> list[CheckR
 
 
 def _judge_all(item: CiItem, case: Case, jobs: list[CheckReport]) -> ItemResult:
-    if result := _unfinished(case, jobs, tolerated=("success", "neutral", "skipped")):
+    if result := _unfinished(case, jobs, _NOT_FAILED):
         return result
     # Some other App's check must not pass for the workflows that the author switched off.
     if not item.allow_none and (step := recording.undo_skip_ci(case)):
@@ -198,7 +204,8 @@ def _absent(case: Case, message: str, advice: str) -> ItemResult:
 
 def _awaited(item: CiItem, ci: Ci) -> AwaitedChecks:
     jobs = [job for job in standing_checks(ci) if job.state == "pending" and not _is_ignored(job, item)]
-    names = frozenset(job.name for job in jobs if job.name and (not item.checks or job.matches(item.checks)))
+    waits_for_all = item.block_on_others or not item.checks
+    names = frozenset(job.name for job in jobs if job.name and (waits_for_all or job.matches(item.checks)))
     return AwaitedChecks(names, settles=not item.checks)
 
 

@@ -18,7 +18,7 @@ def why_skipped(case: Case, item: BaseItem) -> str | None:
         return None
     if bot := next((bot for bot in item.except_authors if _all_by(case, bot)), None):
         return f"every commit is by {code(bot)}"
-    return None if _touches(case, item.paths) else NO_MATCH
+    return None if _touches(case, item.paths, item.except_paths) else NO_MATCH
 
 
 def setup_steps(case: Case) -> list[SetupStep]:
@@ -26,9 +26,11 @@ def setup_steps(case: Case) -> list[SetupStep]:
     return [step for step in case.policy.setup if _touches(case, step.paths)]
 
 
-def _touches(case: Case, paths: Sequence[str]) -> bool:
-    facts = case.facts
-    return not (paths and facts.changes_complete) or bool(globs.matching(facts.changed_paths, paths))
+def _touches(case: Case, paths: Sequence[str], excepted: Sequence[str] = ()) -> bool:
+    if not (paths or excepted) or not case.facts.changes_complete:
+        return True
+    matched = globs.matching(case.facts.changed_paths, paths or ["**"])
+    return not all(globs.matches(path, excepted) for path in matched)
 
 
 def protected(case: Case) -> list[Change]:

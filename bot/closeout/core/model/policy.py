@@ -112,6 +112,7 @@ class BaseItem(Model):
     kind: str
     hint: str | None = Field(None, description="Advice shown while the item is not satisfied.")
     paths: v.Some[v.Pattern] = Field((), description="The item applies only if a changed file matches.")
+    except_paths: v.Some[v.Pattern] = Field((), description="Changed files that do not make the item apply.")
     phase: str | None = Field(None, description="A label. It changes nothing in the verdict.")
     except_authors: tuple[v.Login, ...] = Field((), description="Bots whose own commits skip this item.")
 
