@@ -5,8 +5,8 @@ branding: {icon: check-circle, color: green}
 inputs:
   mode:
     description: >-
-      `record` runs commands in a pull_request or merge_group job. From the default branch, `gate` publishes
-      verdicts and `review` starts reviewers.
+      `record` runs commands, and records them in a pull_request or merge_group job. From the default branch,
+      `gate` publishes verdicts and `review` starts reviewers.
     default: record
   items:
     description: "record: the policy's items to run, separated by spaces or commas. Default: all that apply."
@@ -18,6 +18,9 @@ inputs:
     description: "record: an ordinary shell command to record, in place of the policy's items."
   cucumber:
     description: "record: the Cucumber Messages files that `run` writes, one a line."
+  allow-untracked:
+    description: "record: files that the job's earlier steps or the command create do not make a run dirty."
+    default: "false"
   server:
     description: "record: the address of your Closeout App. The job needs `id-token: write`."
   working-directory:
@@ -66,6 +69,7 @@ runs:
         CLOSEOUT_INPUT_PART: ${{ inputs.part }}
         CLOSEOUT_INPUT_RUN: ${{ inputs.run }}
         CLOSEOUT_INPUT_CUCUMBER: ${{ inputs.cucumber }}
+        CLOSEOUT_INPUT_ALLOW_UNTRACKED: ${{ inputs.allow-untracked }}
         CLOSEOUT_INPUT_SERVER: ${{ inputs.server }}
         CLOSEOUT_INPUT_PR: ${{ inputs.pr }}
         CLOSEOUT_INPUT_DRY_RUN: ${{ inputs.dry-run }}

@@ -7,6 +7,14 @@ fail() {
   exit 1
 }
 
+# The first python3 may be a project's environment that has no pip, as those that uv makes.
+python_with_pip() {
+  while read -r one; do
+    "$one" -I -m pip --version >/dev/null 2>&1 && echo "$one" && return
+  done < <(type -aP python3)
+  return 1
+}
+
 [ "${RUNNER_OS:-}" != Windows ] || fail "Closeout needs a Linux or macOS runner."
 action=$(cd "$(dirname "$0")" && pwd)
 home="$RUNNER_TEMP/closeout-install-$(cat "$action"/*.txt | cksum | cut -d' ' -f1)"
@@ -20,8 +28,8 @@ export UV_NO_CONFIG=1 UV_CACHE_DIR="$home/cache" UV_PYTHON_INSTALL_DIR="$home/py
 
 if [ ! -e installed ]; then
   # uv fetches in parallel, and brings a newer Python where the runner has none.
-  python3 -I -m pip --version >/dev/null 2>&1 || fail "Closeout needs python3 with pip; add actions/setup-python."
-  python3 -I -m pip install --quiet --disable-pip-version-check --no-compile --no-deps --only-binary :all: \
+  with_pip=$(python_with_pip) || fail "Closeout needs python3 with pip; add actions/setup-python."
+  "$with_pip" -I -m pip install --quiet --disable-pip-version-check --no-compile --no-deps --only-binary :all: \
     --require-hashes --upgrade --target uv -r "$action/uv.txt" 2>pip.log || { cat pip.log; fail "uv did not install."; }
   cached=$(printf ':%s' "${RUNNER_TOOL_CACHE:-/nonexistent}"/Python/3.1[1-9].*/*/bin)
   PATH="$PATH$cached" uv/bin/uv venv --quiet --clear --python '>=3.11' venv ||

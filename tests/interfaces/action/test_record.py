@@ -51,7 +51,7 @@ def test_nothing_applies(github, actions):
         ({"cucumber": "out.ndjson"}, "goes with `run`"),
         ({"run": "true", "cucumber": "../out.ndjson"}, "from the repository's root"),
         ({"server": "ftp://127.0.0.1"}, "is not an address"),
-        ({"variables": {"GITHUB_EVENT_NAME": "push"}}, "not on `push`"),
+        ({"allow_untracked": "yes"}, "`allow-untracked` is `true` or `false`"),
     ],
 )
 def test_wrong_inputs_are_named(github, actions, inputs, said):

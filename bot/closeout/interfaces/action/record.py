@@ -1,6 +1,7 @@
 """`mode: record`."""
 
 import secrets
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,12 +19,15 @@ from closeout.interfaces.action.runner import NO_ARTIFACTS, Runner
 from closeout.interfaces.cli.progress import LiveProgress
 from closeout.views import workflow_commands
 from closeout.workflows.action import record as recording
+from closeout.workflows.action import unrecorded
 from closeout.workflows.action.record import JobReport, RecordingJob, Wanted
-from closeout.workflows.run.commands import checkout_environment
+from closeout.workflows.run.commands import checkout_environment, trial_environment
 
 
 def record(runner: Runner) -> int:
     try:
+        if runner["GITHUB_EVENT_NAME"] not in ("pull_request", "merge_group"):
+            return _run_unrecorded(runner)
         head, report = _record(runner)
     except CloseoutError:
         runner.output(result="refused")
@@ -50,13 +54,7 @@ def record(runner: Runner) -> int:
 
 
 def _record(runner: Runner) -> tuple[str, JobReport]:
-    wanted = Wanted(
-        items=(runner.input("items") or "").replace(",", " ").split(),
-        profile=runner.input("profile"),
-        part=runner.input("part"),
-        command=runner.input("run"),
-        cucumber=_reports(runner),
-    )
+    wanted, untracked = _wanted(runner), runner.flag("allow-untracked")
     head, base, number = _subject(runner)
     trust_checkout(Path.cwd())
     repository = find_repository(Path.cwd())
@@ -84,21 +82,50 @@ def _record(runner: Runner) -> tuple[str, JobReport]:
             bundle=folder,
             has_artifacts=runner.has_artifacts,
         )
-        return head, recording.record(job, env, wanted)
+        return head, recording.record(job, replace(env, allows_untracked=untracked), wanted)
 
 
 def _subject(runner: Runner) -> tuple[str, str, int | None]:
     """The head, the base branch and the pull request's number."""
-    event = runner["GITHUB_EVENT_NAME"]
-    if event == "pull_request":
+    if runner["GITHUB_EVENT_NAME"] == "pull_request":
         pull = runner.event["pull_request"]
         return pull["head"]["sha"], (pull.get("stack") or pull)["base"]["ref"], pull["number"]
-    if event == "merge_group":
-        group = runner.event["merge_group"]
-        return group["head_sha"], group["base_ref"].removeprefix("refs/heads/"), None
-    raise WrongUsage(
-        f"proof is recorded on `pull_request` or `merge_group`, not on {code(event)};"
-        " give this step an `if`, or for the gate set `mode: gate`"
+    group = runner.event["merge_group"]
+    return group["head_sha"], group["base_ref"].removeprefix("refs/heads/"), None
+
+
+def _run_unrecorded(runner: Runner) -> int:
+    wanted, event = _wanted(runner), code(runner["GITHUB_EVENT_NAME"])
+    trust_checkout(Path.cwd())
+    try:
+        repository = find_repository(Path.cwd())
+    except CloseoutError as error:
+        raise WrongUsage(f"{error}; add actions/checkout, or for the gate set `mode: gate`") from None
+    runner.say(f"Nothing is recorded on {event}, so the commands only run.")
+    environment = command_environment(runner.variables, reporting=True)
+    with (
+        runner.commands_stopped(),
+        cancelled_by_signals() as cancelled,
+        trial_environment(repository, environment, LiveProgress(), cancelled) as env,
+    ):
+        ran = unrecorded.run(replace(env, allows_untracked=True), wanted)
+    for refusal in ran.refusals:
+        runner.annotate("error", refusal)
+    status = unrecorded.exit_status(ran)
+    for run in ran.runs if status else ():
+        runner.say(f"{run.item or 'the command'} {run.state}: {run.summary}")
+    ending = "failed" if status else "passed" if ran.runs else "skipped"
+    runner.output(result="cancelled" if ran.cancelled else ending, command_ids="")
+    return status
+
+
+def _wanted(runner: Runner) -> Wanted:
+    return Wanted(
+        items=(runner.input("items") or "").replace(",", " ").split(),
+        profile=runner.input("profile"),
+        part=runner.input("part"),
+        command=runner.input("run"),
+        cucumber=_reports(runner),
     )
 
 

@@ -10,7 +10,9 @@ from msgspec import structs
 from closeout.adapters.app_client.server import Server
 from closeout.adapters.git.job_checkout import JobCheckout
 from closeout.adapters.github.recording import JobSource
+from closeout.core.kinds.registry import tasks_by_item
 from closeout.core.model.errors import CloseoutError, Refused, WrongUsage
+from closeout.core.model.policy import LoadedPolicy
 from closeout.core.model.records import RunRecord
 from closeout.core.model.verdict import ItemResult
 from closeout.core.model.wording import code, short
@@ -81,14 +83,14 @@ def record(job: RecordingJob, env: RunEnvironment, wanted: Wanted) -> JobReport:
     plan = plan or plan_from_github(job.source, job.checkout)
 
     draft = resolve_policy(job.checkout, head)
-    if trial := not wanted.command and plan.pinned.policy is None and draft.path is not None:
-        has = "an invalid policy" if plan.pinned.path else "no policy yet"
-        remarks.append(f"The base branch has {has}, so the head's was tried. This proves nothing.")
+    lack = None if wanted.command else _what_the_base_lacks(plan.pinned, draft, wanted)
+    if trial := lack is not None:
+        remarks.append(f"The base branch has {lack}, so the head's was tried. This proves nothing.")
     sink = BundleSink(plan, server, job.checkout, job.bundle, job.name, job.attempt)
     if trial:
         plan = replace(plan, pinned=draft, results=(), pin=head)
 
-    selection = _select(plan, wanted)
+    selection = select(plan, wanted)
     if not selection.tasks and not selection.refusals:
         why = "no command applies to this change" if plan.pinned.path else "there is no policy"
         remarks.append(f"Nothing to run: {why}.")
@@ -112,6 +114,23 @@ def record(job: RecordingJob, env: RunEnvironment, wanted: Wanted) -> JobReport:
     )
 
 
+def has_all(loaded: LoadedPolicy, wanted: Wanted) -> bool:
+    """Whether the policy has the items and the part that the step names."""
+    by_item = tasks_by_item(loaded.policy) if loaded.policy else {}
+    named = [own for id, own in by_item.items() if not wanted.items or id in wanted.items]
+    has_part = wanted.part is None or any(task.part == wanted.part for own in named for task in own)
+    return has_part and set(wanted.items) <= loaded.item_digests.keys()
+
+
+def _what_the_base_lacks(pinned: LoadedPolicy, draft: LoadedPolicy, wanted: Wanted) -> str | None:
+    """Why the head's own policy is to be tried: the pull request adds it, mends it, or adds this job."""
+    if pinned.policy is None and draft.path is not None:
+        return "an invalid policy" if pinned.path else "no policy yet"
+    if has_all(draft, wanted) and not has_all(pinned, wanted):
+        return "a policy without this item or part"
+    return None
+
+
 def _ask_server(job: RecordingJob) -> tuple[RunSink | None, Plan | None]:
     if job.server is None:
         return None, None
@@ -132,7 +151,7 @@ def _without_passes(result: ItemResult) -> ItemResult:
     return ItemResult(id=result.id, state="missing", message="", reusable=baselines)
 
 
-def _select(plan: Plan, wanted: Wanted) -> Selection:
+def select(plan: Plan, wanted: Wanted) -> Selection:
     if wanted.command:
         selection = tasks.ordinary(("sh", "-c", wanted.command), cucumber=wanted.cucumber)
         return Selection([replace(task, part=wanted.part) for task in selection.tasks])

@@ -46,6 +46,7 @@ class RunEnvironment:
     leftovers: Leftovers
     tolerated: frozenset[str] = frozenset()  # Paths that were already uncommitted before a trial.
     trial: bool = False
+    allows_untracked: bool = False  # In a job's new checkout, only that job's steps can have made them.
 
 
 class CheckoutRunner:
@@ -168,6 +169,8 @@ class CheckoutRunner:
 
     def _dirt(self, task: Task, found: Differences) -> Dirt:
         patterns = [*excused_patterns(self._session.plan.pinned.policy), *task.reports]
+        if self._env.allows_untracked:
+            patterns = ["**"]
         tolerated = self._env.tolerated
         found = Differences(found.commit, found.changed - tolerated, found.untracked - tolerated)
         return dirt(found, patterns, self._env.leftovers.paths())
