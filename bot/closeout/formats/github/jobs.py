@@ -1,0 +1,152 @@
+"""The jobs that a pull request starts, and what their expressions see in each leg."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from closeout.formats import yaml_edit
+from closeout.formats.github import matrix
+from closeout.formats.github.expressions import UNKNOWN, Context, Partial, as_text, bare, holds, resolve
+from closeout.formats.github.workflows import Workflow, called, steps
+from closeout.formats.loose import table, texts
+
+_OWN_NAME = re.compile(r"github\.(repository(?:_owner)?)\s*==\s*'([^']+)'")
+_RUNS_ANYWAY = re.compile(r"\b(always|cancelled|failure)\(")
+
+
+@dataclass(frozen=True)
+class Job:
+    """A job, as one chain of callers reaches it. Its values have YAML's types."""
+
+    workflow: Workflow
+    file: Mapping[str, Any]
+    id: str
+    caller: "Job | None"
+    legs: Sequence[Context]
+    is_listed: bool  # Whether `legs` are all of them. Otherwise there is one, with an unknown matrix.
+
+    @property
+    def keys(self) -> dict[str, Any]:
+        return table(self.file, "jobs", self.id)
+
+    @property
+    def chain(self) -> list["Job"]:
+        """From the job of the workflow that the event starts, down to this one."""
+        return [*self.caller.chain, self] if self.caller else [self]
+
+    def default(self, key: str) -> Any:
+        """Its steps' `shell` or `working-directory`."""
+        return (table(self.file, "defaults", "run") | table(self.keys, "defaults", "run")).get(key)
+
+    def condition_that_skips(self) -> str | None:
+        """A condition, here or in a needed or calling job, that an ordinary pull request may not meet."""
+        if self.caller and (found := self.caller.condition_that_skips()):
+            return found
+        waiting, seen = [self.id], set()
+        while waiting:
+            seen.add(id := waiting.pop())
+            keys = table(self.file, "jobs", id)
+            condition = keys.get("if", True)
+            if not all(holds_for_all(condition, leg) for leg in self.legs):
+                return bare(condition)
+            if not _RUNS_ANYWAY.search(bare(condition)):
+                waiting += set(texts(keys.get("needs"))) - seen
+        return None
+
+
+def find_jobs(workflows: Sequence[Workflow], sources: Mapping[str, str], base: str) -> list[Job]:
+    """Every job, once for each way in which it is reached. `sources` holds the workflows' texts, by path."""
+    files = {one.path: table(yaml_edit.load(sources[one.path].removeprefix("\ufeff"))) for one in workflows}
+
+    def of(workflow: Workflow, caller: Job | None) -> Iterator[Job]:
+        file = files[workflow.path]
+        for id in table(file, "jobs"):
+            outer = [_inputs(file, caller, leg) for leg in caller.legs] if caller else [{}]
+            found = [_legs(file, id, _context(file, inputs, base)) for inputs in outer]
+            is_listed = all(listed for _, listed in found) and (caller is None or caller.is_listed)
+            job = Job(workflow, file, id, caller, [leg for legs, _ in found for leg in legs], is_listed)
+            yield job
+            inner = called(job.keys, workflows)
+            if inner and all(inner != above.workflow for above in job.chain):
+                yield from of(inner, job)
+
+    return [job for one in workflows if set(one.on) != {"workflow_call"} for job in of(one, None)]
+
+
+def holds_for_all(condition: object, leg: Context) -> bool | None:
+    """Whether it holds for a branch's pull request and for a fork's. None if unknown, or if they differ."""
+    answers = {holds(condition, leg), holds(condition, {**leg, "github": leg["github"]["as_a_fork"]})}
+    return answers.pop() if len(answers) == 1 else None
+
+
+def with_env(leg: Context, keys: Mapping[str, Any]) -> Context:
+    """The leg with the `env` of a workflow, job or step added."""
+    return {**leg, "env": Partial(leg["env"] | table(resolve(table(keys.get("env")), leg)))}
+
+
+def _context(file: Mapping[str, Any], inputs: Mapping[str, Any], base: str) -> Context:
+    # A workflow names its own repository in order to stay off in copies.
+    own = dict(
+        _OWN_NAME.findall(" ".join(bare(table(job).get("if")) for job in table(file, "jobs").values()))
+    )
+    name = own.get("repository", f"{own.get('repository_owner', 'owner')}/repository")
+    github = _pull_request(name, name, base)
+    github["as_a_fork"] = _pull_request(name, "someone/fork", base)
+    needs = {id: Partial(result="success") for id in table(file, "jobs")}
+    return with_env({"github": github, "inputs": inputs, "needs": needs, "matrix": {}, "env": {}}, file)
+
+
+def _pull_request(name: str, head_name: str, base: str) -> Partial:
+    """The `github` context of a push to a pull request that is no draft, and has no labels."""
+
+    def side(full_name: str, ref: str) -> dict[str, Any]:
+        owner = {"login": full_name.partition("/")[0]}
+        return {
+            "ref": ref,
+            "sha": UNKNOWN,
+            "repo": {"full_name": full_name, "fork": full_name != name, "owner": owner},
+        }
+
+    pull = {"draft": False, "labels": [], "title": "", "body": "", "state": "open", "number": UNKNOWN}
+    pull |= {"user": {"login": "someone"}, "head": side(head_name, "topic"), "base": side(name, base)}
+    return Partial(
+        event_name="pull_request",
+        event={"action": "synchronize", "pull_request": pull, "repository": side(name, base)["repo"]},
+        repository=name,
+        repository_owner=name.partition("/")[0],
+        actor="someone",
+        ref="refs/pull/1/merge",
+        ref_type="branch",
+        head_ref="topic",
+        base_ref=base,
+    )
+
+
+def _inputs(file: Mapping[str, Any], caller: Job, leg: Context) -> dict[str, Any]:
+    empty = {"boolean": False, "number": 0}
+    declared = {name: table(one) for name, one in table(file, "on", "workflow_call", "inputs").items()}
+    defaults = {
+        name: one.get("default", empty.get(one.get("type", ""), "")) for name, one in declared.items()
+    }
+    return table(resolve(defaults | table(caller.keys.get("with")), leg))
+
+
+def _legs(file: Mapping[str, Any], id: str, context: Context) -> tuple[list[Context], bool]:
+    keys = table(file, "jobs", id)
+    listed = matrix.legs(resolve(table(keys, "strategy").get("matrix"), context))
+    ended = {step.get("id"): Partial(outcome="success", conclusion="success") for step in steps(keys)}
+    found = []
+    for values, own_keys in listed or [matrix.Leg(UNKNOWN, ())]:
+        leg = {**context, "matrix": values, "steps": ended, "own_keys": own_keys}
+        found.append(with_env({**leg, "runner": _runner(resolve(keys.get("runs-on"), leg))}, keys))
+    return found, bool(listed)
+
+
+def _runner(runs_on: Any) -> Partial:
+    labels = runs_on.get("labels") if isinstance(runs_on, dict) else runs_on
+    labels = labels if isinstance(labels, list) else [labels]
+    if UNKNOWN in labels:
+        return Partial()
+    named = " ".join(map(as_text, labels)).lower()
+    return Partial(os="Windows" if re.search(r"\bwin", named) else "macOS" if "mac" in named else "Linux")

@@ -1,0 +1,181 @@
+"""Edits to a YAML file that leave every other character as it was.
+
+ruamel.yaml finds each node's place, and the new text is spliced in there. Dumping the whole document would
+change its indentation and line folding. It reads YAML 1.2, as GitHub does.
+"""
+
+import json
+import re
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
+from functools import reduce
+from operator import getitem
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+
+KeyPath = Sequence[str | int]
+Value = str | bool | Mapping[str, "Value"]
+
+
+class UnsafeEdit(Exception):
+    """The edit would change more or less than was meant, as it does through an anchor."""
+
+
+def load(text: str) -> Any:
+    """The document with YAML 1.2's types and no shared values, or None if it cannot be read."""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Of a reused anchor, which YAML allows.
+            return json.loads(json.dumps(_yaml().load(text), default=str))
+    except (YAMLError, ValueError, TypeError):
+        return None
+
+
+class Document:
+    """Each edit is made to the text and to the data, and must leave the two equal."""
+
+    def __init__(self, text: str) -> None:
+        self._bom, self._text = ("\ufeff", text[1:]) if text.startswith("\ufeff") else ("", text)
+        self._newline = "\r\n" if "\r\n" in text else "\n"
+        self._data = load(self._text)
+
+    @property
+    def text(self) -> str:
+        return self._bom + self._text
+
+    def get(self, path: KeyPath) -> Any:
+        return reduce(getitem, path, self._data)  # type: ignore[arg-type, unused-ignore]
+
+    def put(self, path: KeyPath, key: str, value: Value, instead_of: str | None = None) -> None:
+        """Sets a key of the mapping at `path`. A new key goes last, unless it replaces another."""
+        mapping, old = self._node(path), instead_of or key
+        text = self._entry(key, value, mapping)
+        if old in self.get(path):
+            self.get(path).pop(old)
+            start, end = self._span(mapping, old)
+        elif mapping.flow_style:
+            start = end = self._end(mapping.value[-1][1]) if mapping.value else mapping.end_mark.index - 1
+            text = f", {text}" if mapping.value else text
+        else:
+            start = end = self._line_end(self._end(mapping))
+            text = self._break(mapping) + text
+        self.get(path)[key] = deepcopy(value)
+        self._splice(start, end, text)
+
+    def put_before(self, path: KeyPath, key: str, value: Value, before: str) -> None:
+        """Adds a key above another, and above that one's comments."""
+        mapping = self._node(path)
+        start, _ = self._span(mapping, before)
+        self.get(path)[key] = deepcopy(value)
+        while (
+            above := self._text.rfind("\n", 0, self._text.rfind("\n", 0, start)) + 1
+        ) and self._text.startswith(" " * _column(mapping) + "#", above):
+            start = above + _column(mapping)
+        between = ", " if mapping.flow_style else self._break(mapping)
+        self._splice(start, start, self._entry(key, value, mapping) + between)
+
+    def remove(self, path: KeyPath, key: str) -> None:
+        """Removes a key, if it is there. A comment after it stays."""
+        if key not in self.get(path):
+            return
+        mapping = self._node(path)
+        start, end = self._span(mapping, key)
+        line = self._text.rfind("\n", 0, start) + 1
+        if not self._text[line:start].strip() and not self._text[end : self._line_end(end)].strip():
+            start, end = line - len(self._newline), self._line_end(end)
+        else:
+            end = len(self._text) - len(self._text[end:].lstrip(", \t\r\n" if mapping.flow_style else None))
+        del self.get(path)[key]
+        self._splice(start, end, "")
+
+    def repeat(self, path: KeyPath, index: int) -> None:
+        """Follows an item of the list at `path` with a copy."""
+        items = self._node(path)
+        item = items.value[index]
+        start, end = item.start_mark.index, self._end(item)
+        self.get(path).insert(index, deepcopy(self.get(path)[index]))
+        if items.flow_style:
+            self._splice(end, end, f", {self._text[start:end]}")
+            return
+        start, end = self._text.rfind("\n", 0, self._text.rfind("-", 0, start)) + 1, self._line_end(end)
+        self._splice(end, end, self._newline + self._text[start:end])
+
+    def _splice(self, start: int, end: int, text: str) -> None:
+        self._text = self._text[:start] + text + self._text[end:]
+        # At the end of a file with no last newline, an added line gives one to the block scalar above it.
+        if _trimmed(load(self._text)) != _trimmed(self._data):
+            raise UnsafeEdit
+
+    def _node(self, path: KeyPath) -> Any:
+        with warnings.catch_warnings(action="ignore"):
+            node = _yaml().compose(self._text)
+        for step in path:
+            node = node.value[step] if isinstance(step, int) else _pair(node, step)[1]
+        return node
+
+    def _span(self, mapping: MappingNode, key: str) -> tuple[int, int]:
+        name, value = _pair(mapping, key)
+        start = name.start_mark.index
+        is_alias = value.start_mark.index < start
+        return start, self._line_end(start) if is_alias else self._end(value)
+
+    def _end(self, node: Node) -> int:
+        """Where its last character is. A block's own end mark is past the blank lines that follow it."""
+        return len(self._text[: max(leaf.end_mark.index for leaf in _leaves(node))].rstrip())
+
+    def _line_end(self, index: int) -> int:
+        found = re.compile(r"\r?\n").search(self._text, index)
+        return found.start() if found else len(self._text)
+
+    def _break(self, mapping: MappingNode, deeper: int = 0) -> str:
+        return self._newline + " " * (_column(mapping) + deeper)
+
+    def _entry(self, key: str, value: Value, mapping: MappingNode, deeper: int = 0) -> str:
+        if not isinstance(value, Mapping):
+            return f"{key}: {_scalar(value, mapping.flow_style)}"
+        entries = [self._entry(*pair, mapping, deeper + 2) for pair in value.items()]
+        if mapping.flow_style:
+            return f"{key}: {{{', '.join(entries)}}}"
+        return self._break(mapping, deeper + 2).join([f"{key}:", *entries])
+
+
+def _yaml() -> YAML:
+    return YAML(typ="safe", pure=True)
+
+
+def _column(mapping: MappingNode) -> int:
+    return int((mapping.value[0][0] if mapping.value else mapping).start_mark.column)
+
+
+def _pair(mapping: Node, key: str) -> tuple[Node, Node]:
+    for name, value in mapping.value:
+        if name.value == key:
+            return name, value
+    raise UnsafeEdit  # The key comes from a merge with `<<`.
+
+
+def _leaves(node: Node) -> Iterator[Node]:
+    if isinstance(node, ScalarNode) or getattr(node, "flow_style", False):
+        yield node
+        return
+    for child in node.value:
+        for one in child if isinstance(child, tuple) else [child]:
+            yield from _leaves(one)
+
+
+def _scalar(value: str | bool, in_flow: bool) -> str:
+    is_plain = (
+        isinstance(value, str) and not in_flow and value.isprintable() and load(f"a: {value}") == {"a": value}
+    )
+    return str(value) if is_plain else json.dumps(value, ensure_ascii=False)
+
+
+def _trimmed(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _trimmed(one) for key, one in value.items()}
+    if isinstance(value, list):
+        return list(map(_trimmed, value))
+    return value.rstrip("\n") if isinstance(value, str) else value

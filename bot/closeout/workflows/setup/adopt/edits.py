@@ -1,0 +1,124 @@
+"""The changes to a team's workflows that put the action in a step's place."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from closeout.formats.github.expressions import as_text, bare
+from closeout.formats.github.jobs import Job
+from closeout.formats.github.workflows import EXPRESSION
+from closeout.formats.loose import table, text
+from closeout.formats.yaml_edit import Document, Value
+from closeout.workflows.setup.adopt.steps import Step
+
+HEAD = "github.event.pull_request.head.sha"
+_READS = {"contents": "read", "issues": "read", "pull-requests": "read"}
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """The step that takes the old one's place."""
+
+    action: str
+    inputs: Mapping[str, Value]
+    variables: Mapping[str, str]
+
+    @property
+    def permissions(self) -> dict[str, str]:
+        return _READS | ({"id-token": "write"} if "server" in self.inputs else {})
+
+
+def edit(sources: Mapping[str, str], step: Step, new: Replacement, routes: Sequence[Job]) -> dict[str, str]:
+    """The changed texts, by path. `routes` holds the step's job once for each way of reaching it."""
+    paths = {job.workflow.path for route in routes for job in route.chain}
+    documents = {path: Document(sources[path]) for path in paths}
+    own = documents[step.job.workflow.path]
+    _replace_step(own, step, new)
+    _check_out_the_head(own, step)
+    for route in routes:
+        _grant(documents, route, new.permissions)
+    return {path: one.text for path, one in documents.items() if one.text != sources[path]}
+
+
+def _replace_step(document: Document, step: Step, new: Replacement) -> None:
+    steps: list[str | int] = ["jobs", step.job.id, "steps"]
+    place = [*steps, step.index]
+    if step.exceptions:
+        document.repeat(steps, step.index)
+        kept = " || ".join(step.exceptions)
+        others = "runner.os != 'Windows'" if kept == "runner.os == 'Windows'" else f"!({kept})"
+        _add_condition(document, [*steps, step.index + 1], kept)
+        _add_condition(document, place, others)
+        document.remove(place, "id")
+    document.put(place, "uses", new.action, instead_of="run" if "run" in step.keys else "uses")
+    # The item has these now. A step's own time limit would cut off the upload of its record.
+    for key in ("with", "shell", "working-directory", "timeout-minutes"):
+        document.remove(place, key)
+    _merge(document, place, "env", new.variables)
+    document.put(place, "with", new.inputs)
+
+
+def _add_condition(document: Document, place: Sequence[str | int], condition: str) -> None:
+    if "if" in document.get(place):
+        both = (" ".join(bare(document.get(place)["if"]).split()), condition)
+        condition = " && ".join(f"({one})" if "||" in one else one for one in both)
+    # A leading `!` would be a YAML tag.
+    document.put(place, "if", f"${{{{ {condition} }}}}" if condition.startswith("!") else condition)
+
+
+def _check_out_the_head(document: Document, step: Step) -> None:
+    """So that the job's build steps see the commit that is proven. On other events the value is empty."""
+    place: list[str | int] = ["jobs", step.job.id, "steps", step.checkout or 0]
+    keys = document.get(place)
+    ref = as_text(table(keys.get("with")).get("ref"))
+    if not text(keys.get("uses")).startswith("actions/") or "head" in ref:
+        return
+    if not ref:
+        _merge(document, place, "with", {"ref": f"${{{{ {HEAD} }}}}"})
+    elif other := EXPRESSION.fullmatch(ref):
+        _merge(document, place, "with", {"ref": f"${{{{ {HEAD} || {other[1]} }}}}"})
+
+
+def _grant(documents: Mapping[str, Document], job: Job, needs: Mapping[str, str]) -> None:
+    """Adds what the action needs to a job's permissions. A called job gets no more than its callers have."""
+    document, place = documents[job.workflow.path], ["jobs", job.id]
+    own = document.get(place).get("permissions")
+    granted = own if own is not None else job.file.get("permissions")
+    if granted is None and job.caller:
+        _grant(documents, job.caller, needs)
+        return
+    if granted is None:
+        granted = _used_by_default(job, documents)
+    if granted == "read-all" and "write" in needs.values():
+        granted = {"actions": "read", "packages": "read"}
+    if isinstance(granted, dict):
+        lacking = {name: level for name, level in needs.items() if granted.get(name) not in (level, "write")}
+        if isinstance(own, dict):
+            _merge(document, place, "permissions", lacking)
+        elif own is not None:
+            document.put(place, "permissions", granted | lacking)
+        elif lacking:
+            before = "steps" if "steps" in job.keys else "uses"
+            document.put_before(place, "permissions", granted | lacking, before)
+    if job.caller:
+        _grant(documents, job.caller, needs)
+
+
+def _used_by_default(job: Job, documents: Mapping[str, Document]) -> dict[str, Any]:
+    """What a job that names no permissions must keep once it names some."""
+    kept = {"packages": "read"} if re.search(r"ghcr\.io|pkg\.github\.com", str(job.keys)) else {}
+    if inner := documents.get(text(job.keys.get("uses")).removeprefix("./")):
+        for keys in (inner.get([]), *table(inner.get([]), "jobs").values()):
+            kept |= {
+                name: level for name, level in table(keys, "permissions").items() if kept.get(name) != "write"
+            }
+    return kept
+
+
+def _merge(document: Document, place: Sequence[str | int], key: str, values: Mapping[str, str]) -> None:
+    if document.get(place).get(key):
+        for name, value in values.items():
+            document.put([*place, key], name, value)
+    elif values:
+        document.put(place, key, values)

@@ -1,0 +1,158 @@
+"""The steps that run tests, and the legs in which the action can take their place."""
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from closeout.core.model.wording import code
+from closeout.formats import shell
+from closeout.formats.github.expressions import UNKNOWN, Context, as_text, bare, evaluate, holds, resolve
+from closeout.formats.github.jobs import Job, holds_for_all, with_env
+from closeout.formats.github.workflows import steps
+from closeout.formats.loose import table, text
+from closeout.workflows.setup.adopt.command import filled, relative, script_of, shell_words
+from closeout.workflows.setup.adopt.scripts import TestCommand, find_tests
+from closeout.workflows.setup.adopt.side_effects import changed_file
+from closeout.workflows.setup.adopt.wrappers import inside
+from closeout.workflows.setup.init.project import Folder, Suite
+
+_ON_WINDOWS = "runner.os == 'Windows'"
+_MOST_PART_KEYS = 4
+
+
+@dataclass(frozen=True)
+class Step:
+    job: Job
+    index: int
+    root: Folder
+    named: str | None = None  # The user's test command. A step that holds it runs tests, and no other does.
+
+    @property
+    def keys(self) -> dict[str, Any]:
+        return steps(self.job.keys)[self.index]
+
+    @property
+    def label(self) -> str:
+        name = text(self.keys.get("name")) or script_of(self.keys).partition("\n")[0]
+        return f"the step {code(name)} of the job {code(self.job.id)} in {self.job.workflow.path}"
+
+    @cached_property
+    def checkout(self) -> int | None:
+        """The index of the last earlier step that checks this repository out."""
+        for index in reversed(range(self.index)):
+            step = steps(self.job.keys)[index]
+            repository = as_text(table(step.get("with")).get("repository", "github."))
+            if re.match(r"[\w-]+/checkout(-action)?@", text(step.get("uses"))) and "github." in repository:
+                return index
+        return None
+
+    @property
+    def checkout_inputs(self) -> dict[str, Any]:
+        return {} if self.checkout is None else table(steps(self.job.keys)[self.checkout].get("with"))
+
+    @property
+    def checkout_path(self) -> str:
+        return relative(self.checkout_inputs.get("path"), ".")
+
+    def directory(self, keys: Mapping[str, Any]) -> str:
+        """Where a step of this job runs, from the repository's root. It may hold expressions."""
+        given = (
+            keys.get("working-directory", self.job.default("working-directory")) if "run" in keys else None
+        )
+        return relative(given, self.checkout_path)
+
+    def folder(self, keys: Mapping[str, Any], leg: Context) -> Folder:
+        return inside(self.root, filled(self.directory(keys), leg)) or self.root
+
+    @cached_property
+    def shell(self) -> list[str] | None:
+        name = self.keys.get("shell", self.job.default("shell"))
+        return shell_words(resolve(name, (self.legs or self.job.legs)[0]))
+
+    @cached_property
+    def tests(self) -> list[TestCommand]:
+        """The test commands of each leg in turn."""
+        legs = self.legs or [with_env(leg, self.keys) for leg in self.job.legs]
+        runs = [(self.folder(self.keys, leg), filled(script_of(self.keys), leg)) for leg in legs]
+        found = {run: list(find_tests(*run)) for run in set(runs)}
+        tests = [one for run in runs for one in found[run]]
+        if self.named is None:
+            return tests
+        if self.named.strip() not in script_of(self.keys):
+            return []
+        return tests or [
+            TestCommand(shell.commands(self.named)[0], Suite(runner="tests", run=self.named), False)
+        ]
+
+    @cached_property
+    def exceptions(self) -> dict[str, str]:
+        """Conditions under which the old step must stay, each with its reason."""
+        found = {_ON_WINDOWS: "the action does not run on Windows"}
+        for keys in (self.job.keys, self.keys):
+            found[bare(keys.get("continue-on-error", False))] = "it is allowed to fail"
+        first = self.index if self.checkout is None else self.checkout
+        for keys in steps(self.job.keys)[first : self.index + 1]:
+            condition = bare(keys.get("if", True))
+            for leg in (leg for leg in self.job.legs if holds(condition, leg)):
+                if path := changed_file(self.folder(keys, leg), filled(script_of(keys), leg)):
+                    found[condition] = f"the job changes {code(path)}, so a run would not prove its commit"
+        own = self.keys.get("if", True)
+        running = [leg for leg in self.job.legs if holds_for_all(own, leg) is not False]
+        return {
+            one: why for one, why in found.items() if any(holds(one, leg) is not False for leg in running)
+        }
+
+    @cached_property
+    def legs(self) -> list[Context]:
+        """The legs that will be recorded."""
+        running = [leg for leg in self.job.legs if holds_for_all(self.keys.get("if", True), leg) is not False]
+        kept = [leg for leg in running if not any(holds(one, leg) for one in self.exceptions)]
+        return [with_env(leg, self.keys) for leg in kept]
+
+
+def find_steps(jobs: Sequence[Job], root: Folder, named: str | None) -> list[Step]:
+    found = (
+        Step(job, index, root, named)
+        for job in jobs
+        for index, keys in enumerate(steps(job.keys))
+        if script_of(keys)
+    )
+    return [step for step in found if step.tests]
+
+
+def part_expression(legs: Sequence[Context]) -> str | None:
+    """The fewest of the matrix's and the caller's values that give each leg a name of its own."""
+    if len(legs) < 2:
+        return None
+    keys = dict.fromkeys(key for leg in legs for top in ("matrix", "inputs") for key in _paths(top, leg[top]))
+    values = {key: [evaluate(key, leg) for leg in legs] for key in keys}
+    usable = [key for key, own in values.items() if all(map(_is_a_name, own)) and len(set(own)) > 1]
+    # A value that every leg has reads best, and a long list of keys is not searched.
+    usable = sorted(usable, key=lambda key: not all(map(as_text, values[key])))[:12]
+    for size in range(1, _MOST_PART_KEYS + 1):
+        for chosen in itertools.combinations(usable, size):
+            expression = " ".join(f"${{{{ {key} }}}}" for key in chosen)
+            names = {part_name(expression, leg) for leg in legs}
+            if len(names) == len(legs) and all(names):
+                return expression
+    return None
+
+
+def part_name(expression: str, leg: Context) -> str:
+    return as_text(resolve(expression, leg)).strip()
+
+
+def _is_a_name(value: object) -> bool:
+    return value is not UNKNOWN and not isinstance(value, list | dict) and as_text(value).isprintable()
+
+
+def _paths(prefix: str, value: object) -> Iterator[str]:
+    if not isinstance(value, dict):
+        yield prefix
+        return
+    for key, inner in value.items():
+        if re.fullmatch(r"[A-Za-z_][\w-]*", key):
+            yield from _paths(f"{prefix}.{key}", inner)

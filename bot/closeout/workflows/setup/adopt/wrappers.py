@@ -1,0 +1,133 @@
+"""What a make target, a package script or a script file goes on to run."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from closeout.formats.loose import table, text
+from closeout.workflows.setup.init.project import Folder
+
+# Programs that run a named task, and the files that define it.
+_TASK_FILES = {
+    "make": ("GNUmakefile", "makefile", "Makefile", "*.mk"),
+    "just": ("justfile", "Justfile", ".justfile"),
+    "task": ("Taskfile.yml", "Taskfile.yaml"),
+    "rake": ("Rakefile",),
+    "mise": ("mise.toml", ".mise.toml"),
+    "invoke": ("tasks.py",),
+    "mage": ("magefile.go",),
+    "turbo": ("turbo.json",),
+    "nx": ("nx.json",),
+    "lerna": ("lerna.json",),
+    "hatch": ("hatch.toml",),
+    "pixi": ("pixi.toml",),
+    "deno": ("deno.json", "deno.jsonc"),
+    "composer": ("composer.json",),
+}
+_PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "npm-run-all", "run-s", "run-p", "nr")
+_WITH_TEST_TASKS = {*_TASK_FILES, *_PACKAGE_MANAGERS, "pdm", "poe", "rye", "mix", "swift", "sbt", "bazel"}
+_WITH_TEST_TASKS |= {"cabal", "stack", "meson", "dart", "flutter", "lein", "rails", "manage.py", "zig", "vp"}
+_LAUNCHERS = {"env", "time", "exec", "sudo", "xvfb-run", "npx", "uvx", "corepack", "python", "python3"}
+_LAUNCHERS |= {
+    "bundle",
+    "uv",
+    "poetry",
+    "pipenv",
+    "run",
+    "coverage",
+    "bash",
+    "sh",
+    "cross-env",
+    "source",
+    ".",
+}
+_TEST_TASK = re.compile(r"(\w+[:_-])?(tests?|spec)([:_-].*)?")
+_NO_TEST_TASK = re.compile(r"lint|type|format|fmt|build|install|dep|setup|prepare|clean|size|docs|bench")
+_MAKE_VARIABLE = re.compile(r"^(?:export +)?(\w+)[ \t]*[:?]*=[ \t]*(.*)$", re.MULTILINE)
+_MAKE_RULE = re.compile(r"^@?([^\s#:=][^\n#:=]*):(?!=)([^\n#]*).*\n((?:(?:[ \t#].*)?\n)*)", re.MULTILINE)
+_LARGEST_EXPANSION = 100_000
+
+
+class Wrapped(NamedTuple):
+    name: str  # The program, such as `make`.
+    folder: Folder
+    script: str  # What it runs, as far as that can be read.
+    protect: Sequence[str]
+    is_named_test: bool  # The task's name says that it runs tests.
+
+
+def unwrap(folder: Folder, words: Sequence[str]) -> Wrapped | None:
+    starts = (n for n, word in enumerate(words) if word not in _LAUNCHERS and not re.match(r"-|\w+=", word))
+    if (start := next(starts, None)) is None:
+        return None
+    program, *arguments = words[start:]
+    name = posixpath.basename(program).replace("gmake", "make")
+    if name not in _WITH_TEST_TASKS:
+        return _script_file(folder, program)
+    if moved := re.search(r"(?:^| )(?:-C ?|--(?:directory|prefix|cwd|dir)[ =])(\S+)", " ".join(arguments)):
+        folder = inside(folder, moved[1]) or folder
+        arguments = " ".join(arguments).replace(moved[0], " ").split()
+    tasks = [word for word in arguments if not word.startswith("-") and "=" not in word]
+    script = ""
+    if name in _PACKAGE_MANAGERS:
+        script = _package_scripts(folder, name, tasks)
+    elif name in ("make", "just"):
+        script = _recipes(folder, name, tasks)
+    installs = not {"install", "ci", "i", "add"}.isdisjoint(tasks[:1]) and name in _PACKAGE_MANAGERS
+    is_test = any(_TEST_TASK.fullmatch(task) and not _NO_TEST_TASK.search(task) for task in tasks)
+    is_test = (is_test and not installs) or (name == "rake" and tasks in ([], ["default"]))
+    return Wrapped(name, folder, script, [*map(folder.at, _TASK_FILES.get(name, ()))], is_test)
+
+
+def inside(folder: Folder, path: str) -> Folder | None:
+    """The folder at that path, unless it is outside the repository or has a variable in its name."""
+    joined = posixpath.normpath(posixpath.join(folder.path, path))
+    return (
+        None
+        if re.match(r"/|\.\.(/|$)", joined) or re.search(r"[$~*]", path)
+        else replace(folder, path=joined)
+    )
+
+
+def _script_file(folder: Folder, program: str) -> Wrapped | None:
+    root, path = replace(folder, path="."), posixpath.normpath(folder.at(program))
+    if not root.has(path):
+        return None
+    content = (root.root / path).read_text(errors="replace")
+    is_shell = path.endswith(("sh", ".bash")) or re.match(r"#!.*sh\b", content)
+    is_test = re.fullmatch(r"(run[_-]?)?tests?(\.\w+)?", posixpath.basename(path)) is not None
+    return Wrapped("tests", folder, content if is_shell else "", [path], is_test)
+
+
+def _package_scripts(folder: Folder, manager: str, tasks: Sequence[str]) -> str:
+    scripts = table(folder.json("package.json"), "scripts")
+    if manager.startswith(("run-", "npm-run")):
+        names = [name for name in scripts if any(fnmatchcase(name, task) for task in tasks)]
+    elif tasks[:1] in (["run"], ["run-script"]):
+        names = list(tasks[1:2])
+    elif manager == "npm":
+        names = ["test"] if tasks[:1] in (["test"], ["t"], ["it"], ["cit"], ["install-test"]) else []
+    else:
+        names = list(tasks[:1])
+    return "\n".join(text(scripts.get(name)) for name in names)
+
+
+def _recipes(folder: Folder, program: str, targets: Sequence[str]) -> str:
+    """The recipes of those targets and of all that they need, with plain variables filled in."""
+    source = folder.text(folder.first(*_TASK_FILES[program]) or "").replace("\\\n", " ") + "\n"
+    variables = {"MAKE": "make"} | dict(reversed(_MAKE_VARIABLE.findall(source)))
+    for _ in range(3):
+        if len(source) < _LARGEST_EXPANSION:
+            source = re.sub(r"\$[({](\w+)[)}]", lambda found: variables.get(found[1], "")[:200], source)
+    source = re.sub(r"(?m)^(ifn?eq|ifn?def|else|endif)\b.*", "", source)
+    rules = [rule for rule in _MAKE_RULE.findall(source) if not rule[0].startswith(".")]
+    wanted, lines = list(targets) or [names.split()[0] for names, _, _ in rules[:1]], []
+    for target in wanted:  # The list grows by what each target needs.
+        for names, needs, recipe in rules:
+            if target in names.split():
+                wanted += [one for one in needs.split() if one not in wanted]
+                lines += [line.lstrip(" \t@+-") for line in recipe.splitlines()]
+    return "\n".join(lines).replace("$$", "$")
