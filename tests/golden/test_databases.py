@@ -5,9 +5,11 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import msgspec
 import pytest
 import requests
 
+from closeout.core.model.audit import PullEnding
 from tests.golden.support import RELEASE, finish_recording, golden, losses, outcome, shop
 from tests.support import postgres
 from tests.support.app import App, wait_for
@@ -100,3 +102,19 @@ def test_the_stored_ledgers_give_the_same_verdicts_again(app, world, engine):
             new = verdict(app, name, app.token(recorder))
             assert losses(outcome(stored[name]), outcome(new), name) == []
     assert lines <= ledger_lines(app)
+
+
+def test_a_merge_from_before_the_upgrade_is_recorded_from_its_ledger(app, world):
+    world.accepted.merge("ann")
+    # What the release did on a merge: it stopped following the pull request.
+    [(watch,)] = app.sql("select watch from watches where subject = 'pull/2'")
+    closed = json.dumps(json.loads(bytes(watch)) | {"open": False}).encode()
+    app.sql("update watches set watch = :watch where subject = 'pull/2'", {"watch": closed})
+    app.sql("delete from topics where subject = 'pull/2'")
+    app.sql("update due set at = 1e12")
+    with app:
+        [(stored,)] = wait_for(lambda: app.sql("select ending from endings"), "the ending")
+    ending = msgspec.json.decode(stored, type=PullEnding)
+    assert (ending.closure.merged, ending.closure.by, ending.closure.title) == (True, "ann", "accepted")
+    assert (ending.standing.decision, ending.standing.from_ledger) == ("accepted", True)
+    assert [approver.by for approver in ending.standing.approvals] == ["ann"]

@@ -12,6 +12,7 @@ CHANGE_TYPES = {"removed": "DELETED"}
 TIMELINE = {
     "AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT",
     "BASE_REF_CHANGED_EVENT",
+    "CLOSED_EVENT",
     "CONNECTED_EVENT",
     "DISCONNECTED_EVENT",
     "CONVERT_TO_DRAFT_EVENT",
@@ -78,6 +79,7 @@ def pull(it):
         "state": "MERGED" if it.merged else it.state.upper(),
         "merged": it.merged,
         "mergedAt": iso(it.closed_at) if it.merged else None,
+        "mergedBy": lambda: actor(it.closed_by) if it.merged else None,
         "isDraft": it.draft,
         "mergeable": {True: "MERGEABLE", False: "CONFLICTING", None: "UNKNOWN"}[it.mergeable],
         "mergeCommit": lambda: code.commit(repo, it.merge_commit if it.merged else None),

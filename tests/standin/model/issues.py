@@ -109,6 +109,8 @@ class Issue(Reactable):
     @action
     def close(self, by=None):
         self.state, self.closed_at = "closed", self.github.clock.now
+        self.closed_by = self.github.user(by or self.author)
+        self._note("ClosedEvent", by)
         self._announce("closed", by)
 
     @action

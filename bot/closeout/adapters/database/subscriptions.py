@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row, bindparam, delete, exists, insert, selec
 from closeout.adapters.database import bulk
 from closeout.adapters.database.subjects import Subject, bound_rows
 from closeout.adapters.database.tables import topics, watches
+from closeout.core.model.audit import Standing
 from closeout.core.model.values import Value
 from closeout.core.model.verdict import Verdict
 
@@ -57,6 +58,7 @@ class Subscription(Value, frozen=True, kw_only=True):
     )
     about: About = About()
     policy_blob: str | None = None  # The pinned policy's text, so the proof page needs no request.
+    standing: Standing | None = None  # Of a pull request, as of its last verdict while it was open.
 
 
 def head_topic(repository: int, head: str) -> str:

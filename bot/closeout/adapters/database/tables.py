@@ -116,3 +116,34 @@ hosted_runs = Table(
     Column("reason", Text),
     Index("ix_hosted_runs_subject", "repository", "subject"),
 )
+
+endings = Table(
+    "endings",
+    metadata,
+    Column("repository", BigInteger, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    Column("merged", Boolean, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("merge_commit", Text, index=True),
+    Column("ending", LargeBinary, nullable=False),
+    Column("verdict", LargeBinary),
+)
+
+acceptances = Table(
+    "acceptances",
+    metadata,
+    Column("repository", BigInteger, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    Column("head", Text, primary_key=True, index=True),
+    Column("acceptance", LargeBinary, nullable=False),
+)
+
+signing_keys = Table(
+    "signing_keys",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("public", Text, nullable=False),
+    Column("private", LargeBinary),  # Erased when the key is retired.
+    Column("created_at", Double, nullable=False),
+    Column("retired_at", Double),
+)

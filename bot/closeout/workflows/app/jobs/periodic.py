@@ -12,7 +12,7 @@ from closeout.adapters.database import deliveries
 from closeout.core.model.errors import CloseoutError
 from closeout.workflows.app.context import Context
 from closeout.workflows.app.events import redelivery
-from closeout.workflows.app.jobs import retention, sweep
+from closeout.workflows.app.jobs import endings, retention, sweep
 
 log = logging.getLogger("closeout")
 
@@ -30,6 +30,7 @@ class PeriodicTask(NamedTuple):
 def tasks(context: Context) -> list[PeriodicTask]:
     listed = [
         PeriodicTask("deliveries", _prune_deliveries, HOUR),
+        PeriodicTask("endings", endings.catch_up, HOUR),
         PeriodicTask("partial uploads", retention.remove_partial_uploads, HOUR),
     ]
     if context.retention_days:

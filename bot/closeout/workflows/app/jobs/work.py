@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from closeout.adapters.database import deliveries, queue, repositories, subscriptions
+from closeout.adapters.database import deliveries, endings, queue, repositories, subscriptions
 from closeout.adapters.database.queue import Due
 from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.database.subjects import Subject
@@ -21,6 +21,7 @@ from closeout.adapters.github import listing
 from closeout.adapters.github.client import Client, Denied, Missing
 from closeout.adapters.github.content import RemoteCommits
 from closeout.adapters.github.pace import JobPace
+from closeout.core.audit import standing
 from closeout.core.model.case import Case
 from closeout.core.model.errors import CloseoutError, Unavailable, Unreadable
 from closeout.core.model.facts import Ci
@@ -34,7 +35,9 @@ from closeout.workflows.app.context import INTERNAL_ERROR, Context
 from closeout.workflows.app.events import routing
 from closeout.workflows.app.events.subscriptions import about, next_look, subscription_of, topics
 from closeout.workflows.app.hosted import queueing
+from closeout.workflows.app.jobs.endings import record as record_ending
 from closeout.workflows.bundles.find import bundles
+from closeout.workflows.gate.evaluate import now
 from closeout.workflows.gate.policies import live_and_held
 from closeout.workflows.github.groups import evaluate_group, publish_group
 from closeout.workflows.github.pulls import evaluate_pull, publish_pull
@@ -149,6 +152,8 @@ def _check(
             repository.github.may_write = pace.may_write
             try:
                 result = _evaluate(repository, job)
+                if subject.number and not result.published.open:
+                    record_ending(context, repository.github, subject.number)
             finally:
                 meter(repository.github.client)
                 for resource, left in repository.github.client.remaining.items():
@@ -218,8 +223,15 @@ def _save(connection: Connection, job: _Job, result: _JobResult) -> None:
     subject, published, soon = job.due.subject, result.published, time.time() + routing.GATHERING
     if subject.group_head and subscriptions.find(connection, subject) is None:
         return
+    stood = job.subscription.standing if job.subscription else None
+    if subject.number and published.open:
+        if (ended := endings.find(connection, subject)) and not ended.closure.merged:  # It was reopened.
+            stood = ended.standing
+            endings.forget(connection, subject)
+        stood = standing.after(stood, published.verdict, result.case, now())
+    subscription = replace(result.subscription, standing=stood)
     subscriptions.save(
-        connection, subject, result.subscription, topics(job.installed.id, published), published.verdict
+        connection, subject, subscription, topics(job.installed.id, published), published.verdict
     )
     routing.replay(connection, subject, job.last_delivery)
     for number in published.other_pulls:
