@@ -132,7 +132,7 @@ def test_ci_is_named_in_the_policy_and_wakes_the_gate(project, closeout):
     others = {".github/workflows/nightly.yml": "on: schedule\n", ".github/workflows/broken.yaml": "on: ["}
     project(files=PYTEST | {CI: ci} | others)
     notes = "\n".join(closeout("init", *PINNED).json["notes"])
-    assert load()["items"][-1] == {"id": "ci", "kind": "ci", "checks": ["build"]}
+    assert load()["items"][-1] == {"id": "ci", "kind": "ci", "checks": ["build"], "blockOnOthers": True}
     wakers = load(GATE)[True]["workflow_run"]["workflows"]
     assert [name for name in wakers if not name.startswith("Closeout ")] == [r"C\+\+ CI"]
     assert "`C++ CI / deploy` out of `checks`: it has a condition" in notes

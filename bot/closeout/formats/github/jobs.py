@@ -55,13 +55,13 @@ class Job:
         return None
 
 
-def find_jobs(workflows: Sequence[Workflow], sources: Mapping[str, str], base: str) -> list[Job]:
-    """Every job, once for each way in which it is reached. `sources` holds the workflows' texts, by path."""
-    files = {one.path: table(yaml_edit.load(sources[one.path].removeprefix("\ufeff"))) for one in workflows}
+def find_jobs(workflows: Sequence[Workflow], base: str) -> list[Job]:
+    """Every job, once for each way in which it is reached, as a pull request into `base` would run it."""
+    files = {one.path: table(yaml_edit.load(one.source)) for one in workflows}
 
     def of(workflow: Workflow, caller: Job | None) -> Iterator[Job]:
         file = files[workflow.path]
-        for id in table(file, "jobs"):
+        for id in workflow.jobs:
             outer = [_inputs(file, caller, leg) for leg in caller.legs] if caller else [{}]
             found = [_legs(file, id, _context(file, inputs, base)) for inputs in outer]
             is_listed = all(listed for _, listed in found) and (caller is None or caller.is_listed)
@@ -72,6 +72,40 @@ def find_jobs(workflows: Sequence[Workflow], sources: Mapping[str, str], base: s
                 yield from of(inner, job)
 
     return [job for one in workflows if set(one.on) != {"workflow_call"} for job in of(one, None)]
+
+
+def allowed_to_fail(jobs: Sequence[Job]) -> list[str]:
+    """The checks of the legs that have `continue-on-error`. GitHub reports their failure as any other."""
+    labels = (
+        [job.chain[0].workflow.name, *(_check_name(above, leg) for above in job.chain)]
+        for job in jobs
+        if job.chain[0].workflow.reports_on_pulls
+        for leg in job.legs
+        if holds(job.keys.get("continue-on-error", False), leg)
+        if all(len(caller.legs) == 1 and caller.is_listed for caller in job.chain[:-1])
+    )
+    return list(dict.fromkeys(" / ".join(names) for names in labels if all(names)))
+
+
+def _check_name(job: Job, leg: Context) -> str:
+    """Empty if only a run can tell."""
+    leg = leg if leg in job.legs else job.legs[0]
+    given = job.keys.get("name") or job.id
+    name = resolve(given, leg)
+    if name is UNKNOWN:
+        return ""
+    if not job.is_listed and "matrix" not in str(given):
+        return f"{name} (*"
+    values = [] if "matrix" in str(given) else _scalars([leg["matrix"][key] for key in leg["own_keys"]])
+    return as_text(name).strip() + (f" ({', '.join(values)})" if values else "")
+
+
+def _scalars(value: object) -> list[str]:
+    if isinstance(value, list | dict):
+        return [
+            text for one in (value.values() if isinstance(value, dict) else value) for text in _scalars(one)
+        ]
+    return [as_text(value)] if as_text(value) else []
 
 
 def holds_for_all(condition: object, leg: Context) -> bool | None:

@@ -29,6 +29,7 @@ class Workflow:
     on: Mapping[str, Mapping[str, Any]]
     permissions: object
     jobs: Mapping[str, Mapping[str, Any]]
+    source: str
 
     @property
     def filter(self) -> str:
@@ -37,8 +38,9 @@ class Workflow:
 
     @property
     def reports_on_pulls(self) -> bool:
-        on_every_push = "push" in self.on and not {"branches", "tags"} & self.on["push"].keys()
-        return on_every_push or bool({"pull_request", "pull_request_target", "merge_group"} & self.on.keys())
+        push = self.on.get("push", {"tags": ""})
+        on_topics = not {"branches", "tags"} & push.keys() or "*" in "".join(texts(push.get("branches")))
+        return on_topics or bool({"pull_request", "pull_request_target", "merge_group"} & self.on.keys())
 
     def skip_risk(self, base: str) -> str | None:
         """Why the workflow might not run for every head of every pull request into `base`."""
@@ -71,6 +73,7 @@ class Workflow:
 class CiChecks(NamedTuple):
     names: Sequence[str]  # For the `checks` of a `ci` item.
     left_out: Mapping[str, str]  # Why, by name.
+    allowed_to_fail: Sequence[str] = ()  # For its `ignore`.
 
 
 class _Check(NamedTuple):
@@ -92,7 +95,7 @@ def read_workflows(files: Mapping[str, bytes]) -> tuple[list[Workflow], list[str
     workflows, errors = [], []
     for path, content in sorted(files.items()):
         try:
-            root = parse_yaml(decode(content, path))
+            root = parse_yaml(source := decode(content, path))
         except YamlError as error:
             errors.append(f"{path}:{error.line}: {error}")
         except Unreadable as error:
@@ -101,7 +104,8 @@ def read_workflows(files: Mapping[str, bytes]) -> tuple[list[Workflow], list[str
             top = table(root and root.plain())
             on = {event: table(top, "on", event) for event in texts(top.get("on"))}
             jobs = {id: table(job) for id, job in table(top, "jobs").items()}
-            workflows.append(Workflow(path, text(top.get("name")) or path, on, top.get("permissions"), jobs))
+            name = text(top.get("name")) or path
+            workflows.append(Workflow(path, name, on, top.get("permissions"), jobs, source))
     return workflows, errors
 
 
@@ -130,6 +134,11 @@ def selects(patterns: Sequence[str], name: str) -> bool:
 def called(job: Mapping[str, Any], workflows: Sequence[Workflow]) -> Workflow | None:
     """The reusable workflow that the job calls, if it is in this repository."""
     return next((one for one in workflows if job.get("uses") == f"./{one.path}"), None)
+
+
+def check_labels(workflow: Workflow, workflows: Sequence[Workflow]) -> dict[str, str]:
+    """The name of each of its checks, by the name with the workflow's before it. A matrix's has a `*`."""
+    return {f"{workflow.name} / {name}": name for name, _ in _job_names([workflow], workflows)}
 
 
 def ci_checks(workflows: Sequence[Workflow], base: str) -> CiChecks:

@@ -19,6 +19,7 @@ from closeout.interfaces.cli.console import BLOCKED, OK, Reply, plain, write
 from closeout.interfaces.cli.options import here
 
 if TYPE_CHECKING:
+    from closeout.workflows.setup.adopt.adoption import Adoption
     from closeout.workflows.setup.init.start import Started
 
 NAME = "AGENTS.md"
@@ -26,6 +27,7 @@ START, END = "<!-- closeout:start -->", "<!-- closeout:end -->"
 
 
 @click.command(cls=Command)
+@click.option("--adopt", is_flag=True, help="record inside the workflow that already runs your tests")
 @click.option("--solo", is_flag=True, help="one person maintains the repository, and may approve their work")
 @click.option("--team", is_flag=True, help="several people do (the default without a terminal)")
 @click.option("--action-ref", metavar="OWNER/REPO@SHA", help="the action (default: the installed commit)")
@@ -35,6 +37,7 @@ START, END = "<!-- closeout:start -->", "<!-- closeout:end -->"
 @click.pass_obj
 def init(
     as_json: bool,
+    adopt: bool,
     solo: bool,
     team: bool,
     action_ref: str | None,
@@ -44,7 +47,7 @@ def init(
 ) -> Reply:
     """Write a policy and workflows for this repository's tests."""
     if agents:
-        if solo or team or action_ref or server or run:
+        if adopt or solo or team or action_ref or server or run:
             raise WrongUsage("`--agents` goes with no other option; run `closeout init` once for each")
         return _tell_agents()
     if solo and team:
@@ -52,8 +55,13 @@ def init(
 
     from closeout.workflows.setup.init.start import start
 
-    unasked = not (solo or team) and (as_json or not _at_a_terminal())
-    started = start(here(), lambda: solo or (not team and not unasked and _ask()), action_ref, server, run)
+    can_ask = not as_json and _at_a_terminal()
+    unasked = not (solo or team or can_ask)
+
+    def is_solo() -> bool:
+        return solo or (not team and can_ask and _ask("Does one person maintain this repository?"))
+
+    started = start(here(), is_solo, action_ref, server, run, adopt or (can_ask and _offer))
     notes = list(started.notes)
     if unasked and POLICY_PATHS[0] in started.written:
         notes.append(
@@ -65,10 +73,14 @@ def init(
         "action": started.action,
         "written": started.written,
         "kept": started.kept,
+        "changed": list(started.adoption.edited),
+        "diff": started.adoption.diff,
+        "paste": started.adoption.paste,
         "notes": notes,
         "errors": started.errors,
     }
-    text = "\n".join(map(plain, _lines(started, notes, app=server is not None)))
+    diff = [*started.adoption.diff.split("\n"), ""] if adopt and started.adoption.edited else []
+    text = "\n".join(map(plain, [*diff, *_lines(started, notes, app=server is not None)]))
     return Reply(document, text, BLOCKED if started.errors else OK, started.errors)
 
 
@@ -76,9 +88,14 @@ def _at_a_terminal() -> bool:
     return all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stderr))
 
 
-def _ask() -> bool:
+def _offer(adoption: "Adoption") -> bool:
+    write(sys.stderr, "".join(f"{plain(line)}\n" for line in adoption.diff.split("\n")))
+    return _ask("Make this change, so that your own workflow records the tests and they run only once?")
+
+
+def _ask(question: str) -> bool:
     while True:
-        write(sys.stderr, "Does one person maintain this repository? [y/N] ")
+        write(sys.stderr, f"{question} [y/N] ")
         answer = sys.stdin.readline().strip().lower()
         if answer in ("", "n", "no", "y", "yes"):
             return answer.startswith("y")
@@ -88,8 +105,17 @@ def _lines(started: "Started", notes: Sequence[str], app: bool) -> Iterator[str]
     if found := [s.runner if s.folder == "." else f"{s.runner} in {s.folder}" for s in started.suites]:
         yield f"Found {', '.join(found)}."
     yield from (f"  wrote  {path}" for path in started.written)
+    yield from (f"  edited {path}" for path in started.adoption.edited)
     yield from (f"  kept   {path}" for path in started.kept)
     yield from notes
+    if paste := started.adoption.paste:
+        yield from (
+            "",
+            "No workflow records the tests yet. Once the cause is dealt with, give their job these lines:",
+            "",
+        )
+        yield from (*paste.split("\n"), "")
+        yield f"Or delete {POLICY_PATHS[0]} and run `closeout init`, to record in a separate workflow."
     if started.errors:
         return
     source = ", with your App as its source" if app else ""

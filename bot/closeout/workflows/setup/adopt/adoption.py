@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import unified_diff
+from functools import cached_property
 
 from closeout.core.model.wording import code
 from closeout.formats.github.expressions import as_text, resolve
 from closeout.formats.github.jobs import Job, find_jobs
-from closeout.formats.github.workflows import Workflow, steps
+from closeout.formats.github.workflows import Workflow
 from closeout.formats.loose import text, texts
 from closeout.formats.yaml_edit import Document, UnsafeEdit, Value
 from closeout.workflows.setup.adopt.command import item_command, script_of
@@ -20,9 +21,8 @@ from closeout.workflows.setup.init.policy_text import new_id
 from closeout.workflows.setup.init.project import Folder, Suite
 
 _JOB_MINUTES = 360  # GitHub's limit for a job that sets none.
-_SIDE_JOB = re.compile(
-    r"lint|typ(e|ing)|doc|bench|fuzz|miri|nightly|msrv|minim|downstream|release|sanit|compat"
-)
+_SIDE_JOB = re.compile(r"lint|typ(e|ing)|docs?\b|bench|fuzz|miri|msrv|minim|downstream|release|sanit|compat")
+_MAIN_JOB = re.compile(r"\btests?\W*(and|&|,|-)|(and|&|,|-)\W*tests?\b")  # As in `lint-and-test`.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,22 +56,30 @@ class TeamCi:
     workflows: Sequence[Workflow]
     sources: Mapping[str, str]  # Their texts as they are stored, by path.
 
+    @cached_property
     def jobs(self) -> list[Job]:
-        return find_jobs(self.workflows, self.sources, self.base)
+        return find_jobs(self.workflows, self.base)
+
+    @property
+    def main_step(self) -> Step | None:
+        """The step that runs the tests of a pull request."""
+        return next((step for step in self.test_steps() if step.job.chain[0].workflow.reports_on_pulls), None)
 
     def test_steps(self, named: str | None = None) -> list[Step]:
         """The likeliest to be the project's main tests comes first."""
-        return sorted(find_steps(self.jobs(), self.root, named), key=_rank)
+        return sorted(find_steps(self.jobs, self.root, named), key=_rank)
 
 
 def adopt(ci: TeamCi, action: str, server: str | None, named: str | None) -> Adoption:
     """Takes the main step of each runner and folder. `named` is the user's own word on which step that is."""
-    found, jobs = ci.test_steps(named), ci.jobs()
-    possible = [step for step in found if not obstacle(step, ci.base)]
+    found, jobs = ci.test_steps(named), ci.jobs
+    # Where the main tests cannot be adopted, a lint or documentation job must not pass for them.
+    main = [step for step in found if not _is_on_the_side(step) and _is_on_pulls(step)] or found
+    possible = [step for step in main if not obstacle(step, ci.base)]
     # A task that is only called `test` counts where no runner was seen.
     chosen: dict[tuple[str, str], Step] = {}
     for step in possible:
-        if not chosen or (_is_sure(step) and not _is_on_the_side(step) and named is None):
+        if not chosen or (_is_sure(step) and named is None):
             chosen.setdefault((step.tests[0].suite.runner, step.tests[0].suite.folder), step)
     sources, ids, suites, adopted = dict(ci.sources), {"ci"}, {}, []
     # From the last step up, since an edit can add a step and move those below it.
@@ -102,13 +110,17 @@ def _is_sure(step: Step) -> bool:
 
 def _is_on_the_side(step: Step) -> bool:
     names = (step.job.id, step.job.workflow.path.rpartition("/")[2], text(step.keys.get("name")))
-    return any(_SIDE_JOB.search(name.lower()) for name in names)
+    return any(_SIDE_JOB.search(name.lower()) and not _MAIN_JOB.search(name.lower()) for name in names)
+
+
+def _is_on_pulls(step: Step) -> bool:
+    return "pull_request" in step.job.chain[0].workflow.on
 
 
 def _rank(step: Step) -> tuple[object, ...]:
     started = step.job.chain[0].workflow
     return (
-        "pull_request" not in started.on,
+        not _is_on_pulls(step),
         _is_on_the_side(step),
         not _is_sure(step),
         bool(_scope(started)),
@@ -192,9 +204,7 @@ def _notes(adopted: Sequence[Step], found: Sequence[Step]) -> Iterator[str]:
         if JOB_TOKEN.search(f"{step.keys} {step.job.keys.get('env')}"):
             yield "Recorded commands are not given the job's token. If the tests need one, give them another."
     for step in found:
-        if "pull_request" in step.job.chain[0].workflow.on and all(
-            step.label != one.label for one in adopted
-        ):
+        if _is_on_pulls(step) and all(step.label != one.label for one in adopted):
             yield f"Left {step.label} as it is. The `ci` item blocks if it fails."
 
 
@@ -205,17 +215,22 @@ def _refusal(
         what = f"holds {code(named)}" if named else "is known to run tests"
         elsewhere = [text(job.keys.get("uses")) for job in jobs if "@" in text(job.keys.get("uses"))]
         cause = f"; {code(elsewhere[0], 200)} is in another repository" if elsewhere else ""
-        inputs: dict[str, Value] = {"allow-untracked": True} | ({"server": server} if server else {})
-        return Adoption(
-            refusal=f"no step of this repository's workflows {what}{cause}",
-            paste=_paste(Replacement(action, inputs, {})),
-        )
+        return Adoption(refusal=f"no step of this repository's workflows {what}{cause}")
     suite, new = _item(step, [step.job], ci.base, {"ci"}, action, server)
     why = (
         obstacle(step, ci.base)
         or "an edit there would change more than that, as it does through a YAML anchor"
     )
     return Adoption(suites=[suite], refusal=f"{step.label} was not adopted: {why}", paste=_paste(new))
+
+
+def lines_to_paste(action: str, server: str | None) -> list[str]:
+    """For a job that is to record all of a policy's commands."""
+    inputs: dict[str, Value] = {"allow-untracked": True, **({"server": server} if server else {})}
+    return [
+        "Or give the job that runs your tests these lines:",
+        *_paste(Replacement(action, inputs, {})).split("\n"),
+    ]
 
 
 def _paste(new: Replacement) -> str:
@@ -232,17 +247,3 @@ def _paste(new: Replacement) -> str:
         document.put(["steps", 1], "env", new.variables)
     document.put(["steps", 1], "with", new.inputs)
     return document.text.rstrip()
-
-
-def set_up_not_copied(step: Step) -> list[str]:
-    """What the job that runs the tests has, and a workflow written from scratch lacks."""
-    job = step.job
-    found = [f"its {key}" for key in ("services", "container") if job.keys.get(key)]
-    found += ["its matrix"] if len(job.legs) > 1 or not job.is_listed else []
-    found += ["its submodules"] if step.checkout_inputs.get("submodules") else []
-    names = [name for keys in (job.file, job.keys, step.keys) for name in texts(keys.get("env"))]
-    found += [f"the variable {code(name)}" for name in dict.fromkeys(names)]
-    for index, keys in enumerate(steps(job.keys)[: step.index]):
-        name = text(keys.get("name")) or text(keys.get("uses")).partition("@")[0] or script_of(keys)
-        found += [f"the step {code(name.partition(chr(10))[0])}"] if index != step.checkout else []
-    return found

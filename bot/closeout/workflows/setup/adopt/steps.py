@@ -20,6 +20,7 @@ from closeout.workflows.setup.adopt.wrappers import inside
 from closeout.workflows.setup.init.project import Folder, Suite
 
 _ON_WINDOWS = "runner.os == 'Windows'"
+_SAYS_TESTS = re.compile(r"(run(ning)? |build (and|&) )?(the |all )?(unit )?(tests?|test suite|specs)", re.I)
 _MOST_PART_KEYS = 4
 
 
@@ -79,12 +80,13 @@ class Step:
         runs = [(self.folder(self.keys, leg), filled(script_of(self.keys), leg)) for leg in legs]
         found = {run: list(find_tests(*run)) for run in set(runs)}
         tests = [one for run in runs for one in found[run]]
-        if self.named is None:
-            return tests
-        if self.named.strip() not in script_of(self.keys):
+        script = script_of(self.keys)
+        if self.named is not None and self.named.strip() not in script:
             return []
-        return tests or [
-            TestCommand(shell.commands(self.named)[0], Suite(runner="tests", run=self.named), False)
+        if tests or not (self.named or _SAYS_TESTS.fullmatch(text(self.keys.get("name")))):
+            return tests
+        return [
+            TestCommand(one, Suite(runner="tests", run=script), False) for one in shell.commands(script)[-1:]
         ]
 
     @cached_property

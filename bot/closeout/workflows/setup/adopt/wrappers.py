@@ -30,6 +30,7 @@ _TASK_FILES = {
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "npm-run-all", "run-s", "run-p", "nr")
 _WITH_TEST_TASKS = {*_TASK_FILES, *_PACKAGE_MANAGERS, "pdm", "poe", "rye", "mix", "swift", "sbt", "bazel"}
 _WITH_TEST_TASKS |= {"cabal", "stack", "meson", "dart", "flutter", "lein", "rails", "manage.py", "zig", "vp"}
+_WITH_TEST_TASKS |= {"richgo", "cross", "wasm-pack", "xtask", "forge", "flit", "artisan"}
 _LAUNCHERS = {"env", "time", "exec", "sudo", "xvfb-run", "npx", "uvx", "corepack", "python", "python3"}
 _LAUNCHERS |= {
     "bundle",
@@ -112,6 +113,8 @@ def _package_scripts(folder: Folder, manager: str, tasks: Sequence[str]) -> str:
         names = ["test"] if tasks[:1] in (["test"], ["t"], ["it"], ["cit"], ["install-test"]) else []
     else:
         names = list(tasks[:1])
+        if names and names[0] not in scripts:  # It starts an installed program.
+            return " ".join(tasks[names == ["exec"] :])
     return "\n".join(text(scripts.get(name)) for name in names)
 
 

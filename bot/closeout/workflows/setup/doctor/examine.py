@@ -23,6 +23,7 @@ from closeout.workflows.gate.policies import resolve_policy
 from closeout.workflows.setup.doctor import app as app_checks
 from closeout.workflows.setup.doctor import kept_tests, required, workflows
 from closeout.workflows.setup.doctor.findings import Diagnosis, or_else
+from closeout.workflows.setup.doctor.red_ci import unheeded_checks
 from closeout.workflows.setup.doctor.uses import Use, find_uses
 
 
@@ -85,6 +86,7 @@ def examine(
         *kept_tests.findings(subject.policy, commits.list_files(tip)),
         *(Diagnosis("workflows", "unchecked", error, "mend the file") for error in errors),
         *_workflows(subject),
+        *unheeded_checks(subject.policy, found),
         *_docker(subject, loaded),
         *_github(subject, repo),
     ]

@@ -1,6 +1,5 @@
 """Where a repository's workflows use the Closeout action."""
 
-import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,10 +7,12 @@ from typing import Any
 
 from closeout.core.model.policy import CommandItem
 from closeout.formats.github import workflows as actions
-from closeout.formats.github.workflows import EXPRESSION, Workflow
-from closeout.formats.loose import table, text, texts
+from closeout.formats.github.expressions import UNKNOWN, Context, as_text, holds, resolve
+from closeout.formats.github.jobs import Job, find_jobs
+from closeout.formats.github.workflows import Workflow
+from closeout.formats.loose import table, text
 
-_MOST_LEGS = 256  # GitHub's limit for a matrix.
+_OF_A_LEG = ("matrix", "runner")
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Use:
     step: Mapping[str, Any]
     permissions: object
     skip_risk: str | None  # Why it might be skipped.
+    legs: Sequence[Context]
 
     @property
     def action(self) -> str:
@@ -50,7 +52,7 @@ class Use:
         `aliases` are the other items whose name runs it.
         """
         answer: bool | None = False
-        for leg in _legs(table(self.job, "strategy").get("matrix")):
+        for leg in self.legs:
             items, profile, given = (_filled(self.input(name), leg) for name in ("items", "profile", "part"))
             tests = [
                 (items, not {item.id, *aliases}.isdisjoint(items.replace(",", " ").split())),
@@ -65,29 +67,23 @@ class Use:
 
 
 def find_uses(workflows: Sequence[Workflow]) -> list[Use]:
-    return [
-        use
-        for workflow in workflows
-        if set(workflow.on) != {"workflow_call"}
-        for use in _uses([workflow], workflows, None, None)
-    ]
+    return [use for job in find_jobs(workflows, "main") for use in _uses(job)]
 
 
-def _uses(
-    chain: list[Workflow], workflows: Sequence[Workflow], inherited: object, skip_risk: str | None
-) -> Iterator[Use]:
-    workflow = chain[-1]
-    for id, job in workflow.jobs.items():
-        permissions = job.get(
-            "permissions", inherited if workflow.permissions is None else workflow.permissions
-        )
-        skipped = skip_risk or workflow.job_skip_risk(id)
-        if (inner := actions.called(job, workflows)) and inner not in chain:
-            yield from _uses([*chain, inner], workflows, permissions, skipped)
-        for step in actions.steps(job):
-            if _is_closeout(text(step.get("uses")), workflow):
-                condition = "it has a condition" if "if" in step else None
-                yield Use(chain[0], job, step, permissions, skipped or condition)
+def _uses(job: Job) -> Iterator[Use]:
+    keys = job.workflow.jobs[job.id]
+    given = (
+        one.workflow.jobs[one.id].get("permissions", one.workflow.permissions) for one in job.chain[::-1]
+    )
+    permissions = next((one for one in given if one is not None), None)
+    skipped = next(filter(None, (one.workflow.job_skip_risk(one.id) for one in job.chain)), None)
+    for step in actions.steps(keys):
+        if _is_closeout(text(step.get("uses")), job.workflow):
+            # A condition on the leg alone leaves legs out, and never a pull request.
+            answers = [holds(step.get("if", True), {key: leg[key] for key in _OF_A_LEG}) for leg in job.legs]
+            legs = [leg for leg, answer in zip(job.legs, answers, strict=True) if answer is not False]
+            condition = "it has a condition" if None in answers or not legs else None
+            yield Use(job.chain[0].workflow, keys, step, permissions, skipped or condition, legs or job.legs)
 
 
 def _is_closeout(action: str, workflow: Workflow) -> bool:
@@ -100,15 +96,7 @@ def _is_closeout(action: str, workflow: Workflow) -> bool:
     return bool(shipped and action and action in last and not name.startswith("actions/"))
 
 
-def _legs(matrix: object) -> list[dict[str, str]]:
-    """The matrix's combinations, roughly: `include` adds new ones here, and never extends one."""
-    lists = {key: values for key, values in table(matrix).items() if isinstance(values, list)}
-    included, excluded = ([table(one) for one in lists.pop(key, [])] for key in ("include", "exclude"))
-    combinations = itertools.product(*map(texts, lists.values())) if lists else iter(())
-    legs = [dict(zip(lists, values, strict=True)) for values in itertools.islice(combinations, _MOST_LEGS)]
-    legs = [leg for leg in legs if not any(one.items() <= leg.items() for one in excluded)]
-    return legs + included or [{}]
-
-
-def _filled(value: str, leg: Mapping[str, str]) -> str:
-    return EXPRESSION.sub(lambda found: text(leg.get(found[1].removeprefix("matrix."))) or found[0], value)
+def _filled(value: str, leg: Context) -> str:
+    """The input as that leg gives it. If only a run can tell, it keeps its expression."""
+    filled = resolve(value, leg)
+    return value if filled is UNKNOWN else as_text(filled).strip()

@@ -7,11 +7,16 @@ from closeout.workflows.setup.init.yaml_text import comment, entry, listed
 
 
 def ci_item(checks: CiChecks) -> Iterator[str]:
-    if not checks.names:
+    if checks.names:
+        yield from comment("These checks must succeed. Rename one here when you rename its job.", 2)
+        yield from (*entry(id="ci", kind="ci"), "    checks:", *listed(checks.names, 6))
+        for name, reason in checks.left_out.items():
+            yield from comment(f"Not {name}: {reason}.", 6)
+        yield from comment("Any other check that is reported must be complete, and not failed.", 4)
+        yield "    blockOnOthers: true"
+    else:
         yield from comment("Every check on the head commit must be complete, and none failed.", 2)
         yield from entry(id="ci", kind="ci")
-        return
-    yield from comment("These checks must succeed. Rename one here when you rename its job.", 2)
-    yield from (*entry(id="ci", kind="ci"), "    checks:", *listed(checks.names, 6))
-    for name, reason in checks.left_out.items():
-        yield from comment(f"Not {name}: {reason}.", 6)
+    if checks.allowed_to_fail:
+        yield from comment("These jobs have `continue-on-error`.", 4)
+        yield from ("    ignore:", *listed(checks.allowed_to_fail, 6))
