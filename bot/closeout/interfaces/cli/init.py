@@ -19,7 +19,7 @@ from closeout.interfaces.cli.console import BLOCKED, OK, Reply, plain, write
 from closeout.interfaces.cli.options import here
 
 if TYPE_CHECKING:
-    from closeout.workflows.setup.adopt.adoption import Adoption
+    from closeout.workflows.setup.init.adopt.adoption import Adoption
     from closeout.workflows.setup.init.start import Started
 
 NAME = "AGENTS.md"

@@ -18,10 +18,10 @@ from closeout.core.model.wording import code, short
 from closeout.formats.github.jobs import allowed_to_fail
 from closeout.formats.github.workflows import ci_checks, is_workflow, read_workflows, selects
 from closeout.formats.loose import texts
-from closeout.workflows.setup.adopt import not_copied
-from closeout.workflows.setup.adopt.adoption import Adoption, TeamCi, adopt, lines_to_paste
 from closeout.workflows.setup.doctor.uses import find_uses
 from closeout.workflows.setup.init import policy_text, workflow_text
+from closeout.workflows.setup.init.adopt import not_copied
+from closeout.workflows.setup.init.adopt.adoption import Adoption, TeamCi, adopt, lines_to_paste
 from closeout.workflows.setup.init.project import Folder, Suite
 from closeout.workflows.setup.init.runners import LOOKED_FOR, find_suites
 

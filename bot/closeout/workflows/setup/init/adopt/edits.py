@@ -10,7 +10,7 @@ from closeout.formats.github.jobs import Job
 from closeout.formats.github.workflows import EXPRESSION
 from closeout.formats.loose import table, text
 from closeout.formats.yaml_edit import Document, Value
-from closeout.workflows.setup.adopt.steps import Step
+from closeout.workflows.setup.init.adopt.steps import Step
 
 HEAD = "github.event.pull_request.head.sha"
 _READS = {"contents": "read", "issues": "read", "pull-requests": "read"}

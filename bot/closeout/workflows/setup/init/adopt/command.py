@@ -10,7 +10,7 @@ from closeout.formats import shell
 from closeout.formats.github.expressions import UNKNOWN, Context, as_text, evaluate
 from closeout.formats.github.workflows import EXPRESSION
 from closeout.formats.loose import table, text
-from closeout.workflows.setup.adopt.scripts import TestCommand, find_tests, unreported
+from closeout.workflows.setup.init.adopt.scripts import TestCommand, find_tests, unreported
 from closeout.workflows.setup.init.project import Folder, Suite
 
 _SHELLS = {None: "bash -e", "bash": "bash -eo pipefail", "sh": "sh -e"}

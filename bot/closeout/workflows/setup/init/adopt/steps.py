@@ -13,10 +13,10 @@ from closeout.formats.github.expressions import UNKNOWN, Context, as_text, bare,
 from closeout.formats.github.jobs import Job, holds_for_all, with_env
 from closeout.formats.github.workflows import steps
 from closeout.formats.loose import table, text
-from closeout.workflows.setup.adopt.command import filled, relative, script_of, shell_words
-from closeout.workflows.setup.adopt.scripts import TestCommand, find_tests
-from closeout.workflows.setup.adopt.side_effects import changed_file
-from closeout.workflows.setup.adopt.wrappers import inside
+from closeout.workflows.setup.init.adopt.command import filled, relative, script_of, shell_words
+from closeout.workflows.setup.init.adopt.scripts import TestCommand, find_tests
+from closeout.workflows.setup.init.adopt.side_effects import changed_file
+from closeout.workflows.setup.init.adopt.wrappers import inside
 from closeout.workflows.setup.init.project import Folder, Suite
 
 _ON_WINDOWS = "runner.os == 'Windows'"

@@ -12,11 +12,11 @@ from closeout.formats.github.jobs import Job, find_jobs
 from closeout.formats.github.workflows import Workflow
 from closeout.formats.loose import text, texts
 from closeout.formats.yaml_edit import Document, UnsafeEdit, Value
-from closeout.workflows.setup.adopt.command import item_command, script_of
-from closeout.workflows.setup.adopt.edits import HEAD, Replacement, edit
-from closeout.workflows.setup.adopt.obstacles import JOB_TOKEN, obstacle
-from closeout.workflows.setup.adopt.steps import Step, find_steps, part_expression, part_name
-from closeout.workflows.setup.adopt.wrappers import inside
+from closeout.workflows.setup.init.adopt.command import item_command, script_of
+from closeout.workflows.setup.init.adopt.edits import HEAD, Replacement, edit
+from closeout.workflows.setup.init.adopt.obstacles import JOB_TOKEN, obstacle
+from closeout.workflows.setup.init.adopt.steps import Step, find_steps, part_expression, part_name
+from closeout.workflows.setup.init.adopt.wrappers import inside
 from closeout.workflows.setup.init.policy_text import new_id
 from closeout.workflows.setup.init.project import Folder, Suite
 

@@ -8,8 +8,8 @@ from itertools import chain
 from closeout.core.model.wording import code
 from closeout.formats.github.expressions import as_text, bare, resolve
 from closeout.formats.github.jobs import holds_for_all
-from closeout.workflows.setup.adopt.command import script_of
-from closeout.workflows.setup.adopt.steps import Step
+from closeout.workflows.setup.init.adopt.command import script_of
+from closeout.workflows.setup.init.adopt.steps import Step
 
 JOB_TOKEN = re.compile(r"secrets\.GITHUB_TOKEN|github\.token", re.IGNORECASE)
 _SHRUG = re.compile(r"\|\| *(true|:|exit 0|echo [^;&\n]*)$", re.MULTILINE)
