@@ -1,12 +1,17 @@
-"""Chosen keys of a JSON, TOML or YAML file, such as the `scripts` of a package.json."""
+"""Chosen keys of a settings file, such as the `scripts` of a package.json."""
 
+import configparser
 import json
 import tomllib
 from collections.abc import Iterable, Iterator
+from xml.etree import ElementTree
 
 from closeout.core.model.errors import Unreadable
 from closeout.formats.text import decode
 from closeout.formats.yaml_tree import YamlError, parse_yaml
+
+_XML = (".xml", ".csproj", ".fsproj", ".vbproj", ".props", ".targets")
+_ANY_DEPTH = "**."
 
 
 def values_of(keys: Iterable[str], path: str, data: bytes | None) -> str:
@@ -15,13 +20,21 @@ def values_of(keys: Iterable[str], path: str, data: bytes | None) -> str:
         settings = {} if data is None else _parse(path, decode(data, path))
         # `repr` tells `1` from `true`, and keeps the order of keys, which decides some tools' behaviour.
         return repr([found for key in keys for found in _find(settings, key, ())])
-    except (ValueError, RecursionError, YamlError) as error:
+    except (ValueError, RecursionError, YamlError, configparser.Error, ElementTree.ParseError) as error:
         raise Unreadable(f"{path} cannot be parsed: {error}") from None
 
 
 def _parse(path: str, text: str) -> object:
     if path.endswith(".toml"):
         return tomllib.loads(text)
+    if path.endswith((".ini", ".cfg")):
+        parser = configparser.ConfigParser(interpolation=None)
+        parser.read_string(text)
+        return {name: dict(parser[name]) for name in parser.sections()}
+    if path.endswith(_XML):
+        if "<!ENTITY" in text:
+            raise ValueError("it declares an entity")
+        return dict([_element(ElementTree.fromstring(text))])
     if path.endswith((".yaml", ".yml")):
         root = parse_yaml(text)
         settings = root.plain() if root else {}
@@ -32,10 +45,25 @@ def _parse(path: str, text: str) -> object:
     return settings
 
 
+def _element(element: ElementTree.Element) -> tuple[str, list[object]]:
+    """Its key and its content. A Maven plugin goes by its `artifactId`, so that a key can single it out."""
+    name = element.tag.rpartition("}")[2]
+    if name == "plugin":
+        name = element.findtext("{*}artifactId", name).strip()
+    return name, [element.attrib, (element.text or "").strip(), *(dict([_element(one)]) for one in element)]
+
+
 def _find(value: object, key: str, parents: tuple[str, ...]) -> Iterator[object]:
-    """`tool.pytest` is a key inside a key, or one key with a dot in its name."""
+    """`tool.pytest` is a key inside a key, or one key with a dot in its name. A list is looked through."""
+    if isinstance(value, list):
+        for child in value:
+            yield from _find(child, key, parents)
+    here = key.removeprefix(_ANY_DEPTH)
     for name, child in value.items() if isinstance(value, dict) else ():
-        if name == key:
+        if name == here:
             yield parents, name, child
-        elif key.startswith(f"{name}."):
-            yield from _find(child, key.removeprefix(f"{name}."), (*parents, name))
+            continue
+        if here.startswith(f"{name}."):
+            yield from _find(child, here.removeprefix(f"{name}."), (*parents, name))
+        if here != key:
+            yield from _find(child, key, (*parents, name))
