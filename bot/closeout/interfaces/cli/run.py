@@ -25,7 +25,7 @@ from closeout.interfaces.cli.progress import LiveProgress, run_table
 from closeout.interfaces.cli.remote import open_sink
 from closeout.views.escaping import plain
 from closeout.workflows.gate.branch import open_branch
-from closeout.workflows.gate.policies import draft_policy
+from closeout.workflows.gate.policies import draft_notice, draft_policy
 from closeout.workflows.run import commands, partial, plan_rows, tasks
 from closeout.workflows.run.session import Recorded
 from closeout.workflows.run.sinks import DryRunSink, Plan, RunSink
@@ -128,6 +128,10 @@ def run(
         sink, branch = open_sink(repository, ledger)
 
     plan = sink.plan()
+    if not (plan.pinned.path or policy) and argv is None and (notice := draft_notice(repository.root)):
+        if items or shaped:
+            raise WrongUsage(f"the base branch has no policy yet. {notice}")
+        return _reply(Recorded([], [], cancelled=False), f"The base branch has no policy yet. {notice}")
     if policy is not None:
         # A draft can be tried in a repository with no base branch, unless a run needs the merge base.
         with nullcontext() if changed or ledger.base or _needs_merge_base(plan) else suppress(CloseoutError):

@@ -4,14 +4,16 @@ import sys
 from collections.abc import Callable
 
 import click
+from msgspec.structs import replace
 
 from closeout.core.model.errors import WrongUsage
 from closeout.core.model.verdict import Verdict
 from closeout.interfaces.cli.command import Command
 from closeout.interfaces.cli.console import BLOCKED, FAILED, OK, Reply, has_colour, plain, write
-from closeout.interfaces.cli.options import LedgerChoice, either_ledger
+from closeout.interfaces.cli.options import LedgerChoice, either_ledger, here
 from closeout.views.terminal import verdict_text
 from closeout.workflows.gate.evaluate import evaluate
+from closeout.workflows.gate.policies import draft_notice
 
 _UNDECIDED = {
     "decision": "blocked",
@@ -46,6 +48,8 @@ def verdict_reader(ledger: LedgerChoice) -> Callable[[], Verdict]:
     def read() -> Verdict:
         _, verdict = evaluate(branch.gate)
         branch.remember()
+        if verdict.policy and not verdict.policy.path and (notice := draft_notice(here().root)):
+            return replace(verdict, notices=(*verdict.notices, notice))
         return verdict
 
     return read

@@ -35,6 +35,15 @@ def draft_policy(root: Path, file: str | None) -> LoadedPolicy:
     return load_policy(lambda wanted: read(str(path) if wanted == name else wanted), name)
 
 
+def draft_notice(root: Path) -> str | None:
+    """What to tell a user whose base branch has no policy, if the work tree has one."""
+    path = next((path for path in POLICY_PATHS if (root / path).is_file()), None)
+    return path and (
+        f"The work tree's {path} is a draft, which counts once it is merged into the base branch."
+        f" Try it with `closeout run --policy {os.path.relpath(root / path)}`."
+    )
+
+
 def live_and_held(
     commits: Commits, base_tip: str, pin: Pin | PinnedPolicy | None
 ) -> tuple[LoadedPolicy, LoadedPolicy]:

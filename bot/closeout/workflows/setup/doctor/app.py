@@ -15,7 +15,7 @@ from closeout.adapters.storage import credentials
 from closeout.core.model.errors import CloseoutError, WrongUsage
 from closeout.core.model.wording import code, count, listing
 from closeout.formats.text import decode
-from closeout.workflows.setup.doctor.findings import Diagnosis, or_else
+from closeout.workflows.setup.doctor.findings import Diagnosis, fix_for, or_else
 
 CREDENTIALS = "set the server's CLOSEOUT_DATA_DIR, or its CLOSEOUT_APP_ID and CLOSEOUT_PRIVATE_KEY_FILE"
 
@@ -61,7 +61,7 @@ def access(app: App, repository: str) -> list[Diagnosis]:
             except Missing:
                 accepted = None
     except CloseoutError as error:
-        return [Diagnosis("app", "unchecked", str(error), CREDENTIALS)]
+        return [Diagnosis("app", "unchecked", str(error), fix_for(error, CREDENTIALS))]
     message = f"the App is installed on {repository}, with its permissions and events"
     return or_else(_faults(asked, accepted, repository), "app", message)
 
@@ -99,7 +99,8 @@ def deliveries(app: App) -> Diagnosis:
         with app.own_client() as client:
             return _judge(list(islice(newest_first(client), PAGE)))
     except CloseoutError as error:
-        return Diagnosis("deliveries", "unchecked", str(error), "check the App's credentials and webhook URL")
+        fix = fix_for(error, "check the App's credentials and webhook URL")
+        return Diagnosis("deliveries", "unchecked", str(error), fix)
 
 
 def _judge(recent: Sequence[DeliveryAttempt]) -> Diagnosis:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from closeout.adapters.github.client import Denied
+from closeout.core.model.errors import CloseoutError, Unavailable
 from closeout.core.model.values import Value
 
 
@@ -20,3 +22,12 @@ def or_else(findings: Iterable[Diagnosis], check: str, message: str) -> list[Dia
 
 def healthy(findings: Iterable[Diagnosis]) -> bool:
     return all(finding.state in ("ok", "warning") for finding in findings)
+
+
+def fix_for(error: CloseoutError, if_refused: str) -> str:
+    """Credentials help only if GitHub answered and refused."""
+    if not isinstance(error, Unavailable) or isinstance(error, Denied):
+        return if_refused
+    if error.retry_after is not None:
+        return f"wait, and run this again; or {if_refused}"
+    return "check this machine's connection to GitHub, and any proxy, and run this again"
