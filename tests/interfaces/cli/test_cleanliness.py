@@ -108,7 +108,6 @@ def test_a_report_is_found_from_the_root_and_may_be_rewritten(project, closeout,
     [
         ("true", "true", "wrote no report"),
         (f"cp {PASSING} out/r", "true", "from before this run"),
-        (f"cp {PASSING} out/r; git add out; git commit -qm x", f"cp {PASSING} out/r", "is committed"),
         ("true", f"ln -s {PASSING} out/r", "leaves the repository"),
         ("true", "mkfifo out/r", "not a regular file"),
         ("true", "echo nonsense > out/r", "no Cucumber Messages"),

@@ -70,7 +70,10 @@ class ReportFiles:
 
     def _why_none(self, pattern: str, found: list[str]) -> str:
         if tracked := [path for path in found if path in self._tracked]:
-            return f"the report {listing(tracked)} is committed, and only an untracked file counts"
+            return (
+                f"the report {listing(tracked)} is committed, and only an untracked file counts;"
+                " untrack it with `git rm --cached`, and commit"
+            )
         if found:
             return f"the report {listing(found)} is from before this run, which did not rewrite it"
         return f"the run wrote no report that matches {code(pattern)}"

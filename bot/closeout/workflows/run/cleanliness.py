@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from closeout.adapters.git.excludes import line_for
 from closeout.adapters.git.hidden_changes import HiddenChange, hidden_changes, left_out
 from closeout.adapters.git.repository import Git
 from closeout.adapters.git.worktree import Differences
@@ -84,4 +85,4 @@ def _ignore_line(path: str, tracked_folders: Collection[str]) -> str:
     """A .gitignore line for the path's outermost folder with no tracked file, or else for the file."""
     folders = (path[: slash.end()] for slash in re.finditer("/", path))
     name = next((folder for folder in folders if folder not in tracked_folders), path)
-    return "/" + re.sub(r"[\\*?\[]| $", r"\\\g<0>", name)
+    return line_for(name)

@@ -11,7 +11,9 @@ from closeout.adapters.git.repository import Repository
 from closeout.adapters.git.worktree import Leftovers, differences
 from closeout.adapters.process.environment import Environment
 from closeout.adapters.storage.blobs import BlobFolder
+from closeout.core.model.tasks import Task
 from closeout.workflows.run.checkout import CheckoutRunner, RunEnvironment
+from closeout.workflows.run.own_files import ignore_leftovers, refuse_tracked
 from closeout.workflows.run.session import Progress, Recorded, RunSession
 from closeout.workflows.run.sinks import Plan, RunSink
 from closeout.workflows.run.tasks import Selection
@@ -43,4 +45,13 @@ def run(
 ) -> Recorded:
     secrets = env.process.secrets
     session = RunSession(sink, plan, env.blobs, env.progress, env.cancelled, secrets, env.running, submit)
-    return session.work_through(selection, CheckoutRunner(env, session, selection.setup).record)
+    runner = CheckoutRunner(env, session, selection.setup)
+
+    def record(task: Task) -> None:
+        refuse_tracked(env.repository, task)
+        runner.record(task)
+
+    try:
+        return session.work_through(selection, record)
+    finally:
+        ignore_leftovers(env.repository, plan.pinned.policy, session.runs)
