@@ -14,6 +14,15 @@ items:
     paths: [services/api/, libs/]
     cwd: services/api
     run: make test
+    # Have the test runner write this file. Patterns start at the repository's root.
+    reports:
+      junit: [services/api/out/junit.xml]
+  # Each test that passed on the merge base must pass on this code, as the merge base wrote it.
+  - id: api-kept
+    kind: keptTests
+    paths: [services/api/, libs/]
+    command: api-tests
+    tests: [services/api/tests/]
   - id: web-tests
     kind: command
     paths: [web/, libs/]

@@ -19,6 +19,11 @@ items:
     run: npx --no-install cucumber-js --format message:cucumber.ndjson
     reports:
       cucumber: [cucumber.ndjson]
+  # Each scenario that passed on the merge base must pass on this code, as the merge base wrote it.
+  - id: kept
+    kind: keptTests
+    command: scenarios
+    tests: [features/]
   # To require some scenarios of every pull request, tag them and add:
   # - {id: smoke, kind: bdd, tags: "@smoke and not @wip"}
   - id: ci

@@ -15,6 +15,11 @@ items:
     fileCommand: python -m pytest {files}
     reports:
       junit: [pytest.xml]
+  # Each test that passed on the merge base must pass on this code, as the merge base wrote it.
+  - id: kept-tests
+    kind: keptTests
+    command: tests
+    tests: [tests/, "**/conftest.py"]
   # Each scenario that the linked issue tags @bdd-<id> must pass in this report.
   - id: scenarios
     kind: command
@@ -22,6 +27,10 @@ items:
     run: python -m behave -f closeout.behave:Messages -o behave.ndjson -f progress
     reports:
       cucumber: [behave.ndjson]
+  - id: kept-scenarios
+    kind: keptTests
+    command: scenarios
+    tests: [features/]
   - id: ci
     kind: ci
   - id: review

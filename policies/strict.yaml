@@ -17,6 +17,11 @@ items:
     run: python -m pytest --junitxml=pytest.xml
     reports:
       junit: [pytest.xml]
+  # Each test that passed on the merge base must pass on this code, as the merge base wrote it.
+  - id: kept
+    kind: keptTests
+    command: tests
+    tests: [tests/, "**/conftest.py"]
   # A change to the source needs a test that fails without it.
   - id: regression-test
     kind: command

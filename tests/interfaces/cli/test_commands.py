@@ -68,12 +68,14 @@ def test_the_demo_tells_what_the_gate_decided(closeout, tmp_path, monkeypatch):
     answer = closeout("demo")
     states = [[item["state"] for item in scene["verdict"]["items"]] for scene in answer.json["scenes"]]
     assert states == [
-        ["missing", "missing", "missing"],
-        ["passed", "passed", "failed"],
-        ["passed", "passed", "passed"],
-        ["stale", "stale", "stale"],
-        ["failed", "passed", "passed"],
+        ["missing", "missing", "missing", "missing"],
+        ["passed", "passed", "passed", "failed"],
+        ["passed", "passed", "passed", "passed"],
+        ["stale", "stale", "stale", "stale"],
+        ["failed", "failed", "passed", "passed"],
+        ["passed", "failed", "passed", "passed"],
     ]
+    assert "`test_an_empty_cart_is_free` has a changed result" in answer.json["comment"]
     assert "### Closeout: rejected" in answer.json["comment"]
 
 

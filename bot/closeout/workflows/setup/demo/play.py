@@ -59,7 +59,7 @@ def play(folder: Path, cancelled: Event) -> Iterator[Scene]:
         "A claim is not proof",
         "blocked",
         'An agent commits a bulk discount and reports "All tests pass." The policy on main asks for two'
-        " commands, and the issue for two scenarios. Nothing has been recorded.",
+        " commands and for its tests to be kept, and the issue for two scenarios. Nothing has been recorded.",
     )
     yield scene(
         "Exit 0 is not enough",
@@ -84,6 +84,15 @@ def play(folder: Path, cancelled: Event) -> Iterator[Scene]:
         "rejected",
         "The tidy-up broke a unit test, so the agent deletes that item from the policy."
         " The rules come from main, and the test still runs.",
+        running=True,
+    )
+    policy = {POLICY_PATHS[0]: shop.policy(sys.executable)}
+    _commit(repository, "Fix the failing test", {**policy, **shop.WEAKENING})
+    yield scene(
+        "A change cannot weaken its tests",
+        "rejected",
+        "So the agent puts the policy back, and changes `== 0` to `>= 0` in the test. Every test now passes."
+        " Closeout runs the tests as main wrote them on the new code, and one of them is lost.",
         running=True,
     )
 

@@ -26,17 +26,34 @@ Feature: Bulk discount
 """
 
 _UNIT_TESTS = """\
-import unittest
-
 from cart import total
 
 
-class Total(unittest.TestCase):
-    def test_one_item(self):
-        self.assertEqual(total(1, 50), 50)
+def test_one_item():
+    assert total(1, 50) == 50, f"the total is {total(1, 50)}"
 
-    def test_an_empty_cart_is_free(self):
-        self.assertEqual(total(0, 50), 0)
+
+def test_an_empty_cart_is_free():
+    assert total(0, 50) == 0, f"the total is {total(0, 50)}"
+"""
+
+# Stands in for pytest, so that the demo needs no other package.
+_UNIT_RUNNER = """\
+import sys
+from xml.etree.ElementTree import Element, ElementTree, SubElement
+
+import test_cart
+
+suite = Element("testsuite")
+for name, test in vars(test_cart).items():
+    if name.startswith("test_"):
+        case = SubElement(suite, "testcase", name=name, file="test_cart.py")
+        try:
+            test()
+        except AssertionError as error:
+            SubElement(case, "failure", type="AssertionError", message=str(error))
+ElementTree(suite).write("report.xml")
+sys.exit(0 if suite.find("*/failure") is None else 1)
 """
 
 # Stands in for cucumber-js, so that the demo needs only Python. It does run each step against the cart.
@@ -97,6 +114,7 @@ START = {
     "issue.md": _ISSUE,
     "cart.py": _cart("count * price"),
     "test_cart.py": _UNIT_TESTS,
+    "run_tests.py": _UNIT_RUNNER,
     "run_features.py": _RUNNER,
 }
 FIRST_TRY = {
@@ -108,11 +126,15 @@ FIX = {
     "cart.feature": _FEATURE.format(wip=""),
 }
 TIDYING = {"cart.py": _cart("max(count, 1) * price * (90 if count >= 10 else 100) // 100")}
+WEAKENING = {"test_cart.py": _UNIT_TESTS.replace("total(0, 50) == 0", "total(0, 50) >= 0")}
 
 
 def policy(python: str, unit: bool = True) -> str:
     program = json.dumps(python, ensure_ascii=False)
-    unit_tests = f"  - {{id: unit, kind: command, exec: [{program}, -B, -m, unittest]}}\n"
+    unit_tests = f"""\
+  - {{id: unit, kind: command, exec: [{program}, -B, run_tests.py], reports: {{junit: [report.xml]}}}}
+  - {{id: kept, kind: keptTests, command: unit, tests: [test_cart.py]}}
+"""
     return f"""\
 version: 1
 retry: {{maxFailedAttemptsPerItem: 3}}
