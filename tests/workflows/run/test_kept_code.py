@@ -95,3 +95,30 @@ def test_a_copy_that_setup_installed_from_the_baseline_blocks(project, closeout,
         {"tests/a.sh": ""}
     )
     assert "still installed from another checkout" in judged(closeout)["message"]
+
+
+def test_an_editable_package_in_a_folder_of_another_name_blocks(project, closeout, packages):  # noqa: F811
+    repo = project(reporting(), KEPT, files=SCRIPTS | {"lib/__init__.py": GOOD})
+    finder = f"MAPPING: dict[str, str] = {{'cart': '{repo.path}/lib'}}\n"
+    (packages / "__editable___cart_1_finder.py").write_text(finder)
+    repo.commit({"lib/__init__.py": BAD})
+    assert "`cart` cannot be led away" in judged(closeout)["message"]
+
+
+@pytest.mark.parametrize(
+    ("fixed", "state", "said"),
+    [("cat built.txt\n", "failed", "does not in a fresh checkout"), ("true\n", "passed", "already failing")],
+)
+def test_an_error_is_excused_only_if_the_fresh_checkout_is_not_its_cause(
+    project, closeout, fixed, state, said
+):
+    files = {
+        ".gitignore": "built.txt\n",
+        "run.sh": SCRIPTS["run.sh"].replace('failure message="assert wrong', 'error message="ENOENT'),
+        "tests/one.sh": "cmp built.txt app.txt\n",
+    }
+    repo = project(reporting(), KEPT, files=SCRIPTS | files)
+    repo.write({"built.txt": "one\n"})
+    repo.commit({"app.txt": "two\n", "tests/one.sh": fixed})
+    result = judged(closeout)
+    assert (result["state"], said in result["message"]) == (state, True), result["message"]

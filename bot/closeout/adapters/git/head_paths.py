@@ -34,6 +34,17 @@ def editable_installs(root: Path, variables: Mapping[str, str], words: Iterable[
     return list(dict.fromkeys(found))
 
 
+def renamed_packages(root: Path, variables: Mapping[str, str], words: Iterable[str]) -> dict[str, Path]:
+    """Editable packages whose folder has another name, as with `package-dir`. PYTHONPATH cannot find them."""
+    found: dict[str, str] = {}
+    for packages in site_packages(root, variables, words):
+        with suppress(OSError):
+            found.update(_hooked(packages))
+    return {
+        name: Path(path) for name, path in found.items() if not path.endswith(f"/{name}".replace(".", "/"))
+    }
+
+
 def redirected(
     variables: Mapping[str, str], installs: Iterable[Path], root: Path, other: Path, tracked: Collection[str]
 ) -> dict[str, str]:
@@ -58,8 +69,12 @@ def _import_roots(packages: Path) -> Iterator[Path]:
     for file in packages.glob("*.pth"):
         lines = os.fsdecode(file.read_bytes()).splitlines()
         yield from (Path(line.rstrip()) for line in lines if line.startswith("/"))
-    # For a flat layout, setuptools installs an import hook with a table of packages.
+    for package, path in _hooked(packages):
+        yield Path(path, *[".."] * len(package.split(".")))
+
+
+def _hooked(packages: Path) -> Iterator[tuple[str, str]]:
+    """For a flat layout, setuptools installs an import hook with a table of packages and their paths."""
     for file in packages.glob("__editable__*_finder.py"):
         for table in _FINDER_MAPPING.findall(os.fsdecode(file.read_bytes())):
-            for package, path in _MAPPED.findall(table):
-                yield Path(path, *[".."] * len(package.split(".")))
+            yield from _MAPPED.findall(table)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from closeout.adapters.git.head_paths import editable_installs, site_packages
+from closeout.adapters.git.head_paths import editable_installs, renamed_packages, site_packages
 from closeout.adapters.git.linked_code import Checkouts
 from closeout.adapters.os_text import exact, native, readable
 from closeout.core.model.wording import code
@@ -61,6 +61,9 @@ def why_foreign(
         if not editable:
             return f"{code(name)} is installed as a copy of the work tree's code; {in_setup}"
         if checkouts.twin(origin) and not any(path.is_relative_to(origin) for path in roots):
+            return f"the editable install of {code(name)} cannot be led away from the work tree; {in_setup}"
+    for name, path in renamed_packages(root, variables, words).items():
+        if checkouts.twin(path):
             return f"the editable install of {code(name)} cannot be led away from the work tree; {in_setup}"
     for path, twin in roots.items():
         folder = exact(bytes(path.relative_to(root)))

@@ -1,5 +1,6 @@
 """The runs for `keptTests`: baselines on the merge base, and the merge base's tests on the head's code."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from msgspec import structs
@@ -7,9 +8,12 @@ from msgspec import structs
 from closeout.adapters.git.tree import Tree
 from closeout.adapters.os_text import readable
 from closeout.adapters.process.supervise import Exit
+from closeout.core.model.errors import Unreadable
 from closeout.core.model.records import Kept, RunRecord
 from closeout.core.model.tasks import Keep, Task
-from closeout.core.model.wording import listing
+from closeout.core.model.test_results import TestResult
+from closeout.core.model.wording import code, listing
+from closeout.formats.reports.summary import test_results
 from closeout.workflows.run.cleanliness import LISTED
 from closeout.workflows.run.elsewhere import Elsewhere, RunThere, laid_over, test_files
 from closeout.workflows.run.session import Ran
@@ -26,6 +30,7 @@ class KeptRuns:
     task: Task
     _baselines: list[str] = field(default_factory=list)
     _base_fails: bool = False
+    _head_fails: bool = False
     _is_stuck: bool = False  # A baseline went wrong, so no other is tried.
 
     def __post_init__(self) -> None:
@@ -48,6 +53,7 @@ class KeptRuns:
     def after_head(self, head: RunRecord) -> None:
         """A failed run needs fixing first, unless the merge base fails too."""
         if head.state == "passed" or (head.state == "failed" and head.reports and self._base_fails):
+            self._head_fails = head.state == "failed"
             self.compare_with(head.id)
 
     def compare_with(self, head_run: str) -> None:
@@ -76,13 +82,33 @@ class KeptRuns:
         )
 
         def act(run_there: RunThere) -> Ran:
-            return _untouched(run_there(self._collecting, laid_over(head, base, keep.tests), commit), tests)
+            ran = _untouched(run_there(self._collecting, laid_over(head, base, keep.tests), commit), tests)
+            # An error that the baseline has too is excused. It may come from the fresh checkout, though, and
+            # not from the merge base: then the head's own tests, which passed, have an error there as well.
+            if is_in_doubt and not ran.problems and self._first_error(ran):
+                control = run_there(self._collecting, head, commit)
+                if control.exit.ending != "exited":
+                    return Ran(control.exit)
+                if error := self._first_error(control):
+                    return replace(ran, problems=[_only_in_the_work_tree(error)])
+            return ran
 
-        run = self.elsewhere.record(self.task, _nothing if kept.stand_in else act, kept=kept)
+        is_in_doubt = self._base_fails and not self._head_fails
+        both_runs = replace(self.task, timeout_seconds=self.task.timeout_seconds * (2 if is_in_doubt else 1))
+        run = self.elsewhere.record(both_runs, _nothing if kept.stand_in else act, kept=kept)
         kept = structs.replace(kept, stand_in=kept.stand_in or run.id)
         while len(self._baselines) < run.kept_comparison.baselines_wanted and self._add_baseline(merge_base):
             kept = structs.replace(kept, baselines=tuple(self._baselines))
             run = self.elsewhere.record(self.task, _nothing, kept=kept)
+
+    def _first_error(self, ran: Ran) -> TestResult | None:
+        """The receiver says so if a report cannot be read."""
+        for report in ran.reports if ran.exit.code else ():
+            with suppress(Unreadable), self.elsewhere.session.blobs.open(report.digest) as content:
+                results = test_results(report.format, content, report.path)
+                if error := next((test for test in results if test.state == "error"), None):
+                    return error
+        return None
 
     def _add_baseline(self, merge_base: str) -> bool:
         if self._is_stuck or self.elsewhere.session.cancelled.is_set():
@@ -106,6 +132,13 @@ class KeptRuns:
         return (
             task if may_lack_shell else replace(task, argv=("sh", "-c", _KEEP_COLLECTING, "sh", *task.argv))
         )
+
+
+def _only_in_the_work_tree(error: TestResult) -> str:
+    return (
+        "a test that passes in the head's own run does not in a fresh checkout, so `setup` must make what it"
+        f" needs; {code(error.name)}: {code(error.message, 200)}"
+    )
 
 
 def _nothing(_: RunThere) -> Ran:

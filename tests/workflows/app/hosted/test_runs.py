@@ -88,7 +88,8 @@ def test_a_commit_cannot_hide_or_alter_files_through_its_archive(host, github):
 def test_the_dockerfile_is_the_pinned_one_and_each_part_runs(host, github):
     app = host()
     built = item(
-        run='test "$FROM" = base && test -n "$CLOSEOUT_PART"', container={"dockerfile": "Dockerfile"}
+        run='test "$FROM" = base && test -n "$CLOSEOUT_PART" -a ${#CLOSEOUT_MERGE_BASE} = 40',
+        container={"dockerfile": "Dockerfile"},
     )
     repo = shop(github, built | {"parts": ["a", "b"]}, files={"Dockerfile": f"FROM {IMAGE}\nENV FROM=base\n"})
     pr = repo.open_pull("bob", {"Dockerfile": f"FROM {IMAGE}\nENV FROM=head\n"})
