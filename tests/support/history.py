@@ -35,7 +35,9 @@ def edit_issue(story, by, body):
 def dismiss(story, by):
     """The last review."""
     *others, last = story.facts.pull.reviews
-    story.set_pull(reviews=(*others, replace(last, state="DISMISSED", dismissal=Dismissal(by, last.state))))
+    story.set_pull(
+        reviews=(*others, replace(last, state="DISMISSED", dismissal=Dismissal(by, last.state, story.now)))
+    )
 
 
 def say_unheard(story, by, body):

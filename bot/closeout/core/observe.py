@@ -17,15 +17,16 @@ def observe(case: Case) -> Case:
     """The case with its new entries. Partial facts add none: an unread issue is not an unlinked one."""
     if case.facts.unavailable:
         return case
-    for step in (_revision, _pin, _head, _implementers, _requesters):
-        case = case.plus(step(case))
-    for step in (objections.observe_scenarios, objections.observe_threads, review_observer.reviews):
+    for step in (_revision, _pin, _head, _implementers, _requesters, review_observer.reviews):
         case = case.plus(step(case))
     # A command is judged under the current pin, and may itself renew it.
     for command in comments.unanswered(case.ledger, case.facts.pull):
         case = case.plus(comments.carry_out(case, command))
         case = case.plus(_pin(case))
-    return case.plus(_head(case))
+    # What the author erased comes last: an act heard of in this same look may be the older, and clears none.
+    for step in (_head, objections.observe_scenarios, objections.observe_threads):
+        case = case.plus(step(case))
+    return case
 
 
 def _revision(case: Case) -> Iterator[Entry]:

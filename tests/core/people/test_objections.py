@@ -79,7 +79,7 @@ def test_a_deleted_thread_stands_until_its_maker_or_a_maintainer_clears_it(way_o
 def test_clearing_one_deleted_thread_does_not_clear_the_next():
     story = Story(policy(STRICT))
     story.thread(OTHER), story.thread(OTHER), story.case()
-    story.set_pull(threads=story.facts.pull.threads[1:])
+    story.set_pull(threads=story.facts.pull.threads[1:]), story.case()
     assert not clear(story).refused
     story.set_pull(threads=())
     assert story.item("it").message == "1 thread deleted before a reviewer resolved it"

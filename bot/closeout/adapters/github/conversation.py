@@ -28,7 +28,9 @@ def read(remote: Remote, number: int, node: Json) -> Pull:
     events = list(filter(None, events))
     dismissals = {
         str(event["review"]["fullDatabaseId"]): Dismissal(
-            account(event["actor"]), event["previousReviewState"]
+            account(event["actor"]),
+            event["previousReviewState"],
+            datetime.fromisoformat(event["dismissedAt"]),
         )
         for event in events
         if event.get("review")

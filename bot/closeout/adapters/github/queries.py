@@ -88,7 +88,8 @@ EVENTS = Connection(
     itemTypes: [{_RETARGET_TYPES}, REVIEW_DISMISSED_EVENT, CONNECTED_EVENT, DISCONNECTED_EVENT]""",
     f"""{_RETARGET} ... on ConnectedEvent {{ linkedAt: createdAt }}
     ... on DisconnectedEvent {{ linkedAt: createdAt }}
-    ... on ReviewDismissedEvent {{ previousReviewState review {{ fullDatabaseId }} actor {ACTOR} }}""",
+    ... on ReviewDismissedEvent {{
+      dismissedAt: createdAt previousReviewState review {{ fullDatabaseId }} actor {ACTOR} }}""",
 )
 ENTRIES = Connection("entries", "first: 100", "position headCommit { oid } pullRequest { number url }")
 

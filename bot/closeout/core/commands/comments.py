@@ -27,7 +27,7 @@ from closeout.core.model.ledger import (
     RunAllowed,
 )
 from closeout.core.model.wording import code, listing, short
-from closeout.core.people import acts, agents, roles
+from closeout.core.people import acts, agents, objections, roles
 from closeout.core.runs import admission
 
 
@@ -168,7 +168,7 @@ def _retry(case: Case, command: CommentCommand) -> Entry:
 
 
 def _approve(case: Case, command: CommentCommand) -> Entry:
-    head, approvable = _head(case, command), _approvable(case)
+    head, approvable = _head(case, command), _approvable(case, command.at)
     item = _one_of(command.words[1], list(approvable), "an item to sign off") if command.words[1:] else None
     return Approval(
         key=command.key,
@@ -182,9 +182,13 @@ def _approve(case: Case, command: CommentCommand) -> Entry:
     )
 
 
-def _approvable(case: Case) -> dict[str, tuple[str, ...]]:
+def _approvable(case: Case, sent: datetime) -> dict[str, tuple[str, ...]]:
     """The items that `approve` takes, each with the erased objections that it would clear."""
-    erased = [(item, tuple(kind_of(item).erased(item, case))) for item in case.policy.items]
+    later = objections.dismissed_after(case, sent)
+    erased = [
+        (item, tuple(id for id in kind_of(item).erased(item, case) if id not in later))
+        for item in case.policy.items
+    ]
     built_in = [case.built_in(kind.name) for kind in KINDS if kind.approvable and kind.built_in]
     listed = {item.id: ids for item, ids in erased if ids or kind_of(item).approvable}
     return listed | dict.fromkeys(built_in, ())

@@ -59,6 +59,7 @@ class Retarget(Value, frozen=True):
 class Dismissal(Value, frozen=True):
     by: Account | None
     was: ReviewState
+    at: datetime | None = None
 
 
 class Review(Value, frozen=True, kw_only=True):

@@ -27,7 +27,8 @@ def requests_for_changes(case: Case, item: str) -> list[Review]:
 
 def deleted_threads(case: Case, item: str) -> list[ThreadSeen]:
     """As each last was. GitHub does not say who deleted one, so its maker clears it by approving."""
-    acts: list[Reviewed | Approval] = [*case.ledger.all(Reviewed), *case.ledger.all(Approval)]
+    of_heads = (approval for approval in case.ledger.all(Approval) if approval.item is None)
+    acts: list[Reviewed | Approval] = [*case.ledger.all(Reviewed), *of_heads]
 
     def maker_approved(thread: ThreadSeen) -> bool:
         later = (act for act in acts if case.ledger.position(act) > case.ledger.position(thread))
@@ -44,6 +45,12 @@ def cleared(case: Case, item: str) -> set[str]:
     """The ids that a maintainer's `/closeout approve SHA ITEM` has cleared."""
     given = (approval for approval in case.ledger.all(Approval) if approval.item == item)
     return {id for approval in given if roles.is_maintainer(case, approval.by) for id in approval.clears}
+
+
+def dismissed_after(case: Case, moment: datetime) -> set[str]:
+    """The ids of the reviews that still stood then."""
+    reviews = case.facts.pull.reviews if case.facts.pull else ()
+    return {r.id for r in reviews if r.dismissal and r.dismissal.at and r.dismissal.at > moment}
 
 
 def observe_threads(case: Case) -> Iterator[ThreadSeen]:

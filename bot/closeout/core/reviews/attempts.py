@@ -3,22 +3,31 @@
 from collections import Counter
 
 from closeout.core.model.case import Case
+from closeout.core.model.ledger import ReviewerRan
 from closeout.core.model.policy import ReviewItem
 from closeout.core.model.review_records import ReviewRecord, place
 from closeout.core.model.wording import code, count
 from closeout.core.reviews import independence
+from closeout.core.runs import trust
 
 
 def failed(item: ReviewItem, case: Case) -> list[ReviewRecord]:
-    """The trusted failures of the item as it is pinned now, since a maintainer's last `retry`."""
+    """The failures of the item as it is pinned now, since a maintainer's last `retry`."""
     per_head = case.policy.retry.scope == "candidate"
     return [
         ran.review
         for ran in independence.records(item, case)
         if ran.review.state == "failed" and ran.review.item_digest == case.pinned.item_digests[item.id]
         if not per_head or ran.review.commit == case.facts.head
-        if not independence.why_untrusted(item, case, ran)
+        if _spends(item, case, ran)
     ]
+
+
+def _spends(item: ReviewItem, case: Case, ran: ReviewerRan) -> bool:
+    """As with a command, the author cannot win an attempt back by making a workflow's record untrusted."""
+    if ran.review.receipt:
+        return independence.why_no_receipt(item, case, ran.by) is None
+    return trust.is_listed(case, ran.recorder)
 
 
 def why_exhausted(item: ReviewItem, case: Case) -> str | None:

@@ -39,7 +39,7 @@ def missing_skill(item: ReviewItem, case: Case) -> ItemResult | None:
 
 def why_not_needed(item: ReviewItem, case: Case) -> str | None:
     if item.when == "on-failure":
-        failed = any(run.state == "failed" for run in trust.trusted(case, case.runs))
+        failed = any(run.state == "failed" and trust.is_listed(case, run.recorder) for run in case.runs)
         return None if failed else "no recorded command has failed"
     if item.when.startswith("sampled:"):
         # Drawn from what no push, edit or new pin changes.

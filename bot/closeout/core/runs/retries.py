@@ -14,6 +14,7 @@ class Allowance:
     failed: int  # Attempts spent since the last feedback.
     runs: list[Run]  # The item's trusted runs, less those that started while it was exhausted.
     feedback: Feedback | None
+    last_failure: Run | None  # Of those that spent an attempt.
 
     @property
     def exhausted(self) -> bool:
@@ -27,11 +28,13 @@ def allowance(case: Case, item: str) -> Allowance:
     limit = retry.max_failed_attempts_per_item if case.facts.local or case.facts.pull else None
     per_head = retry.scope == "candidate"
     digest = case.pinned.item_digests.get(item)
-    runs = trust.trusted(case, (run for run in case.runs if run.record.item == item))
+    # The author can make a workflow's record untrusted, by editing a workflow or having its approval
+    # dismissed. That must not save or refund an attempt.
+    runs = [run for run in case.runs if run.record.item == item and trust.is_listed(case, run.recorder)]
     feedbacks = [feedback for feedback in case.feedback if feedback.item == item]
 
     spent: set[object] = set()
-    counted = []
+    counted, last_failure = [], None
     for event in with_feedback(case.ledger, runs, feedbacks):
         if isinstance(event, Feedback):
             spent = set()
@@ -41,4 +44,6 @@ def allowance(case: Case, item: str) -> Allowance:
             counted.append(event)
             if event.state == "failed":
                 spent.add(event.attempt)
-    return Allowance(limit, len(spent), counted, feedbacks[-1] if feedbacks else None)
+                last_failure = event
+    feedback = feedbacks[-1] if feedbacks else None
+    return Allowance(limit, len(spent), trust.trusted(case, counted), feedback, last_failure)

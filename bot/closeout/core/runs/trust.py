@@ -17,13 +17,17 @@ def trusted(case: Case, runs: Iterable[Run]) -> list[Run]:
     return [run for run in runs if is_trusted(run.recorder, run.record.commit)]
 
 
+def is_listed(case: Case, recorder: Recorder) -> bool:
+    return case.facts.local or recorder.kind in case.policy.trust
+
+
 def why_untrusted(
     case: Case, recorder: Recorder, commit: str, instead: NextStep | None = None
 ) -> ItemResult | None:
     """Why that recorder's word on that commit does not count. `instead` is how to get a run that would."""
     if case.facts.local:
         return None
-    if recorder.kind not in case.policy.trust:
+    if not is_listed(case, recorder):
         message = f"recorded by {code(recorder.kind)}, which the policy's `trust` does not list"
         return blocker("untrusted", message, instead or ask("author", "push", "push"))
     workflow = recorder.workflow

@@ -114,7 +114,8 @@ def _joined(parts: dict[str, ItemResult]) -> ItemResult:
 
 
 def _exhausted(case: Case, id: str, allowance: retries.Allowance) -> ItemResult:
-    last = [run for run in allowance.runs if run.state == "failed"][-1]
+    last = allowance.last_failure
+    assert last, "a failure spent the last attempt"
     step = next_steps.command("maintainer", Action("retry", item=id, comment=not case.facts.local))
     message = f"failed {allowance.failed} of {count(allowance.limit or 0, 'attempt')}"
     details = [Detail(f"last on {short(last.record.commit)}: {last.summary}"), *_failures([last])]
@@ -146,7 +147,9 @@ def _unfinished_workflow(case: Case, run: Run) -> ItemResult | None:
             and is_gap(case, other)
         ):
             return blocker("missing", other.summary, recording.rerun(case, workflow.id))
-    return None
+    # Another run of the same workflow will end later, and may already have failed.
+    others = (other for other in recording.workflow_runs(case) if other.path == workflow.path)
+    return next((_passed_so_far(other) for other in others if other.state == "pending"), None)
 
 
 def _awaited_job(case: Case, runs: list[Run]) -> ItemResult | None:
