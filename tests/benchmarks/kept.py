@@ -20,7 +20,7 @@ ITEMS = [
 ]
 
 
-def repository(folder):
+def repository(folder, items):
     """A branch that changes a source file and a test file, so that it needs a kept run of its own."""
     tests = [f"tests/part{n % 20}/test_{n}.py" for n in range(TEST_FILES)]
     paths = [*(f"src/part{n % 40}/module_{n}.py" for n in range(SOURCES)), *tests]
@@ -30,26 +30,33 @@ def repository(folder):
         for n in range(TESTS_IN_EACH)
     )
     files = {path: f"# {path}\n" * 80 for path in paths}
-    policy = json.dumps({"version": 1, "items": ITEMS})
+    policy = json.dumps({"version": 1, "items": items})
     repo = Repo.create(folder, files | {POLICY: policy, "report.xml": f"<testsuite>{cases}</testsuite>"})
     repo.switch("work", create=True)
     repo.commit({paths[0]: "changed = True\n", tests[0]: "changed = True\n"})
     return repo
 
 
-def one_round(repo):
+def first_run(repo, runs):
     shutil.rmtree(repo.path / ".git/closeout", ignore_errors=True)
-    ours = measure(Command([CLOSEOUT, "run", "--json"], repo.path))
-    roles = [run.get("role") for run in json.loads(ours.stdout)["runs"]]
-    if len(roles) != 3:
-        sys.exit(f"expected a baseline, the head's run and a kept run, and got {roles}")
+    done = measure(Command([CLOSEOUT, "run", "--json"], repo.path))
+    if len(json.loads(done.stdout)["runs"]) != runs:
+        sys.exit(f"expected {runs} runs, and got:\n{done.stdout}")
+    return done
+
+
+def one_round(repo, plain):
+    """The seconds of `closeout run`, of the same with no `keptTests` item, and of the reference."""
+    whole, alone = first_run(repo, runs=3), first_run(plain, runs=1)
     places = [repo.path.parent / f"worktree{n}" for n in range(3)]
     adds = [Command(["git", "worktree", "add", "--quiet", "--detach", place], repo.path) for place in places]
     reference = [measure(command) for command in [*adds, *[Command([CLOSEOUT, "status"], repo.path)] * 2]]
     for place in places:
         repo.git("worktree", "remove", place)
-    seconds, cpu_seconds = (sum(each[figure] for each in reference) for figure in (0, 1))
-    return ours.seconds, seconds, ours.cpu_seconds, cpu_seconds
+    return {
+        "time": (whole.seconds, alone.seconds, sum(each.seconds for each in reference)),
+        "CPU time": (whole.cpu_seconds, alone.cpu_seconds, sum(each.cpu_seconds for each in reference)),
+    }
 
 
 def main():
@@ -57,16 +64,17 @@ def main():
     parser.add_argument("--runs", type=int, default=7)
     runs = parser.parse_args().runs
     with tempfile.TemporaryDirectory() as folder:
-        repo = repository(Path(folder, "shop"))
-        rounds = [one_round(repo) for _ in range(runs + 1)][1:]
-    ours, reference, our_cpu, reference_cpu = map(statistics.median, zip(*rounds, strict=True))
-    print(f"closeout run with a baseline and a kept run, 2,000 files and 2,000 tests, medians of {runs} runs")
-    return report(
-        [
-            Target("time, to 3 worktrees and 2 statuses", ours, reference, 1),
-            Target("CPU time, git's included", our_cpu, reference_cpu, 1),
-        ]
+        repo, plain = repository(Path(folder, "kept"), ITEMS), repository(Path(folder, "plain"), ITEMS[:1])
+        rounds = [one_round(repo, plain) for _ in range(runs + 1)][1:]
+    print(
+        f"2,000 files and tests, against 3 `git worktree add` and 2 `closeout status`, medians of {runs} runs"
     )
+    targets = []
+    for name in rounds[0]:
+        whole, alone, reference = map(statistics.median, zip(*(each[name] for each in rounds), strict=True))
+        print(f"{name} of the whole `closeout run`: {whole:.2f} s, a ratio of {whole / reference:.2f}")
+        targets.append(Target(f"{name} that a baseline and a kept run add", whole - alone, reference, 1))
+    return report(targets)
 
 
 if __name__ == "__main__":

@@ -26,10 +26,11 @@ class Checkouts:
 
     def twin(self, path: Path) -> Path | None:
         """The same place in the separate checkout, if the path leads to tracked files of the work tree."""
-        real = Path(os.path.realpath(path))
-        if real.is_relative_to(self.root) and exact(bytes(real.relative_to(self.root))) in self._places:
-            return self.other / real.relative_to(self.root)
-        return None
+        real = os.path.realpath(path)
+        if not f"{real}/".startswith(f"{str(self.root).rstrip('/')}/"):
+            return None
+        inside = Path(real).relative_to(self.root)
+        return self.other / inside if exact(bytes(inside)) in self._places else None
 
     def is_in_an_earlier_one(self, path: Path) -> bool:
         """Whether the path is in a separate checkout of this repository that an earlier run had."""
@@ -101,21 +102,19 @@ def _links(folder: Path) -> Iterator[Path]:
                 yield from _links(Path(entry.path))
 
 
-def _entries(folder: Path) -> Iterator[Path]:
+def _entries(folder: Path) -> Iterator[str]:
     """A folder's packages and programs, by their path from it. Caches are left out."""
     with suppress(OSError):
-        for entry in folder.iterdir():
-            if entry.name.startswith("@") or entry.name == ".bin":
-                yield from (entry.name / inner for inner in _entries(entry))
-            elif not entry.name.startswith("."):
-                yield Path(entry.name)
+        for name in os.listdir(folder):  # noqa: PTH208 - PATH has thousands, and a Path for each is slow
+            if name.startswith("@") or name == ".bin":
+                yield from (f"{name}/{inner}" for inner in _entries(folder / name))
+            elif not name.startswith("."):
+                yield name
 
 
-def _linked(checkouts: Checkouts, folder: Path) -> dict[Path, Path]:
-    with suppress(OSError):
-        links = (entry for entry in _entries(folder) if (folder / entry).is_symlink())
-        return {entry: twin for entry in links if (twin := checkouts.twin(folder / entry))}
-    return {}
+def _linked(checkouts: Checkouts, folder: Path) -> dict[str, Path]:
+    links = (entry for entry in _entries(folder) if os.path.islink(f"{folder}/{entry}"))  # noqa: PTH114
+    return {entry: twin for entry in links if (twin := checkouts.twin(folder / entry))}
 
 
 def _mirror(checkouts: Checkouts, theirs: Path, ours: Path) -> None:
