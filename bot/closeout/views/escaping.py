@@ -1,4 +1,4 @@
-"""Escaping for each reader: Markdown, a terminal, a commit status, a page and an Actions runner.
+"""Escaping for each reader: Markdown, a terminal, a commit status, a page, a spreadsheet and a runner.
 
 Text from a pull request, an issue, a test or a log stays text, and mentions nobody.
 """
@@ -13,6 +13,9 @@ _ESCAPE_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\
 _SPECIAL = re.compile(r"[\\`*_\[\]<>|~&$!#]|^[-+=]|(?<=\d)[.)](?= )")
 # A mention, a reference, an emoji code or an address, which GitHub acts on even when escaped.
 _ACTIVE = re.compile(r"(?<=[@#])(?=\w)|(?<=:)(?=[\w+-]+:|//)|(?<=www)(?=\.)|(?<=\bGH-)(?=\d)", re.I)
+# Where a formula could start. In some locales a spreadsheet also splits cells at a semicolon.
+_FORMULA = re.compile(r"(?:^|(?<=;))(?=[\s\"\ufeff]*[-=+@\uff0d\uff1d\uff0b\uff20])")
+_NUMBER_OR_DATE = re.compile(r"[\s$(.]*\d[\d\s.,:/%)e+-]*|true|false", re.I)
 _JOINER = "\u2060"
 
 
@@ -35,6 +38,12 @@ def as_shown(output: str) -> str:
 def status_text(message: str) -> str:
     """Text for a commit status, which refuses characters outside the Basic Multilingual Plane."""
     return "".join(c if c.isprintable() and ord(c) <= 0xFFFF else "?" for c in message.replace("`", ""))
+
+
+def spreadsheet_text(text: str) -> str:
+    """One line, with an apostrophe before whatever a spreadsheet would run, or turn into a number."""
+    line = plain(text)
+    return f"'{line}" if _NUMBER_OR_DATE.fullmatch(line) else _FORMULA.sub("'", line)
 
 
 def runner_text(text: str) -> str:

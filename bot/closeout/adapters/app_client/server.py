@@ -46,8 +46,7 @@ class Server:
 
     def __post_init__(self) -> None:
         check_address(self.url)
-        if not re.fullmatch(r"[\w-]+/(?!\.\.?\Z)[\w.-]+", self.repository, re.ASCII):
-            raise WrongUsage(f"{code(self.repository)} is not a repository; write it as OWNER/NAME")
+        check_repository(self.repository)
 
     def pin(self) -> bodies.CurrentPin:
         return bodies.decode(self._call("GET", "pin"), bodies.CurrentPin, f"the pin from {self.url}")
@@ -110,7 +109,7 @@ class Server:
         number = self.number
         subject = f"merge-groups/{number.head}" if isinstance(number, MergeGroup) else f"pulls/{number}"
         url = f"{self.url.rstrip('/')}/api/v1/repos/{self.repository}/{subject}/{path}"
-        return _request(method, url, self.token(), body)
+        return request(method, url, self.token(), body)
 
 
 def oidc_token(audience: str) -> str | None:
@@ -118,8 +117,13 @@ def oidc_token(audience: str) -> str | None:
     url, token = (os.environ.get(f"ACTIONS_ID_TOKEN_REQUEST_{name}") for name in ("URL", "TOKEN"))
     if not url or not token:
         return None
-    answer = _request("GET", url, token, query={"audience": audience.rstrip("/")})
+    answer = request("GET", url, token, query={"audience": audience.rstrip("/")})
     return bodies.decode(answer, _Issued, "the job's OIDC token").value
+
+
+def check_repository(name: str) -> None:
+    if not re.fullmatch(r"[\w-]+/(?!\.\.?\Z)[\w.-]+", name, re.ASCII):
+        raise WrongUsage(f"{code(name)} is not a repository; write it as OWNER/NAME")
 
 
 def check_address(url: str) -> None:
@@ -144,7 +148,7 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def _request(
+def request(
     method: str,
     url: str,
     token: str | None,
@@ -153,10 +157,10 @@ def _request(
 ) -> bytes:
     import requests
 
-    def sign(request: requests.PreparedRequest) -> requests.PreparedRequest:
+    def sign(prepared: requests.PreparedRequest) -> requests.PreparedRequest:
         if token:
-            request.headers["Authorization"] = f"Bearer {token}"
-        return request
+            prepared.headers["Authorization"] = f"Bearer {token}"
+        return prepared
 
     if token and not re.fullmatch(r"[!-~]+", token):
         raise WrongUsage("the token holds a space or another character that no token has")

@@ -75,8 +75,9 @@ def from_ledger(
 
 
 def _with_verdict(standing: Standing, verdict: Verdict) -> Standing:
+    standing = _moved(standing, verdict.head, verdict.base)
     return replace(
-        _moved(standing, verdict.head, verdict.base),
+        standing,
         decision=verdict.decision,
         mode=verdict.mode,
         policy=verdict.policy or standing.policy,
@@ -88,6 +89,8 @@ def _with_verdict(standing: Standing, verdict: Verdict) -> Standing:
 def _moved(standing: Standing, head: str, base: str) -> Standing:
     if (standing.head, standing.base) == (head, base):
         return standing
+    if standing.base != base:  # Each base has its own policy.
+        standing = replace(standing, policy=None, mode=None, ungated=False)
     return replace(standing, head=head, base=base, approvals=(), accepted_tests=())
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from closeout.adapters.app_client.repository import RepositoryServer
 from closeout.adapters.app_client.server import Server, oidc_token
 from closeout.adapters.git.commits import GitCommits
 from closeout.adapters.git.origin import Origin, find_origin
@@ -34,7 +35,7 @@ def open_sink(repository: Repository, ledger: LedgerChoice) -> tuple[RunSink, Br
 
 def verdict_of_pull(ledger: LedgerChoice) -> Callable[[], Verdict]:
     """Reads the verdict from the App if there is one, or else from the gate workflow's artifact."""
-    if _address(ledger):
+    if _address(ledger.server):
         return connect(ledger).verdict
 
     from closeout.workflows.action.state import verdict_from_artifact
@@ -44,7 +45,7 @@ def verdict_of_pull(ledger: LedgerChoice) -> Callable[[], Verdict]:
 
 
 def connect(ledger: LedgerChoice) -> Server:
-    url = _address(ledger)
+    url = _address(ledger.server)
     if ledger.pr is not None and not url:
         raise WrongUsage("`--pr` needs the App's address: give `--server URL`, or set CLOSEOUT_SERVER")
     origin, number = _pull(ledger)
@@ -52,8 +53,15 @@ def connect(ledger: LedgerChoice) -> Server:
     return Server(url, lambda: oidc_token(url) or origin.token(), origin.repository, number)
 
 
-def _address(ledger: LedgerChoice) -> str:
-    return (ledger.server or os.environ.get("CLOSEOUT_SERVER") or "").rstrip("/")
+def connect_repository(server: str | None, origin: Origin) -> RepositoryServer | None:
+    """None if no App is named."""
+    if not (url := _address(server)):
+        return None
+    return RepositoryServer(url, lambda: oidc_token(url) or origin.token(), origin.repository)
+
+
+def _address(server: str | None) -> str:
+    return (server or os.environ.get("CLOSEOUT_SERVER") or "").rstrip("/")
 
 
 def _pull(ledger: LedgerChoice) -> tuple[Origin, int]:

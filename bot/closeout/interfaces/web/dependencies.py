@@ -11,6 +11,7 @@ from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
 from pydantic import Field, PlainValidator
 
+from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.github.client import Missing
 from closeout.core.model.wording import code
 from closeout.interfaces.web import limits, messages
@@ -45,6 +46,10 @@ Owner = Annotated[str, _valid("owner")]
 RepositoryName = Annotated[str, _valid("name")]
 PullNumber = Annotated[str, _valid("number")]
 GroupHead = Annotated[str, _valid("head")]
+
+
+async def repository(request: Request, owner: Owner, name: RepositoryName) -> None:
+    request.state.subject = f"{owner}/{name}", None
 
 
 async def pull_request(request: Request, owner: Owner, name: RepositoryName, number: PullNumber) -> None:
@@ -88,6 +93,10 @@ def _caller(context: AppContext, asked: Asked) -> Caller:
     return authentication.identify(context, asked)
 
 
+def _readable(context: AppContext, asked: Asked) -> InstalledRepository:
+    return authentication.readable(context, asked)
+
+
 async def _recorder(caller: Annotated[Caller, Depends(_caller)]) -> Caller:
     caller.recorder_of()
     return caller
@@ -97,6 +106,7 @@ async def _json_body(request: Request) -> bytes:
     return await messages.body(request, MAX_JSON, limits.API_BODIES)
 
 
+ReadableRepository = Annotated[InstalledRepository, Depends(_readable)]
 AnyCaller = Annotated[Caller, Depends(_caller)]
 RecordingCaller = Annotated[Caller, Depends(_recorder)]
 JsonBody = Annotated[bytes, Depends(_json_body)]

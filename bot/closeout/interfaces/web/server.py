@@ -27,6 +27,7 @@ from closeout.interfaces.web import (
     messages,
     openapi,
     pages,
+    repository_api,
     storage,
     webhook,
 )
@@ -191,6 +192,6 @@ def _application(context: Context, settings: Settings) -> ASGIApp:
     app = _bare()
     app.state.context, app.state.site = context, _site(context, settings)
     app.state.data_dir = settings.data_dir
-    for router in (api.router, openapi.router, health.router, pages.router):
+    for router in (api.router, repository_api.router, openapi.router, health.router, pages.router):
         app.include_router(router)
     return webhook.WebhookReceiver(app, context, settings)

@@ -13,7 +13,9 @@ from closeout.adapters.github.open_pulls import OpenPulls, PullSummary
 from closeout.adapters.github.pulls import PullMoved
 from closeout.adapters.github.remote import Remote
 from closeout.adapters.storage.blobs import BlobFolder
+from closeout.core.audit import standing
 from closeout.core.decide import undecided
+from closeout.core.model.audit import Standing
 from closeout.core.model.case import SETTLING, Case
 from closeout.core.model.errors import CloseoutError, Unavailable, Unreadable
 from closeout.core.model.ledger import Lost
@@ -168,8 +170,21 @@ def _remember(state: GateState, gate_run: GateRun, judged: Judged, *, settled: b
     tip, commits = (case.facts.base_tip, own_commits(case.facts)) if case else (None, None)
     gate_run.changed |= settled and last is not None and last.base_tip != tip
     state.subjects[subject] = JudgedSubject(
-        verdict=judged.verdict, judged_at=now(), fingerprint=fingerprint, base_tip=tip, commits=commits
+        verdict=judged.verdict,
+        judged_at=now(),
+        fingerprint=fingerprint,
+        base_tip=tip,
+        commits=commits,
+        standing=_standing(judged, last.standing if last else None, case),
     )
+
+
+def _standing(judged: Judged, before: Standing | None, case: Case | None) -> Standing | None:
+    """A pull request can be merged between its listing and its evaluation. That verdict is too late."""
+    is_closed = isinstance(judged.outcome, Evaluated) and not judged.outcome.seen.pull.open
+    if judged.summary.is_group or is_closed:
+        return before
+    return standing.after(before, judged.verdict, case, now())
 
 
 def _is_final(judged: Judged) -> bool:

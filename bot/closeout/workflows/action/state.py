@@ -23,6 +23,7 @@ from closeout.adapters.github.remote import ACTIONS, Remote
 from closeout.adapters.storage.ledger_file import LedgerFile
 from closeout.adapters.storage.zip_file import Archive
 from closeout.core.decide import held_back, undecided
+from closeout.core.model.audit import Standing
 from closeout.core.model.errors import Refused, Unavailable, Unreadable
 from closeout.core.model.next_steps import wait
 from closeout.core.model.values import Value
@@ -48,6 +49,7 @@ class JudgedSubject(Value, frozen=True, kw_only=True):
     closed_at: datetime | None = None
     base_tip: str | None = None  # The verdict's diff is known to hold against this tip of the base.
     commits: frozenset[str] | None = None  # Its own, if known. If the base gains one, the diff changes.
+    standing: Standing | None = None  # Of a pull request, for an audit.
 
 
 class _Index(Value, frozen=True):
@@ -81,7 +83,9 @@ class GateState:
 
     def substance(self) -> object:
         """The parts whose change calls for a new upload. Ledgers only grow, so their sizes stand for them."""
-        subjects = {name: (k.verdict, k.fingerprint, k.closed_at) for name, k in self.subjects.items()}
+        subjects = {
+            name: (k.verdict, k.fingerprint, k.closed_at, k.standing) for name, k in self.subjects.items()
+        }
         return (
             subjects,
             set(self.costly),

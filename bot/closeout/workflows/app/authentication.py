@@ -1,7 +1,8 @@
 """Who is calling the API, and what they may do to the pull request or merge group that they name."""
 
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from closeout.adapters.database import repositories, subscriptions
@@ -30,7 +31,7 @@ class Forbidden(Refused):
 class Request:
     token: str | None
     repository: str
-    target: int | str  # A pull request's number, or a merge group's head.
+    target: int | str | None  # A pull request's number, a merge group's head, or the whole repository.
 
 
 @dataclass(frozen=True)
@@ -55,42 +56,69 @@ class Caller:
 def identify(context: Context, request: Request) -> Caller:
     """Raises Missing alike for a repository that is absent and one that the caller may not read."""
     if request.token is None:
-        with context.database.reading() as connection:
-            known = repositories.named(connection, request.repository)
-        if known is None or known.private:
-            raise _absent(request)
-        return _caller(context, request, known)
+        return _caller(context, request, _public(context, request))
     if oidc.is_jwt(request.token):
         return _workflow(context, request, request.token)
     return _person(context, request)
 
 
-def _person(context: Context, request: Request) -> Caller:
-    """Asks with the caller's own token, so a stranger spends only their own rate limit."""
+def readable(context: Context, request: Request) -> InstalledRepository:
+    """The repository, if the caller may read it. Any workflow of a repository may read that repository."""
+    if request.token is None:
+        return _public(context, request)
+    if oidc.is_jwt(request.token):
+        job = _job(context, request, request.token)
+        return _installed(context, request, job.repository_id, job.repository, ask=False)
+    with _as_caller(context, request) as client:
+        found = lookups.repository(client, request.repository)
+    return _installed(context, request, found.id, found.name, ask=False)
+
+
+def _public(context: Context, request: Request) -> InstalledRepository:
+    with context.database.reading() as connection:
+        known = repositories.named(connection, request.repository)
+    if known is None or known.private:
+        raise _absent(request)
+    return known
+
+
+@contextmanager
+def _as_caller(context: Context, request: Request) -> Iterator[Client]:
+    """A client with the caller's own token, so a stranger spends only their own rate limit."""
     try:
         with Client(context.github.api_url, request.token) as client:
-            found, account = lookups.repository(client, request.repository), None
-            if lookups.own_permission(client, found.name) in ("write", "admin"):
-                with suppress(Denied):  # An App's or a workflow's token has no user.
-                    account = lookups.user(client)
+            yield client
     except BadCredentials:
         raise Unidentified("GitHub does not accept the token") from None
     except (Missing, Denied):
         raise _absent(request) from None
     except Unavailable as error:
         raise Unavailable(f"your token could not be checked: {error}", error.retry_after) from None
+
+
+def _person(context: Context, request: Request) -> Caller:
+    with _as_caller(context, request) as client:
+        found, account = lookups.repository(client, request.repository), None
+        if lookups.own_permission(client, found.name) in ("write", "admin"):
+            with suppress(Denied):  # An App's or a workflow's token has no user.
+                account = lookups.user(client)
     known = _installed(context, request, found.id, found.name, ask=account is not None)
     recorder = Recorder("local", account.login) if account else None
     return replace(_caller(context, request, known, recorder), account=account)
 
 
-def _workflow(context: Context, request: Request, token: str) -> Caller:
+def _job(context: Context, request: Request, token: str) -> oidc.JobClaims:
     try:
         job = context.issuer.verify(token)
     except Refused as refusal:
         raise Unidentified(*refusal.reasons) from None
     if job.repository.lower() != request.repository.lower():
         raise Forbidden(f"the OIDC token is of {code(job.repository)}, not {code(request.repository)}")
+    return job
+
+
+def _workflow(context: Context, request: Request, token: str) -> Caller:
+    job = _job(context, request, token)
     event = "pull_request" if isinstance(request.target, int) else "merge_group"
     if job.event_name != event:
         raise Forbidden(f"the OIDC token is of a {code(job.event_name)} workflow, not {code(event)}")
@@ -142,6 +170,7 @@ def _caller(
 ) -> Caller:
     if isinstance(request.target, int):
         return Caller(known, Subject.pull(known.id, request.target), None, recorder)
+    assert request.target, "only `readable` takes a whole repository"
     subject = Subject.group(known.id, request.target)
     with context.database.reading() as connection:
         watch = subscriptions.find(connection, subject)
