@@ -1,5 +1,6 @@
 # Judges every open pull request that has changed, and publishes the status `closeout` and a comment.
 # It runs from the default branch. Never check out or run a pull request's code here.
+# closeout-template: 2 (read by `closeout upgrade`)
 name: Closeout gate
 
 on: # zizmor: ignore[dangerous-triggers] (no step checks out or runs the pull request's code)
@@ -20,7 +21,16 @@ permissions: {}
 jobs:
   gate:
     name: gate
+    # These events change no verdict, so they take no runner: a person's new comment with no command or review,
+    # a skipped review, and CI after a push to the default branch, which Closeout wake has already announced.
     if: >-
+      !(github.event_name == 'issue_comment' && github.event.action == 'created' &&
+      github.event.comment.user.type != 'Bot' && !contains(github.event.comment.body, '/closeout') &&
+      !contains(github.event.comment.body, 'Reviewed commit')) &&
+      !(github.event.workflow_run.name == 'Closeout review' && github.event.workflow_run.conclusion == 'skipped') &&
+      !(github.event.workflow_run.event == 'push' && github.event.workflow_run.name != 'Closeout wake' &&
+      github.event.workflow_run.head_branch == github.event.repository.default_branch &&
+      toJSON(github.event.workflow_run.pull_requests) == '[]') &&
       (github.event_name != 'issue_comment' || github.event.issue.pull_request) &&
       (github.event_name != 'status' || github.event.context != 'closeout')
     runs-on: ubuntu-latest

@@ -1,4 +1,5 @@
 # Runs the policy's commands on the head of each pull request, and records what happened.
+# closeout-template: 2 (read by `closeout upgrade`)
 name: Closeout record
 
 on:
@@ -6,6 +7,11 @@ on:
   merge_group:
 
 permissions: {}
+
+# A new push cancels the recording of the head that it replaces.
+concurrency:
+  group: closeout-record-${{ github.event.pull_request.number || github.run_id }}
+  cancel-in-progress: true
 
 jobs:
   record:

@@ -1,5 +1,6 @@
 # An empty workflow whose end starts closeout-gate.yml. The gate cannot run on these events itself:
 # on them a pull request can rewrite the workflow, and a fork's token cannot write a status.
+# closeout-template: 2 (read by `closeout upgrade`)
 name: Closeout wake
 
 on:
@@ -8,6 +9,9 @@ on:
   pull_request_review:
   pull_request_review_comment:
     types: [created, deleted]
+  push:
+    # Name every branch that pull requests merge into: a push there can change their policy or their diff.
+    branches: [main]
 
 permissions: {}
 

@@ -67,7 +67,7 @@ def test_zizmor(monkeypatch):
 @pytest.mark.parametrize("folder", [TEMPLATES, OURS])
 def test_the_workflows_fit_together(folder):
     gate, wake, record = (load(folder, path) for path in (GATE_WORKFLOW, WAKE_WORKFLOW, RECORD))
-    assert (set(gate["on"]), set(wake["on"])) == (set(GATE_EVENTS) - {"schedule"}, set(WAKE_EVENTS))
+    assert (set(gate["on"]), set(wake["on"])) == (set(GATE_EVENTS) - {"schedule"}, {*WAKE_EVENTS, "push"})
     wakers = gate["on"]["workflow_run"]["workflows"]
     assert {wake["name"], record["name"]} <= set(wakers)
     assert gate["name"] not in wakers

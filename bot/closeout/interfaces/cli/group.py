@@ -16,7 +16,7 @@ from closeout.interfaces.cli.console import BLOCKED, CANCELLED, USAGE, Reply
 
 # In the order of `--help`. Each is the function of that name, in the module of that name.
 COMMANDS = (
-    *("demo", "init", "doctor", "validate"),
+    *("demo", "init", "upgrade", "doctor", "validate"),
     *("run", "runs", "submit", "review", "status", "report", "proof", "retry", "repin", "cucumber", "mcp"),
     *("serve", "worker", "db"),
 )

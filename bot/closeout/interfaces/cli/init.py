@@ -28,6 +28,8 @@ START, END = "<!-- closeout:start -->", "<!-- closeout:end -->"
 
 @click.command(cls=Command)
 @click.option("--adopt", is_flag=True, help="record inside the workflow that already runs your tests")
+@click.option("--observe", is_flag=True, help="publish verdicts as `closeout-observe`, and block nothing yet")
+@click.option("--review", type=click.Choice(["codex", "claude"]), help="also require this agent's review")
 @click.option("--solo", is_flag=True, help="one person maintains the repository, and may approve their work")
 @click.option("--team", is_flag=True, help="several people do (the default without a terminal)")
 @click.option("--action-ref", metavar="OWNER/REPO@SHA", help="the action (default: the installed commit)")
@@ -38,6 +40,8 @@ START, END = "<!-- closeout:start -->", "<!-- closeout:end -->"
 def init(
     as_json: bool,
     adopt: bool,
+    observe: bool,
+    review: str | None,
     solo: bool,
     team: bool,
     action_ref: str | None,
@@ -47,12 +51,13 @@ def init(
 ) -> Reply:
     """Write a policy and workflows for this repository's tests."""
     if agents:
-        if adopt or solo or team or action_ref or server or run:
+        if adopt or observe or review or solo or team or action_ref or server or run:
             raise WrongUsage("`--agents` goes with no other option; run `closeout init` once for each")
         return _tell_agents()
     if solo and team:
         raise WrongUsage("give `--solo` or `--team`, not both")
 
+    from closeout.workflows.setup.init.options import InitOptions
     from closeout.workflows.setup.init.start import start
 
     can_ask = not as_json and _at_a_terminal()
@@ -61,7 +66,8 @@ def init(
     def is_solo() -> bool:
         return solo or (not team and can_ask and _ask("Does one person maintain this repository?"))
 
-    started = start(here(), is_solo, action_ref, server, run, adopt or (can_ask and _offer))
+    options = InitOptions(observe=observe, review=review)
+    started = start(here(), is_solo, action_ref, server, run, adopt or (can_ask and _offer), options)
     notes = list(started.notes)
     if unasked and POLICY_PATHS[0] in started.written:
         notes.append(
@@ -121,8 +127,13 @@ def _lines(started: "Started", notes: Sequence[str], app: bool) -> Iterator[str]
     source = ", with your App as its source" if app else ""
     yield from ("", "Next:")
     yield f"  1. Commit these files, and merge them into {started.base}."
-    yield f"  2. Only then require the check `closeout` on {started.base}{source}."
-    yield "     Required any sooner, it can block the pull request that sets it up."
+    if started.observes:
+        yield "  2. Expect the check `closeout-observe` on pull requests. It never fails; do not require it."
+        yield "     To enforce its verdicts, remove `mode: observe` from the policy and merge that."
+        yield f"     Only then require the check `closeout` on {started.base}{source}."
+    else:
+        yield f"  2. Only then require the check `closeout` on {started.base}{source}."
+        yield "     Required any sooner, it can block the pull request that sets it up."
     yield "  3. Run `git fetch` and `closeout doctor`."
 
 

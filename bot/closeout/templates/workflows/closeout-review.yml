@@ -1,5 +1,6 @@
 # Starts the reviewers of the policy's `review` items, once a pull request's commands have passed.
 # It runs from the default branch and holds the model's key. Never check out or run a pull request's code here.
+# closeout-template: 2 (read by `closeout upgrade`)
 name: Closeout review
 
 on: # zizmor: ignore[dangerous-triggers] (no step checks out or runs the pull request's code)

@@ -140,7 +140,8 @@ def _workflows(subject: _Subject) -> Iterator[Diagnosis]:
     gates, recorders = subject.gates, subject.recorders
     yield from workflows.recording(subject.policy, recorders, subject.base, subject.hosted)
     if not subject.uses_app:
-        yield from workflows.gate(gates, [*recorders, *subject.reviewers], subject.workflows, subject.policy)
+        heard = [*recorders, *subject.reviewers]
+        yield from workflows.gate(gates, heard, subject.workflows, subject.policy, subject.base)
         yield from workflows.unstarted_reviews(subject.policy, subject.reviewers)
     elif gates:
         message = f"both the App and {gates[0].workflow.path} publish a verdict, each from its own ledger"

@@ -26,6 +26,7 @@ from closeout.formats.github.workflows import (
 from closeout.formats.loose import table, texts
 from closeout.workflows.setup.doctor.findings import Diagnosis, or_else
 from closeout.workflows.setup.doctor.uses import Use
+from closeout.workflows.setup.doctor.waits import long_waits
 
 _RECORD_NEEDS = {"contents": "read", "issues": "read", "pull-requests": "read"}
 _GATE_NEEDS = _RECORD_NEEDS | {
@@ -101,17 +102,17 @@ def _unrecorded(name: str, policy: Policy, has_workflow: bool, may_be_hosted: bo
 
 
 def gate(
-    gates: Sequence[Use], recorders: Sequence[Use], workflows: Sequence[Workflow], policy: Policy
+    gates: Sequence[Use], recorders: Sequence[Use], workflows: Sequence[Workflow], policy: Policy, base: str
 ) -> list[Diagnosis]:
     if not gates:
         fix = f"{_INIT}; or, if you use the App, run this with its CLOSEOUT_* settings"
         return [Diagnosis("gate", "problem", "no workflow publishes the verdict", fix)]
-    found = _gate_faults(gates[0], recorders, workflows, policy)
+    found = _gate_faults(gates[0], recorders, workflows, policy, base)
     return or_else(found, "gate", f"{gates[0].workflow.path} hears of each record, review and command")
 
 
 def _gate_faults(
-    use: Use, recorders: Sequence[Use], workflows: Sequence[Workflow], policy: Policy
+    use: Use, recorders: Sequence[Use], workflows: Sequence[Workflow], policy: Policy, base: str
 ) -> Iterator[Diagnosis]:
     own = use.workflow
     if use.input("dry-run") == "true":
@@ -146,7 +147,9 @@ def _gate_faults(
     reads_ci = any(kind_of(item).awaited_checks for item in policy.items)
     must = [*wake, *(recorder.workflow for recorder in recorders)]
     heard = texts(table(dict(own.on), "workflow_run").get("workflows"))
-    yield from _schedule_faults(own, [one for one in workflows if one != own and selects(heard, one.name)])
+    wakers = [one for one in workflows if one != own and selects(heard, one.name)]
+    yield from _schedule_faults(own, wakers)
+    yield from long_waits([own, *wakers], policy, base)
     for one in workflows:
         matters = one in must or (reads_ci and one.reports_on_pulls and one != own)
         if matters and not selects(heard, one.name):
@@ -156,12 +159,12 @@ def _gate_faults(
 
 
 def _schedule_faults(own: Workflow, heard: Sequence[Workflow]) -> Iterator[Diagnosis]:
-    fix = f"run `closeout init` for {SCHEDULE_WORKFLOW}, and add its name to the gate's `workflows`"
     if "schedule" in own.on:
         message = f"in a public repository, 60 idle days disable {own.path}, since it has a `schedule`"
-        yield Diagnosis("gate", "warning", message, f"{fix} in place of that trigger")
+        yield Diagnosis("gate", "warning", message, "run `closeout upgrade`, which moves it")
     elif not any("schedule" in one.on for one in heard):
         message = "no schedule starts the gate, so it misses changes that start no workflow"
+        fix = f"run `closeout init` for {SCHEDULE_WORKFLOW}, and add its name to the gate's `workflows`"
         yield Diagnosis("gate", "warning", message, fix)
 
 
@@ -217,8 +220,9 @@ def unstarted_reviews(policy: Policy, reviewers: Sequence[Use]) -> Iterator[Diag
         if not lists(item, "human"):
             message = f"no person's approval counts for {code(item.id)}, and no workflow starts a reviewer"
             fix = (
-                "add closeout-review.yml (docs/reviewers.md), or `human` to `providers`; until then it needs"
-                " a listed agent's own review on GitHub, a receipt if it takes them, or an override"
+                "add closeout-review.yml with `closeout init --review codex` or `claude` (docs/reviewers.md),"
+                " or `human` to `providers`; until then it needs a listed agent's own review on GitHub,"
+                " a receipt if it takes them, or an override"
             )
             yield Diagnosis("review", "warning", message, fix)
 

@@ -1,31 +1,32 @@
 """Looks at a repository, and writes the files that it lacks."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from closeout.adapters.app_client.server import check_address
-from closeout.adapters.git.checkout import current_branch, find_base
-from closeout.adapters.git.local_state import replace_file
-from closeout.adapters.git.repository import Git, Repository
-from closeout.adapters.github.checks import GATE_WORKFLOW, RECORD_WORKFLOW, SCHEDULE_WORKFLOW, WAKE_WORKFLOW
-from closeout.adapters.installed import installed
+from closeout.adapters.git.repository import Repository
+from closeout.adapters.github.checks import GATE_WORKFLOW, RECORD_WORKFLOW
 from closeout.adapters.os_text import exact, native, readable
-from closeout.core.model.errors import Refused, Unreadable, WrongUsage
+from closeout.core.model.errors import Refused, WrongUsage
 from closeout.core.model.policy import POLICY_PATHS
-from closeout.core.model.wording import code, short
+from closeout.core.model.wording import code
 from closeout.formats.github.jobs import allowed_to_fail
 from closeout.formats.github.workflows import ci_checks, is_workflow, read_workflows, selects
 from closeout.formats.loose import texts
+from closeout.workflows.gate.policies import draft_policy
+from closeout.workflows.setup.action_ref import check_action, installed_action
 from closeout.workflows.setup.doctor.uses import find_uses
 from closeout.workflows.setup.init import policy_text, workflow_text
 from closeout.workflows.setup.init.adopt import not_copied
 from closeout.workflows.setup.init.adopt.adoption import Adoption, TeamCi, adopt, lines_to_paste
+from closeout.workflows.setup.init.options import InitOptions, option_notes, skill_files, with_options
 from closeout.workflows.setup.init.project import Folder, Suite
 from closeout.workflows.setup.init.runners import LOOKED_FOR, find_suites
-
-_OURS = (RECORD_WORKFLOW, WAKE_WORKFLOW, GATE_WORKFLOW, SCHEDULE_WORKFLOW)
+from closeout.workflows.setup.init.workflow_text import OUR_WORKFLOWS, Wiring
+from closeout.workflows.setup.schedule import DAILY, cron_for
+from closeout.workflows.setup.work_tree import base_name, write_files
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +39,7 @@ class Started:
     kept: Sequence[str]
     notes: Sequence[str]
     errors: Sequence[str]
+    observes: bool  # The policy has `mode: observe`.
     adoption: Adoption = field(default_factory=Adoption)
 
 
@@ -47,17 +49,18 @@ def start(
     action: str | None,
     server: str | None,
     run: str | None,
-    adopts: bool | Callable[[Adoption], bool] = False,
+    adopts: bool | Callable[[Adoption], bool],
+    options: InitOptions,
 ) -> Started:
     """`is_solo` is asked only if a policy is to be written. `run` takes the place of the runners found.
 
     `adopts` says whether to record inside the team's own workflow, or is asked that if it can be done.
     """
     _check(action, server, run)
-    root, base = repository.root, _base(repository.git)
+    root, base = repository.root, base_name(repository.git)
     listed = repository.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     project = Folder(root, frozenset(path for path in listed if (root / native(path)).is_file()))
-    theirs = [path for path in project.files if is_workflow(path) and path not in _OURS]
+    theirs = [path for path in project.files if is_workflow(path) and path not in OUR_WORKFLOWS]
     stored = {readable(path): (root / native(path)).read_bytes() for path in theirs}
     others, unreadable = read_workflows(stored)
     ci = TeamCi(project, base, others, {path: exact(content) for path, content in stored.items()})
@@ -66,11 +69,11 @@ def start(
 
     # Only the first policy path that exists is ever read.
     kept = [path for path in POLICY_PATHS if _exists(root / path)][:1]
-    action, remark = (action, None) if action else _installed_action()
-    is_adopted = any(use.mode == "record" for use in find_uses(others))
+    action, remark = (action, None) if action else installed_action("init", "no workflow was written")
+    recorders = [use.workflow for use in find_uses(others) if use.mode == "record"]
     in_the_way = [path for path in (*kept, RECORD_WORKFLOW) if _exists(root / path)]
     adoption = Adoption()
-    if adopts and not is_adopted:
+    if adopts and not recorders:
         adoption = _adoption(ci, adopts, in_the_way, action, remark, server, run)
     suites = adoption.suites or find_suites(project)
     if run and not adoption.suites:
@@ -83,24 +86,40 @@ def start(
                 " give your test command with `--run COMMAND`. It looked for:",
                 *LOOKED_FOR,
             )
-        wanted[POLICY_PATHS[0]] = policy_text.policy(suites, checks, is_solo())
+        wanted[POLICY_PATHS[0]] = with_options(policy_text.policy(suites, checks, is_solo()), options)
         notes += [f"Left {code(name)} out of `checks`: {why}." for name, why in checks.left_out.items()]
         notes += [f"{suite.runner}: {suite.advice}" for suite in suites if suite.advice]
 
-    workflows = workflow_text.workflows(suites, others, action or "", server)
-    if is_adopted or adoption.suites:
-        del workflows[RECORD_WORKFLOW]
+    policy = draft_policy(root, None).policy if kept else None
+    observes = policy.mode == "observe" if policy else options.observe and not kept
+    notes += option_notes(options, next(iter(kept), None), policy)
+
+    recorders += [step.job.chain[0].workflow for step in adoption.steps]
+    wiring = Wiring(
+        action=action or "",
+        base=base,
+        others=others,
+        recorders=recorders if recorders or adoption.suites else None,
+        server=server,
+        cron=cron_for(policy) if kept else DAILY,
+        review=options.review,
+    )
+    workflows, skills = workflow_text.workflows(suites, wiring), skill_files(options)
+    if wiring.recorders is not None:
         notes += [*adoption.notes, *_unheard(root, adoption)]
     elif wanted and (step := ci.main_step):
         notes.append(not_copied.note(step))
-    kept += [path for path in workflows if _exists(root / path)]
+    kept += [path for path in (*workflows, *skills) if _exists(root / path)]
+    wanted |= {path: text for path, text in skills.items() if path not in kept}
+    if workflows.keys() & kept or (recorders and not adoption.steps):
+        notes.append("Your workflows keep their pins. `closeout upgrade` moves those, and updates our files.")
     lacking = {path: text for path, text in workflows.items() if path not in kept}
     errors = [adoption.refusal] if adoption.refusal else []
     if lacking and remark:
         (notes if action else errors).append(remark)
     if action:
         wanted |= lacking
-    _write(root, wanted, adoption.edited)
+    write_files(root, wanted, adoption.edited)
     return Started(
         base=base,
         suites=suites,
@@ -110,6 +129,7 @@ def start(
         kept=kept,
         notes=notes,
         errors=errors,
+        observes=observes,
         adoption=adoption,
     )
 
@@ -155,8 +175,7 @@ def _unheard(root: Path, adoption: Adoption) -> Iterator[str]:
 
 
 def _check(action: str | None, server: str | None, run: str | None) -> None:
-    if action is not None and not re.fullmatch(r"[\w-]+/[\w.-]+@[0-9a-f]{40}", action, re.ASCII):
-        raise WrongUsage(f"`--action-ref` takes OWNER/REPO@SHA, with all 40 digits, and got {code(action)}")
+    check_action(action)
     if server is not None:
         check_address(server)
     if run is not None and not run.strip():
@@ -184,51 +203,5 @@ def _makefiles(run: str) -> list[str]:
     return [f"**/{name}" for name in ("GNUmakefile", "makefile", "Makefile", "*.mk", *named)]
 
 
-def _base(git: Git) -> str:
-    try:
-        return readable(find_base(git, None)[0])
-    except Unreadable:
-        return readable(current_branch(git)) or "main"
-
-
-def _installed_action() -> tuple[str | None, str | None]:
-    """The action, and what the user must know about it."""
-    repository, commit, pushed = installed()
-    if repository and commit:
-        unseen = f"Push Closeout's commit {short(commit)} to {repository}: the workflows fetch it from there."
-        return f"{repository}@{commit}", None if pushed else unseen
-    unknown = "repository" if commit else "commit"
-    return None, (
-        f"no workflow was written, since this copy of Closeout does not say which {unknown} it came from."
-        f" Run `closeout init --action-ref OWNER/REPO@{commit or 'SHA'}`,"
-        " naming a copy of Closeout on GitHub that your workflows can read"
-    )
-
-
 def _exists(path: Path) -> bool:
     return path.exists() or path.is_symlink()
-
-
-def _write(root: Path, contents: Mapping[str, str], edited: Mapping[str, str]) -> None:
-    """Writes all the files or none, since a later `init` would keep a half-written one."""
-    for name in (*contents, *edited):
-        if (root / name).resolve() != root / name:
-            raise Refused(
-                f"{name} or a folder of it is a link, and in a commit a link has no files; replace it"
-            )
-    made, before = [], {root / native(name): (root / native(name)).read_bytes() for name in edited}
-    try:
-        for name, text in contents.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            with (root / name).open("xb") as file:
-                made.append(root / name)
-                file.write(text.encode())
-        for path, text in zip(before, edited.values(), strict=True):
-            replace_file(path, text.encode(errors="surrogateescape"))
-    except BaseException:
-        for path, content in before.items():
-            if path.read_bytes() != content:
-                replace_file(path, content)
-        for path in made:
-            path.unlink()
-        raise
