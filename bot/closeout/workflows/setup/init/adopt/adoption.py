@@ -21,6 +21,10 @@ from closeout.workflows.setup.init.policy_text import new_id
 from closeout.workflows.setup.init.project import Folder, Suite
 
 _JOB_MINUTES = 360  # GitHub's limit for a job that sets none.
+_CANCELLING = (
+    'concurrency: {group: "${{ github.workflow }}-${{ github.event.pull_request.number || github.run_id }}",'
+    " cancel-in-progress: true}"
+)
 _SIDE_JOB = re.compile(r"lint|typ(e|ing)|docs?\b|bench|fuzz|miri|msrv|minim|downstream|release|sanit|compat")
 _MAIN_JOB = re.compile(r"\btests?\W*(and|&|,|-)|(and|&|,|-)\W*tests?\b")  # As in `lint-and-test`.
 
@@ -200,7 +204,10 @@ def _notes(adopted: Sequence[Step], found: Sequence[Step]) -> Iterator[str]:
         )
         if not has_permissions:
             job = code(step.job.chain[0].id)
-            yield f"The job {job} now has a read-only token. If a step writes to GitHub, add its permission."
+            yield f"The job {job} now names its permissions. If a step needs another, add it."
+        started = step.job.chain[0]
+        if not any("concurrency" in keys for keys in (started.file, started.keys)):
+            yield f"To cancel superseded runs and save minutes, add to {started.workflow.path}: {_CANCELLING}"
         if JOB_TOKEN.search(f"{step.keys} {step.job.keys.get('env')}"):
             yield "Recorded commands are not given the job's token. If the tests need one, give them another."
     for step in found:

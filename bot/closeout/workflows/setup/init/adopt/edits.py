@@ -14,6 +14,14 @@ from closeout.workflows.setup.init.adopt.steps import Step
 
 HEAD = "github.event.pull_request.head.sha"
 _READS = {"contents": "read", "issues": "read", "pull-requests": "read"}
+# Common steps that rely on the default token, and what each needs of it.
+_SIGNS_OF_USE = {
+    r"ghcr\.io|pkg\.github\.com": ("packages", "read"),
+    r"test-reporter|junit-report|unit-test-result|clippy-check|reviewdog/": ("checks", "write"),
+    r"[\w-]*comment[\w-]*@|unit-test-result|(coverage|jacoco)-report": ("pull-requests", "write"),
+    r"gh-pages|pages-deploy|auto-commit|semantic-release|gh-release|git push": ("contents", "write"),
+    r"upload-sarif": ("security-events", "write"),
+}
 
 
 @dataclass(frozen=True)
@@ -107,11 +115,12 @@ def _grant(documents: Mapping[str, Document], job: Job, needs: Mapping[str, str]
 
 def _used_by_default(job: Job, documents: Mapping[str, Document]) -> dict[str, Any]:
     """What a job that names no permissions must keep once it names some."""
-    kept = {"packages": "read"} if re.search(r"ghcr\.io|pkg\.github\.com", str(job.keys)) else {}
+    keys = str(job.keys).lower()
+    kept = {name: level for sign, (name, level) in _SIGNS_OF_USE.items() if re.search(sign, keys)}
     if inner := documents.get(text(job.keys.get("uses")).removeprefix("./")):
-        for keys in (inner.get([]), *table(inner.get([]), "jobs").values()):
+        for one in (inner.get([]), *table(inner.get([]), "jobs").values()):
             kept |= {
-                name: level for name, level in table(keys, "permissions").items() if kept.get(name) != "write"
+                name: level for name, level in table(one, "permissions").items() if kept.get(name) != "write"
             }
     return kept
 
