@@ -9,7 +9,7 @@ from closeout.formats.yaml_edit import Document, UnsafeEdit
         ("- old: 1\n  run: x # why\n", "- uses: y # why\n  with:\n    a: '3'\n"),
         (
             "- run: |\n    x\n\n    y\n\n  old: 1 # why\n# end",
-            "- uses: y\n\n  # why\n  with:\n    a: '3'\n# end",
+            "- uses: y\n  with:\n    a: '3'\n\n  # why\n# end",
         ),
         ("- {old: 1, run: x}", "- {uses: 'y', with: {a: '3'}}"),
         ("- { run: x, old: 1 }", "- { uses: 'y', with: {a: '3'}, }"),

@@ -8,7 +8,7 @@ import pytest
 from tests.workflows.setup.adopting import files, item, steps, workflow
 from tests.workflows.setup.support import CI, PINNED, PYTEST, load, package
 
-SCRIPTS = {"ci": "run-s lint check:*", "lint": "eslint .", "check:unit": "c8 mocha"}
+SCRIPTS = {"ci": "run-s lint check:*", "lint": "eslint .", "check:unit": "mocha test"}
 WRAPPERS = {
     "package.json": package("mocha", scripts=SCRIPTS),
     "Makefile": "all:\n\tcc a.c\nci: lint \\\n  unit\nlint:\n\truff check\nunit:\n\t$(MAKE) -C api check\n",

@@ -73,7 +73,7 @@ def test_to_a_green_and_to_a_red(github, closeout, tmp_path, monkeypatch):
 
     green = run_ci()
     assert green.status == 0, green.log
-    assert actions.gate(pr).item("pytest")["message"] == "`1`, `2` passed"
+    assert actions.gate(pr).item("pytest")["message"] == "`1` and `2` passed"
     assert pr.status().state == "success", pr.our_comments[0].body
 
     pr.push({"shop.py": SHOP.replace(" * quantity", "")})

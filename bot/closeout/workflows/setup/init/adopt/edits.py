@@ -106,7 +106,7 @@ def _grant(documents: Mapping[str, Document], job: Job, needs: Mapping[str, str]
             _merge(document, place, "permissions", lacking)
         elif own is not None:
             document.put(place, "permissions", granted | lacking)
-        elif lacking:
+        elif lacking or "permissions" not in job.file:
             before = "steps" if "steps" in job.keys else "uses"
             document.put_before(place, "permissions", granted | lacking, before)
     if job.caller:

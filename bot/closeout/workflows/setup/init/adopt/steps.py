@@ -20,7 +20,13 @@ from closeout.workflows.setup.init.adopt.wrappers import inside
 from closeout.workflows.setup.init.project import Folder, Suite
 
 _ON_WINDOWS = "runner.os == 'Windows'"
-_SAYS_TESTS = re.compile(r"(run(ning)? |build (and|&) )?(the |all )?(unit )?(tests?|test suite|specs)", re.I)
+# A step's name that has the word "tests", and is not about preparing them or their results.
+_SAYS_TESTS = re.compile(
+    r"(?!.*(install|set ?up|prepare|^build (?!and|&)|compil|config|creat|generat|upload|publish"
+    r"|report|result|lint|format|start|stop|wait|cache|copy|download|determin|check|merge|summar|\bset\b|\bfor\b))"
+    r".*\b(tests?|specs|testing)\b.*",
+    re.IGNORECASE,
+)
 _MOST_PART_KEYS = 4
 
 
