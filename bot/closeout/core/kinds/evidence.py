@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 from pydantic import Field
 
-from closeout.core.kinds.command import results
+from closeout.core.kinds.command import drafts, results
 from closeout.core.kinds.kind import Kind
 from closeout.core.model import changes, next_steps
 from closeout.core.model import policy_values as v
@@ -45,10 +45,18 @@ class _Piece(NamedTuple):
 def judge(item: EvidenceItem, case: Case) -> ItemResult:
     capturing = {other.id: results.judge(other, case) for other in case.commands if other.captures}
     deciding = {id for result in capturing.values() if result.satisfied for id in result.runs}
+    drafted = [
+        run for run in drafts.latest_runs(case) if run.state == "passed" and not trust.why_stale(case, run)
+    ]
     added = [(proof, _why_stale(case, proof)) for proof in case.ledger.all(Proof) if not proof.preview]
     pieces = [
         *(_of_proof(proof) for proof, stale in added if not stale),
         *(piece for run in case.runs if run.id in deciding for piece in _captured(run)),
+        *(
+            piece._replace(label=f"from a draft: {piece.label}")
+            for run in drafted
+            for piece in _captured(run)
+        ),
     ]
     counted = {piece.identity: piece for piece in pieces if piece.counts_for(item)}
     wanted = " or ".join(item.media)
@@ -68,11 +76,25 @@ def judge(item: EvidenceItem, case: Case) -> ItemResult:
         message += f"; needs the captures of {code(awaited)}"
         if source.state == "pending":
             return blocker("pending", message, step, others)
+    elif draft := _draft_to_run(case, drafted):
+        step = draft
     else:
         step = _to_add(item, case, applying)
     if not counted and (reason := _stale(item, case, added)):
         return blocker("stale", reason, step, others)
     return blocker("missing", message, step, others)
+
+
+def _draft_to_run(case: Case, drafted: list[Run]) -> NextStep | None:
+    """Only the author's checkout has a draft's scripts, and a gate workflow takes no run from there."""
+    done = {run.record.item for run in drafted}
+    item = next((item for item in case.policy.drafts if item.captures and item.id not in done), None)
+    if item is None or case.facts.serverless:
+        return None
+    run, pull = Action("run", item=item.id), case.facts.pull
+    return next_steps.command(
+        "author", replace(run, server=case.facts.server, pull=pull.number) if pull else run
+    )
 
 
 def _is_overridden(case: Case, id: str) -> bool:

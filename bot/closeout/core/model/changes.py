@@ -14,6 +14,8 @@ NO_MATCH = "no changed file matches its paths"
 
 
 def why_skipped(case: Case, item: BaseItem) -> str | None:
+    if item in case.policy.drafts:
+        return "a draft scene proves no command; only its captures count, as evidence"
     if isinstance(item, CommandItem) and _is_relied_on(case, item):
         return None
     if bot := next((bot for bot in item.except_authors if _all_by(case, bot)), None):

@@ -134,6 +134,20 @@ class CommandItem(Runnable, BaseItem):
     captures: tuple[v.Pattern, ...] = Field((), description="Files it writes that are kept as proof.")
     red_green: RedGreen | None = Field(None, description="Changed tests must fail on the merge base.")
     container: Container | None = Field(None, description="Run in a fresh container.")
+    scope: Literal["project", "worktree"] = Field(
+        "project", description="`worktree` runs draft scripts that git ignores. It proves only `evidence`."
+    )
+    sources: v.Some[v.Pattern] = Field((), description="A draft's scripts. Absent: those its command names.")
+
+    @model_validator(mode="after")
+    def _fits_its_scope(self) -> Self:
+        if self.scope == "worktree" and (self.container or self.red_green):
+            raise ValueError(
+                "cannot have `scope: worktree` with `container` or `redGreen`, which run commits"
+            )
+        if self.scope == "project" and self.sources:
+            raise ValueError("can have `sources` only with `scope: worktree`")
+        return self
 
     @model_validator(mode="after")
     def _reports_its_scenarios(self) -> Self:
@@ -268,7 +282,11 @@ class Policy(Model):
 
     @property
     def commands(self) -> list[CommandItem]:
-        return [item for item in self.items if isinstance(item, CommandItem)]
+        return [item for item in self.items if isinstance(item, CommandItem) and item.scope == "project"]
+
+    @property
+    def drafts(self) -> list[CommandItem]:
+        return [item for item in self.items if isinstance(item, CommandItem) and item.scope == "worktree"]
 
     @property
     def reviews(self) -> list[ReviewItem]:

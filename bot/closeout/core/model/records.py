@@ -139,6 +139,7 @@ class Outcome(Value, frozen=True, kw_only=True):
     reports: tuple[Report, ...] = ()
     problems: tuple[str, ...] = ()  # Sentences: a declared report that is absent, or what the fault was.
     captures: tuple[ProofFile, ...] = ()
+    draft_scripts: tuple[ProofFile, ...] = ()  # As they were when the run started.
     comparison: Comparison | None = None
     kept: KeptComparison | None = None
     cut_off: bool = False  # The fault is that the App stopped during this hosted run.
@@ -149,7 +150,7 @@ class Outcome(Value, frozen=True, kw_only=True):
         digests = [
             self.log,
             *(file.digest for file in self.reports),
-            *(file.digest for file in self.captures),
+            *(file.digest for file in (*self.captures, *self.draft_scripts)),
         ]
         return [digest for digest in dict.fromkeys(digests) if digest]
 
@@ -176,10 +177,13 @@ class RunRecord(Value, frozen=True, kw_only=True):
     red: Red | None = None
     baseline: Sha | None = None  # The merge base, if this is its own run, for kept runs to be compared with.
     kept: Kept | None = None
+    draft: bool = False  # It may have run scripts that git ignores.
 
     @property
-    def role(self) -> Literal["red run", "baseline", "kept run"] | None:
+    def role(self) -> Literal["red run", "baseline", "kept run", "draft"] | None:
         """What it is for, if it ran on other files than the head's."""
+        if self.draft:
+            return "draft"
         return "red run" if self.red else "baseline" if self.baseline else "kept run" if self.kept else None
 
     @property
@@ -243,7 +247,7 @@ class RunRecord(Value, frozen=True, kw_only=True):
         if self.merge_base:
             where = "with the tests of" if self.kept else "on"
             return f"{self.role} {where} {short(self.merge_base)}: {self._summary()}"
-        return self._summary()
+        return f"draft: {self._summary()}" if self.draft else self._summary()
 
     def _summary(self) -> str:
         outcome = self.outcome
@@ -259,7 +263,7 @@ class RunRecord(Value, frozen=True, kw_only=True):
             shown = f"{count(self.comparison.red, 'changed test')} failed there, and passed on the head"
             unused = self.red_trouble if self.comparison.scenarios else None
             return self._failure(outcome) or unused or self.comparison.why_none or shown
-        if self.role:
+        if self.baseline or self.kept:
             held = count(self.kept_comparison.held, "test")
             return self._failure(outcome) or f"{held} {'kept' if self.kept else 'passed'}"
         passed, failed = sum(r.passed for r in self.reports), sum(r.failed for r in self.reports)
@@ -277,7 +281,7 @@ class RunRecord(Value, frozen=True, kw_only=True):
             return self._not_red(self.red)
         if outcome.ending == "timeout":
             return f"timed out after {duration(self.timeout_seconds)}"
-        if self.role:
+        if self.baseline or self.kept:
             found = self.kept_comparison
             lost = f"{found.lost} of {count(found.held, 'test')} lost" if found.lost else None
             return next(iter(outcome.problems), found.problem or lost)

@@ -37,6 +37,8 @@ class Task:
     red_rule: RedRule = "tests"
     keeps: Sequence[Keep] = ()
     reusable: Sequence[ReusableRun] = ()
+    draft: bool = False
+    draft_scripts: Sequence[str] = ()
     partial: str | None = None
     id: str | None = None  # For a caller who must name the run before it starts.
 

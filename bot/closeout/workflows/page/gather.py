@@ -95,7 +95,7 @@ def files_in(ledger: Ledger) -> dict[str, ProofFile]:
     ends = ledger.all(RunFinished)
     files = [
         *(_log(end.id, end.outcome.log) for end in ends if end.outcome.log),
-        *(capture for end in ends for capture in end.outcome.captures),
+        *(file for end in ends for file in (*end.outcome.captures, *end.outcome.draft_scripts)),
         *(proof.file for proof in ledger.all(Proof) if proof.file),
     ]
     return {file.digest: file for file in files}
@@ -278,6 +278,12 @@ def _exhibits(
         source = f"captured by {code(run.record.item or run.id)}"
         for file in run.record.outcome.captures if run.record.outcome else ():
             found.append((Exhibit(medium=_medium(file), commit=run.record.commit, source=source), file))
+    for run in {(run.record.commit, run.record.item): run for run in runs if run.record.draft}.values():
+        if outcome := run.record.outcome:
+            for file in (*outcome.captures, *outcome.draft_scripts):
+                relation = "captured by" if file in outcome.captures else "a script of"
+                source = f"draft: {relation} {code(run.record.item or run.id)}"
+                found.append((Exhibit(medium=_medium(file), commit=run.record.commit, source=source), file))
     for proof in reversed(ledger.all(Proof)):
         medium = _medium(proof.file) if proof.file else "preview" if proof.preview else "link"
         source = f"added by {code(proof.by.login)}" if proof.by else "attached"

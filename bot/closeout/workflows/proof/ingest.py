@@ -76,7 +76,9 @@ def examine(
             else:
                 reports.append(located_features(summary, content, run, commits))
     captures = tuple(identified(file, blobs) for file in run.outcome.captures)
-    outcome = compared(run, replace(run.outcome, reports=tuple(reports), captures=captures), blobs, commits)
+    scripts = tuple(identified(file, blobs) for file in run.outcome.draft_scripts)
+    outcome = replace(run.outcome, reports=tuple(reports), captures=captures, draft_scripts=scripts)
+    outcome = compared(run, outcome, blobs, commits)
     return kept_compared(run, outcome, blobs, commits, earlier or {})
 
 

@@ -15,6 +15,7 @@ from closeout.adapters.git.scratch_checkout import scratch_checkout
 from closeout.adapters.git.tree import Tree
 from closeout.adapters.git.worktree import Differences, Leftovers, differences, snapshot
 from closeout.adapters.os_text import native, readable
+from closeout.adapters.process.draft_scripts import store_scripts
 from closeout.adapters.process.environment import Environment
 from closeout.adapters.process.report_files import ReportFiles
 from closeout.adapters.process.services import why_down
@@ -89,12 +90,18 @@ class CheckoutRunner:
     def _in_work_tree(self, task: Task) -> Perform:
         before = self._require_clean(task)
         tracked = self._env.repository.git.tree(before.commit)
+        env = self._env
+        scripts = (
+            store_scripts(env.repository, task.draft_scripts, env.process.secrets, env.blobs)
+            if task.draft
+            else []
+        )
 
         def perform(task: Task, output: Output) -> Ran:
             ran = self._execute(self._root, tracked, self._env.process.variables, task, output)
             if task.kind == "ordinary" and ran.reports:
                 self._env.leftovers.add(report.path for report in ran.reports)
-            return replace(ran, checkout=self._checkout_after(task, before))
+            return replace(ran, checkout=self._checkout_after(task, before), draft_scripts=scripts)
 
         return perform
 

@@ -54,6 +54,7 @@ class Ran:
     checkout: WorkTreeState | None = None  # None: as it was at the start.
     reports: Sequence[Report] = ()
     captures: Sequence[ProofFile] = ()
+    draft_scripts: Sequence[ProofFile] = ()
     problems: Sequence[str] = ()
 
 
@@ -142,6 +143,7 @@ class RunSession:
             red=red,
             baseline=baseline,
             kept=kept,
+            draft=task.draft,
         )
         with self.running.holding(record.id) if self.running else nullcontext():
             try:
@@ -161,7 +163,7 @@ class RunSession:
         reports, absent = written.collect(self.blobs)
         captures, refused = written.collect_captures(self.blobs)
         # An item's `fileCommand` need not write its reports.
-        return Ran(exit, None, reports, captures, refused if task.partial else [*absent, *refused])
+        return Ran(exit, None, reports, captures, problems=refused if task.partial else [*absent, *refused])
 
     def _outcome(self, task: Task, perform: Perform, masker: Masker) -> Outcome:
         log = BoundedLog()
@@ -182,6 +184,7 @@ class RunSession:
             log=self.blobs.put(io.BytesIO(log.content())),
             reports=tuple(ran.reports),
             captures=tuple(ran.captures),
+            draft_scripts=tuple(ran.draft_scripts),
             problems=tuple(map(masker.text, [problem] if problem else ran.problems)),
         )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from closeout.core.kinds.command import ordinary
+from closeout.core.kinds.command import drafts, ordinary
 from closeout.core.kinds.command.results import judge
 from closeout.core.kinds.kind import Kind, PinnedFile
 from closeout.core.model.policy import CommandItem, Policy
@@ -14,6 +14,7 @@ def tasks(item: CommandItem, policy: Policy) -> Iterator[Task]:
     parts: Sequence[str | None] = item.parts or [None]
     reports: dict[str, ReportFormat] = dict.fromkeys(item.reports.cucumber, "cucumber")
     reports.update(dict.fromkeys(item.reports.junit, "junit"))
+    is_draft = item.scope == "worktree"
     for part in parts:
         yield Task(
             kind="item",
@@ -27,6 +28,8 @@ def tasks(item: CommandItem, policy: Policy) -> Iterator[Task]:
             profile=item.profile,
             requires=item.requires,
             container=item.container,
+            draft=is_draft,
+            draft_scripts=drafts.script_patterns(item) if is_draft else (),
             red_tests=item.red_tests,
             red_rule=item.red_green.rule if item.red_green else "tests",
         )
