@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from closeout.core.kinds import issue, protected
+from closeout.core.model import inherited
 from closeout.core.model.case import Case
 from closeout.core.model.next_steps import command_line
 from closeout.core.model.policy import LoadedPolicy
 from closeout.core.model.verdict import ItemResult
-from closeout.core.model.wording import code, listing
+from closeout.core.model.wording import code, count, listing
 from closeout.core.people import objections
 from closeout.core.runs import trust
 
@@ -25,6 +26,10 @@ def notices(case: Case, results: list[ItemResult]) -> Iterator[str]:
     if case.policies.proposed:
         yield _proposal(case.policies.live, case.policies.proposed)
     yield from issue.notices(case)
+    for result in results:
+        if not result.satisfied and (failures := inherited.of_item(case, result.id)):
+            spent, sources = count(len(failures), "failure"), inherited.sources(failures)
+            yield f"{code(result.id)} inherits {spent} from {sources}, for the same work"
     if refs := objections.unknown_edits(case):
         yield f"the author edited {listing(refs)}, and GitHub no longer shows which scenarios that dropped"
 

@@ -29,6 +29,11 @@ def comment(it):
 
 
 def issue(it, typename="Issue"):
+    def closed_by(viewer, includeClosedPrs, orderByState, userLinkedOnly, excludeUserLinked=False):
+        pulls = [one for repo in it.github.repositories if viewer.sees(repo) for one in repo.pulls]
+        shown = [one for one in pulls if includeClosedPrs or one.merged or one.state == "open"]
+        return [pull(one) for one in shown if it in one.closing_issues]
+
     return written(typename, it) | {
         "number": it.number,
         "title": it.title,
@@ -39,6 +44,7 @@ def issue(it, typename="Issue"):
         "assignees": lambda: [as_user(account) for account in it.assignees if not account.deleted],
         "assignedActors": lambda: [actor(account) for account in it.assignees if not account.deleted],
         "comments": lambda: [comment(one) for one in it.comments],
+        "closedByPullRequestsReferences": closed_by,
         "userContentEdits": lambda: [_edit(*edit) for edit in reversed(it.edits)],
         "timelineItems": lambda itemTypes=None, since="": _timeline(it, itemTypes, since),
     }

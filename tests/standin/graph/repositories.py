@@ -130,6 +130,11 @@ def ref(repo, name):
         "prefix": full.removesuffix(name),
         "repository": lambda: repository(repo),
         "target": lambda: code.commit(repo, sha),
+        "associatedPullRequests": lambda: [
+            pulls.pull(it)
+            for it in (repo.upstream or repo).pulls
+            if (it.head_repository, it.branch) == (repo, name)
+        ],
         "compare": lambda headRef: _comparison(repo, sha, headRef),
         "refUpdateRule": protection,
         "branchProtectionRule": protection,

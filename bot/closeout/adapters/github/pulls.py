@@ -2,7 +2,9 @@
 
 from datetime import datetime
 
-from closeout.adapters.github import checks, conversation, diffs, issues, queries, stacks
+from msgspec.structs import replace
+
+from closeout.adapters.github import checks, conversation, diffs, issues, other_pulls, queries, stacks
 from closeout.adapters.github.checks import PublishedCheck
 from closeout.adapters.github.client import Json
 from closeout.adapters.github.remote import Remote
@@ -64,7 +66,8 @@ def snapshot(remote: Remote, number: int) -> PullSnapshot:
     found = remote.query(queries.PULL, queries.ISSUES.name, number=number)
     node, sent = found["pullRequest"], remote.client.sent
     now = _head_checks(remote, number, found)
-    pull = conversation.read(remote, number, node)
+    others = other_pulls.read(remote, number, found, now.position.base)
+    pull = replace(conversation.read(remote, number, node), others=others)
     linked = issues.linked(remote, number, node, now.position.base == now.default_branch)
     if remote.client.sent > sent and position(remote, number) != now.position:
         raise PullMoved

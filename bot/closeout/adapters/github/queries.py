@@ -37,8 +37,10 @@ def of_repository(selection: str) -> str:
     return _document(f"repository(owner: $owner, name: $name) {{ databaseId nameWithOwner {selection} }}")
 
 
-def of_pull(selection: str) -> str:
-    return of_repository(f"defaultBranchRef {{ name }} pullRequest(number: $number) {{ {selection} }}")
+def of_pull(selection: str, beside: str = "") -> str:
+    """`beside` selects more of the repository."""
+    pull = f"pullRequest(number: $number) {{ {selection} }}"
+    return of_repository(f"defaultBranchRef {{ name }} {pull} {beside}")
 
 
 def _commit(selection: str) -> str:
@@ -78,7 +80,14 @@ _ISSUE = f"""number title body createdAt repository {{ nameWithOwner isPrivate }
 userContentEdits(first: 20) {{ totalCount nodes {{ editedAt deletedAt diff editor {ACTOR} }} }}
 renames: timelineItems(last: 20, itemTypes: [RENAMED_TITLE_EVENT]) {{
   nodes {{ ... on RenamedTitleEvent {{ createdAt previousTitle actor {ACTOR} }} }} }}"""
-ISSUES = Connection("closingIssuesReferences", "first: 10", _ISSUE)
+_OTHER_PULLS = f"""{{ nodes {{ number state updatedAt author {ACTOR} repository {{ databaseId }} baseRefName
+headRefName headRefOid isCrossRepository headRepositoryOwner {{ login }} }} }}"""
+_LATEST = "first: 20, orderBy: {field: UPDATED_AT, direction: DESC}"
+ISSUES = Connection(
+    "closingIssuesReferences",
+    "first: 10",
+    f"{_ISSUE} closedByPullRequestsReferences(last: 20, includeClosedPrs: true) {_OTHER_PULLS}",
+)
 _RETARGET_TYPES = "BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT"
 _RETARGET = """... on BaseRefChangedEvent { createdAt previous: previousRefName }
 ... on AutomaticBaseChangeSucceededEvent { createdAt previous: oldBase }"""
@@ -104,12 +113,17 @@ RETARGETS = f"retargets: timelineItems(last: 1, itemTypes: [{_RETARGET_TYPES}]) 
 
 POSITION = of_pull(_POSITION)
 HEAD_CHECKS = of_pull(_HEAD_CHECKS)
-PULL = of_pull(f"""{_HEAD_CHECKS}
+PULL = of_pull(
+    f"""{_HEAD_CHECKS}
 url title body isDraft isCrossRepository isInMergeQueue mergeable updatedAt changedFiles headRefName
 repository {{ isPrivate }} baseRefOid author {ACTOR} lastEditedAt
 baseRef {{ target {{ oid ... on Commit {{ committedDate }} }} }}
 assignees(first: 100) {{ nodes {{ databaseId login }} }}
-{EVENTS.page()} {REVIEWS.page()} {THREADS.page()} {COMMENTS.page()} {ISSUES.page()}""")
+{EVENTS.page()} {REVIEWS.page()} {THREADS.page()} {COMMENTS.page()} {ISSUES.page()}
+headRepositoryOwner {{ login }} headRef {{ associatedPullRequests({_LATEST}) {_OTHER_PULLS} }}""",
+    f"latest: pullRequests({_LATEST}) {_OTHER_PULLS}",
+)
+PULLS_OF_BRANCH = of_repository(f"pullRequests(headRefName: $branch, {_LATEST}) {_OTHER_PULLS}")
 ISSUE = of_repository(f"issue(number: $number) {{ {_ISSUE} }}")
 TIP = of_repository("ref(qualifiedName: $ref) { target { oid } }")
 COMMIT = of_repository(_commit(_CHECKED))

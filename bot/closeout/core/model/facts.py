@@ -135,6 +135,21 @@ class Ci(Value, frozen=True):
     reviews: tuple[Check, ...] = ()  # The review workflow's statuses, each named by its item. They are no CI.
 
 
+class OtherPull(Value, frozen=True, kw_only=True):
+    """Another pull request of the repository, which may be for the same work."""
+
+    number: int
+    author: Account | None
+    head: str
+    updated_at: datetime
+    open: bool = False
+    merged: bool = False  # Into this one's base or the default branch. An author can merge into any other.
+    same_repository: bool = False  # Its head branch is in the same repository as this one's.
+    same_branch: bool = False
+    same_issue: bool = False  # GitHub lists it as linked to an issue of this one.
+    from_own_fork: bool = False
+
+
 class Pull(Value, frozen=True, kw_only=True):
     """What people have said and done on a pull request. Every list is complete, oldest first."""
 
@@ -154,6 +169,7 @@ class Pull(Value, frozen=True, kw_only=True):
     reviews: tuple[Review, ...] = ()
     threads: tuple[Thread, ...] = ()
     comments: tuple[Comment, ...] = ()
+    others: tuple[OtherPull, ...] = ()  # Only the newest: of its branch, of its issues, and of all.
     # By account id, for the accounts that `people.to_look_up` names.
     permissions: dict[int, Permission] = {}  # noqa: RUF012 (msgspec copies an empty default)
     teams: dict[str, tuple[int, ...]] = {}  # noqa: RUF012

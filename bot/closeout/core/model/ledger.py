@@ -116,6 +116,30 @@ class ReviewerRan(BaseEntry, frozen=True, kw_only=True, tag="reviewerRan"):
     by: Account | None = None  # Who filed it, if it is a receipt sent to the App.
 
 
+class Failure(Value, frozen=True, kw_only=True, omit_defaults=True):
+    """A spent attempt, failed review or objection, as it passes from one pull request to another."""
+
+    id: str
+    kind: Literal["attempt", "review", "finding", "request"]  # The last is a request for changes.
+    pull: int  # Where it happened.
+    item: str
+    at: datetime
+    summary: str
+    commit: str | None = None
+    item_digest: str | None = None
+    review: ReviewerRan | None = None
+    by: Account | None = None  # Who requested changes.
+    url: str = ""
+
+
+class Inherited(BaseEntry, frozen=True, kw_only=True, tag="inherited"):
+    """What stands on another pull request for the same work. It replaces the earlier entry for that one."""
+
+    pull: int
+    failures: tuple[Failure, ...] = ()
+    restored: tuple[str, ...] = ()  # The ids of inherited failures that a `retry` there cleared.
+
+
 class Provider(BaseEntry, frozen=True, kw_only=True, tag="provider"):
     """Who implemented the change."""
 
@@ -200,7 +224,7 @@ class Lost(BaseEntry, frozen=True, kw_only=True, tag="lost"):
 
 
 class Collected(BaseEntry, frozen=True, kw_only=True, tag="collected"):
-    """The bundles of the workflow attempt, or of the earlier heads, that the key names have been taken in."""
+    """The bundles of a workflow attempt, of earlier heads or of another pull request have been taken in."""
 
 
 class Decided(BaseEntry, frozen=True, kw_only=True, tag="verdict"):
@@ -220,6 +244,7 @@ Entry = (
     | Finding
     | ThreadSeen
     | ReviewerRan
+    | Inherited
     | Provider
     | Requester
     | Feedback

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from closeout.core.model import inherited
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import ReviewerRan
 from closeout.core.model.policy import ReviewItem
@@ -34,8 +35,7 @@ def why_exhausted(item: ReviewItem, case: Case) -> str | None:
     """Besides the limit on all failures, those in one file have the lower limit of an item's attempts."""
     retry = case.policy.retry
     limit, per_file = retry.max_failed_review_attempts, retry.max_failed_attempts_per_item
-    # No review is taken past the limit, so a pass beside it is from a release that had none.
-    if limit is None or independence.passes(item, case):
+    if limit is None or _passed_in_time(item, case):
         return None
     failures = failed(item, case)
     if len(failures) >= limit:
@@ -44,6 +44,15 @@ def why_exhausted(item: ReviewItem, case: Case) -> str | None:
         if per_file and times >= per_file:
             return f"failed in {code(path)} in {times} of {count(per_file, 'review')}"
     return None
+
+
+def _passed_in_time(item: ReviewItem, case: Case) -> bool:
+    """No review is taken past the limit, so a pass beside it is from a release that had none.
+
+    The exception is the review workflow, which does not know of the failures that were inherited.
+    """
+    theirs = inherited.of_item(case, item.id, "review")
+    return any(all(ran.at < each.at for each in theirs) for ran in independence.passes(item, case).values())
 
 
 def _files(review: ReviewRecord) -> list[str]:

@@ -1,5 +1,6 @@
 """Who may review an item, and which records of a review count."""
 
+from closeout.core.model import inherited
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Account
 from closeout.core.model.ledger import Provider, ReviewerRan
@@ -122,6 +123,12 @@ def why_stale(item: ReviewItem, case: Case, ran: ReviewerRan) -> str | None:
 
 
 def records(item: ReviewItem, case: Case) -> list[ReviewerRan]:
+    """The failed reviews that it inherited, and then its own records."""
+    theirs = [failure.review for failure in inherited.of_item(case, item.id, "review") if failure.review]
+    return theirs + own_records(item, case)
+
+
+def own_records(item: ReviewItem, case: Case) -> list[ReviewerRan]:
     """Of any head, since a maintainer's last `retry`."""
     ledger = case.ledger
     retried = max((ledger.position(f) for f in case.feedback if f.item == item.id), default=-1)

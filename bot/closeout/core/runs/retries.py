@@ -1,9 +1,11 @@
 """The retry limit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from closeout.core.model import inherited
 from closeout.core.model.case import Case
-from closeout.core.model.ledger import Feedback
+from closeout.core.model.ledger import Failure, Feedback
 from closeout.core.model.runs import Run, with_feedback
 from closeout.core.runs import trust
 
@@ -15,6 +17,7 @@ class Allowance:
     runs: list[Run]  # The item's trusted runs, less those that started while it was exhausted.
     feedback: Feedback | None
     last_failure: Run | None  # Of those that spent an attempt.
+    inherited: Sequence[Failure] = ()  # The attempts among `failed` that other pull requests spent.
 
     @property
     def exhausted(self) -> bool:
@@ -33,6 +36,13 @@ def allowance(case: Case, item: str) -> Allowance:
     runs = [run for run in case.runs if run.record.item == item and trust.is_listed(case, run.recorder)]
     feedbacks = [feedback for feedback in case.feedback if feedback.item == item]
 
+    own = {inherited.attempt_id(case, run) for run in runs}
+    theirs = [failure for failure in inherited.of_item(case, item, "attempt") if failure.id not in own]
+    last_retry = case.ledger.position(feedbacks[-1] if feedbacks else None)
+
+    def spent_elsewhere_before(run: Run) -> list[Failure]:
+        return [failure for failure in theirs if run.last_feedback >= last_retry and failure.at <= run.at]
+
     spent: set[object] = set()
     counted, last_failure = [], None
     for event in with_feedback(case.ledger, runs, feedbacks):
@@ -40,10 +50,17 @@ def allowance(case: Case, item: str) -> Allowance:
             spent = set()
         elif event.record.item_digest != digest or (per_head and event.record.commit != case.facts.head):
             counted.append(event)
-        elif limit is None or len(spent) < limit or event.attempt in spent:
+        elif (
+            limit is None or len(spent) + len(spent_elsewhere_before(event)) < limit or event.attempt in spent
+        ):
             counted.append(event)
             if event.state == "failed":
                 spent.add(event.attempt)
                 last_failure = event
     feedback = feedbacks[-1] if feedbacks else None
-    return Allowance(limit, len(spent), trust.trusted(case, counted), feedback, last_failure)
+    counted = trust.trusted(case, counted)
+    # A later failure in another pull request does not take back this head's pass.
+    if counted and counted[-1].state == "passed" and not trust.why_stale(case, counted[-1]):
+        theirs = spent_elsewhere_before(counted[-1])
+    failed = len(spent) + len(theirs)
+    return Allowance(limit, min(failed, limit or failed), counted, feedback, last_failure, theirs)

@@ -255,6 +255,7 @@ def _is_published(repository: GatedRepository, judged: Judged, default_branch: s
 
 def _prune(state: GateState, open_pulls: OpenPulls) -> None:
     state.costly &= {summary.subject for summary in open_pulls.summaries}
+    state.forget_unjudged({summary.subject for summary in open_pulls.summaries}, now() - KEPT_CLOSED)
     before = dict(state.subjects)
     for subject in before.keys() - {summary.subject for summary in open_pulls.summaries}:
         closed_at = before[subject].closed_at or now()

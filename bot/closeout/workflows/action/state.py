@@ -77,6 +77,16 @@ class GateState:
         self.subjects.pop(subject, None)
         self.ledger(subject).path.unlink(missing_ok=True)
 
+    def forget_unjudged(self, open_subjects: Collection[str], before: datetime) -> None:
+        """Drops the old ledgers of closed pull requests that were only read to inherit from."""
+        for path in self.folder.glob("pull/*.jsonl"):
+            subject = f"pull/{path.stem}"
+            if subject not in self.subjects and subject not in open_subjects:
+                with suppress(Unreadable):
+                    if any(entry.at > before for entry in self.ledger(subject).read().entries):
+                        continue
+                self.forget(subject)
+
     def is_ageing(self, now: datetime) -> bool:
         source = self.source
         return source is not None and now - source.created_at > (source.expires_at - source.created_at) / 10

@@ -1,6 +1,6 @@
 """Gather, observe, decide: the steps that every use case shares."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TypeVar
@@ -27,6 +27,8 @@ class Gate:
     commits: Commits
     store: LedgerStore
     blobs: Blobs
+    # Given the stored ledger and the observed case: the entries for what other pull requests pass on.
+    inherit: Callable[[Ledger, Case], Sequence[Entry]] = lambda read, case: ()
 
 
 def evaluate(gate: Gate) -> tuple[Case, Verdict]:
@@ -58,7 +60,11 @@ def load_case(gate: Gate, ledger: Ledger) -> Case:
     last, proven = ledger.last(Head), {start.record.commit for start in ledger.all(RunStarted)}
     if facts.head in proven and not (last and last.sha == facts.head):
         ledger = gate.store.read(facts.head)  # It was read with the scenarios of the head that was left.
-    return observe(Case(policies_of(gate.commits, facts, ledger.last(Pin)), ledger, facts, now()))
+    unobserved = Case(policies_of(gate.commits, facts, ledger.last(Pin)), ledger, facts, now())
+    case = observe(unobserved)
+    inherited = () if facts.unavailable else gate.inherit(ledger, case)
+    # They go first, so that a `retry` which is heard in the same look clears them.
+    return observe(unobserved.plus(inherited)) if inherited else case
 
 
 def save(gate: Gate, read: Ledger, case: Case) -> Case:

@@ -29,6 +29,7 @@ from closeout.workflows.github.repository import (
     initial_result,
     with_bundles,
 )
+from closeout.workflows.github.same_work import inheriting
 
 _LINKS_LAG = timedelta(seconds=60)  # GitHub drops an unlinked issue from its list late, with no event.
 
@@ -47,7 +48,8 @@ class Evaluated:
 
 def gate_for(repository: GatedRepository, number: int, senders: tuple[Account, ...] = ()) -> Gate:
     """The permissions and teams of `senders` are read too, though the pull request may not show them."""
-    return repository.gate(f"pull/{number}", repository.pull_source(number, senders=senders))
+    source = repository.pull_source(number, senders=senders)
+    return inheriting(repository, repository.gate(f"pull/{number}", source))
 
 
 def evaluate_pull(
@@ -62,7 +64,7 @@ def evaluate_pull(
     Raises Missing if there is no such pull request. For Unavailable and Unreadable, see `undecided`.
     """
     source = repository.pull_source(number, fresh)
-    gate = repository.gate(f"pull/{number}", source)
+    gate = inheriting(repository, repository.gate(f"pull/{number}", source), import_bundles)
 
     def once() -> Evaluated:
         ledger = gate.store.read()

@@ -6,7 +6,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from closeout.core.kinds.command import recording
-from closeout.core.model import changes, next_steps
+from closeout.core.model import changes, inherited, next_steps
 from closeout.core.model.case import Case
 from closeout.core.model.facts import WorkflowRun
 from closeout.core.model.next_steps import Action, ask, wait
@@ -115,9 +115,13 @@ def _joined(parts: dict[str, ItemResult]) -> ItemResult:
 
 def _exhausted(case: Case, id: str, allowance: retries.Allowance) -> ItemResult:
     last = allowance.last_failure
-    assert last, "a failure spent the last attempt"
     step = next_steps.command("maintainer", Action("retry", item=id, comment=not case.facts.local))
     message = f"failed {allowance.failed} of {count(allowance.limit or 0, 'attempt')}"
+    if theirs := allowance.inherited:
+        message += f", counting those in {inherited.sources(theirs)}"
+    if last is None:
+        detail = Detail(f"last on {short(theirs[-1].commit or '')}: {theirs[-1].summary}")
+        return blocker("exhausted", message, step, [detail])
     details = [Detail(f"last on {short(last.record.commit)}: {last.summary}"), *_failures([last])]
     return replace(blocker("exhausted", message, step, details), runs=(last.id,))
 

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from closeout.core.kinds.review import bot_setbacks, reviewer_runs
+from closeout.core.model import inherited
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Pull
 from closeout.core.model.ledger import Finding, Reviewed
@@ -20,7 +21,7 @@ def judge(item: ReviewItem, case: Case) -> ItemResult:
     pull = case.facts.pull
     bots = _by_bots(item, case)
     on_github = pull and (_changes_requested(item, case) or _findings(item, case, pull, bots))
-    if failure := on_github or reviewer_runs.failure(item, case):
+    if failure := on_github or reviewer_runs.failure(item, case) or _inherited_objection(item, case):
         return failure
     if reason := independence.why_not_needed(item, case):
         return ItemResult(state="skipped", message=reason)
@@ -64,6 +65,25 @@ def erased(item: ReviewItem, case: Case) -> list[str]:
         return []
     dismissed = [review.id for review in objections.requests_for_changes(case, item.id) if review.dismissal]
     return dismissed + _deleted(pull, _standing(item, case, pull, _by_bots(item, case)))
+
+
+def standing_findings(item: ReviewItem, case: Case) -> list[Finding]:
+    return _standing(item, case, case.facts.pull, _by_bots(item, case)) if case.facts.pull else []
+
+
+def _inherited_objection(item: ReviewItem, case: Case) -> ItemResult | None:
+    """A request for changes ends when its maker approves here."""
+    for objection in inherited.of_item(case, item.id, "finding", "request"):
+        maker = objection.by
+        if maker and any(a.by.id == maker.id and a.at >= objection.at for a in approvals.given(case)):
+            continue
+        fix = f"address it, and ask {code(maker.login)} to approve here" if maker else "fix it and push"
+        step = ask(
+            "author", "fix", f"{fix}, or ask a maintainer for `{independence.retry_command(item, case)}`"
+        )
+        message = f"{objection.summary}, in {inherited.sources([objection])}"
+        return blocker("failed", message, step, [Detail("the review", objection.url)])
+    return None
 
 
 def _by_bots(item: ReviewItem, case: Case) -> list[Reviewed]:

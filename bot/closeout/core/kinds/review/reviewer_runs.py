@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from msgspec import structs
 
 from closeout.core.hosted import hosting
-from closeout.core.model import next_steps
+from closeout.core.model import inherited, next_steps
 from closeout.core.model.case import OVERDUE, Case
 from closeout.core.model.issues import criteria_of
 from closeout.core.model.ledger import Answer, Ledger, ReviewerRan, RunAllowed, RunFinished
@@ -51,7 +51,9 @@ def permission_step(case: Case) -> NextStep | None:
 
 
 def failure(item: ReviewItem, case: Case) -> ItemResult | None:
+    theirs = inherited.of_item(case, item.id, "review")
     if reason := attempts.why_exhausted(item, case):
+        reason += f", counting those in {inherited.sources(theirs)}" if theirs else ""
         failed = attempts.failed(item, case)
         retry = Action("retry", item=item.id, comment=not case.facts.local)
         result = blocker(
@@ -65,7 +67,10 @@ def failure(item: ReviewItem, case: Case) -> ItemResult | None:
         return None
     fix = f"fix it, commit, then `closeout review {item.id}`" if case.facts.local else "fix it and push"
     step = ask("author", "fix", f"{fix}; if it is mistaken, ask a maintainer to `retry` this item")
-    return blocker("failed", ran.review.summary, step, details(case, ran.review))
+    source = inherited.sources(each for each in theirs if each.id == ran.review.id)
+    return blocker(
+        "failed", ran.review.summary + (source and f", in {source}"), step, details(case, ran.review)
+    )
 
 
 def setback(item: ReviewItem, case: Case) -> ItemResult | None:
