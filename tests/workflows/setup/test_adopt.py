@@ -112,7 +112,7 @@ def test_only_the_step_its_checkout_and_its_permissions_change(adopt, closeout, 
 
 
 def test_the_doctor_and_githubs_parser_accept_it(project, closeout):
-    repo = project(files=PYTEST | MAKE | {CI: BEFORE.replace("paths-ignore", "branches-ignore")})
+    repo = project(files=PYTEST | MAKE | {CI: BEFORE})
     repo.switch("main")
     written = closeout("init", "--adopt", *PINNED).json["written"]
     repo.commit({path: Path(path).read_text() for path in (CI, *written)})

@@ -15,6 +15,7 @@ from closeout.core.kinds.registry import kind_of, tasks_by_item
 from closeout.core.model.policy import CommandItem, Policy
 from closeout.core.model.wording import code, listing
 from closeout.core.reviews.independence import lists
+from closeout.formats.github.path_filters import item_scope, unfiltered
 from closeout.formats.github.workflows import (
     Workflow,
     condition,
@@ -74,16 +75,19 @@ def _recorded(
         )
     else:
         for found in answers.values():
-            skip_risks = {
-                use.workflow.path: use.workflow.skip_risk(base) or use.skip_risk
-                for use, sure in found
-                if sure
-            }
+            skip_risks = {use.workflow.path: _skip_risk(use, item, base) for use, sure in found if sure}
             if all(skip_risks.values()):
                 path, skip_risk = skip_risks.popitem()
                 fix = "run it for every pull request; an item's `paths` can skip the command"
                 yield Diagnosis("recording", "warning", f"{path} may not record {name}: {skip_risk}", fix)
                 return
+
+
+def _skip_risk(use: Use, item: CommandItem, base: str) -> str | None:
+    """A path filter is no risk to an item that has the same one."""
+    own = {key: list(one) for key, one in (("paths", item.paths), ("exceptPaths", item.except_paths)) if one}
+    workflow = unfiltered(use.workflow) if own == item_scope(use.workflow) else use.workflow
+    return workflow.skip_risk(base) or use.skip_risk
 
 
 def _unrecorded(name: str, policy: Policy, has_workflow: bool, may_be_hosted: bool) -> Diagnosis:

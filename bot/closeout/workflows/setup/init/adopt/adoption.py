@@ -9,8 +9,9 @@ from functools import cached_property
 from closeout.core.model.wording import code
 from closeout.formats.github.expressions import as_text, resolve
 from closeout.formats.github.jobs import Job, find_jobs
+from closeout.formats.github.path_filters import item_scope
 from closeout.formats.github.workflows import Workflow
-from closeout.formats.loose import text, texts
+from closeout.formats.loose import text
 from closeout.formats.yaml_edit import Document, UnsafeEdit, Value
 from closeout.workflows.setup.init.adopt.command import item_command, script_of
 from closeout.workflows.setup.init.adopt.edits import HEAD, Replacement, edit
@@ -127,7 +128,7 @@ def _rank(step: Step) -> tuple[object, ...]:
         not _is_on_pulls(step),
         _is_on_the_side(step),
         not _is_sure(step),
-        bool(_scope(started)),
+        bool(item_scope(started)),
         -len(step.legs),
         "test" not in step.job.id.lower(),
         not any(one.suite.reports for one in step.tests),
@@ -147,10 +148,10 @@ def _item(
     )
 
     on_pulls = [replace(step, job=job) for job in routes if "pull_request" in job.chain[0].workflow.on]
-    scope = _scope(step.job.chain[0].workflow)
+    scope = item_scope(step.job.chain[0].workflow)
     # Parts must all be recorded for every pull request to which the item applies.
     is_fixed = all(
-        one.job.is_listed and not obstacle(one, base) and _scope(one.job.chain[0].workflow) == scope
+        one.job.is_listed and not obstacle(one, base) and item_scope(one.job.chain[0].workflow) == scope
         for one in on_pulls
     )
     every_leg = [leg for one in on_pulls for leg in one.legs]
@@ -179,20 +180,6 @@ def _minutes(step: Step) -> int:
         min(max(int(one) if one.isdecimal() else _JOB_MINUTES for one in values), _JOB_MINUTES)
         or _JOB_MINUTES
     )
-
-
-def _scope(workflow: Workflow) -> dict[str, list[str]]:
-    """The workflow's path filter as an item's keys. It must not apply where the workflow does not run."""
-    trigger = workflow.on.get("pull_request", {})
-    listed, ignored = texts(trigger.get("paths")), texts(trigger.get("paths-ignore"))
-    wanted = [one for one in listed if not one.startswith("!")]
-    unwanted = [one[1:] for one in listed if one.startswith("!")] + [one for one in ignored if one[0] != "!"]
-    # An item's patterns have no `?`, `+` or `[]` of GitHub's kind, so those are narrowed or widened.
-    paths = [re.sub(r"\[(\w)[^\]]*\]", r"\1", one).replace("?", "").replace("+", "") for one in wanted]
-    excepted = [re.sub(r"(\[[^\]]*\]|.)[?+]|\[[^\]]*\]|\{[^}]*\}", "*", one).lstrip("/") for one in unwanted]
-    paths = [one for one in paths if not re.search(r"^\.?/|[{(]|/$", one)]
-    keys = {"paths": paths or ([workflow.path] if listed else []), "exceptPaths": excepted}
-    return {key: list(dict.fromkeys(patterns)) for key, patterns in keys.items() if patterns}
 
 
 def _notes(adopted: Sequence[Step], found: Sequence[Step]) -> Iterator[str]:

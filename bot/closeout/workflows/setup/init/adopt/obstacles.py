@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain
 
 from closeout.core.model.wording import code
 from closeout.formats.github.expressions import as_text, bare, resolve
 from closeout.formats.github.jobs import holds_for_all
+from closeout.formats.github.path_filters import unfiltered
 from closeout.workflows.setup.init.adopt.command import script_of
 from closeout.workflows.setup.init.adopt.steps import Step
 
@@ -23,11 +23,7 @@ def obstacle(step: Step, base: str) -> str | None:
 def _when_it_runs(step: Step, base: str) -> Iterator[str]:
     """A pull request that the step skips would wait for ever. A path filter becomes the item's."""
     job, started = step.job, step.job.chain[0].workflow
-    on = {
-        event: {key: one for key, one in keys.items() if "paths" not in key}
-        for event, keys in started.on.items()
-    }
-    if risk := replace(started, on=on).skip_risk(base):
+    if risk := unfiltered(started).skip_risk(base):
         yield f"its workflow may not record a pull request, since {risk}"
     condition = job.condition_that_skips()
     answers = [holds_for_all(step.keys.get("if", True), leg) for leg in job.legs]
