@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from closeout.formats.github.expressions import resolve
 from tests.support import workflow_parser
 from tests.support.cli import ended
 from tests.support.git import POLICY
@@ -199,6 +200,13 @@ def test_a_reusable_workflow_is_adopted_and_its_callers_grant_what_it_needs(adop
         [job] = load(path)["jobs"].values()
         assert job["permissions"] == dict.fromkeys(["contents", "issues", "pull-requests"], "read")
     assert "CI" in load(GATE)[True]["workflow_run"]["workflows"]
+
+
+@pytest.mark.parametrize(("event", "ref"), [("pull_request", "abc"), ("pull_request_target", "")])
+def test_a_privileged_event_does_not_get_the_pull_requests_code(adopt, event, ref):
+    adopt(files(on="[pull_request, pull_request_target]"))
+    github = {"event_name": event, "event": {"pull_request": {"head": {"sha": "abc"}}}}
+    assert resolve(steps()[0]["with"]["ref"], {"github": github}) == ref
 
 
 def test_a_job_keeps_the_permission_that_its_reporter_had_by_default(adopt):

@@ -43,7 +43,7 @@ def edit(sources: Mapping[str, str], step: Step, new: Replacement, routes: Seque
     documents = {path: Document(sources[path]) for path in paths}
     own = documents[step.job.workflow.path]
     _replace_step(own, step, new)
-    _check_out_the_head(own, step)
+    _check_out_the_head(own, step, routes)
     for route in routes:
         _grant(documents, route, new.permissions)
     return {path: one.text for path, one in documents.items() if one.text != sources[path]}
@@ -75,17 +75,21 @@ def _add_condition(document: Document, place: Sequence[str | int], condition: st
     document.put(place, "if", f"${{{{ {condition} }}}}" if condition.startswith("!") else condition)
 
 
-def _check_out_the_head(document: Document, step: Step) -> None:
+def _check_out_the_head(document: Document, step: Step, routes: Sequence[Job]) -> None:
     """So that the job's build steps see the commit that is proven. On other events the value is empty."""
     place: list[str | int] = ["jobs", step.job.id, "steps", step.checkout or 0]
     keys = document.get(place)
     ref = as_text(table(keys.get("with")).get("ref"))
     if not text(keys.get("uses")).startswith("actions/") or "head" in ref:
         return
-    if not ref:
-        _merge(document, place, "with", {"ref": f"${{{{ {HEAD} }}}}"})
-    elif other := EXPRESSION.fullmatch(ref):
-        _merge(document, place, "with", {"ref": f"${{{{ {HEAD} || {other[1]} }}}}"})
+    other = EXPRESSION.fullmatch(ref)
+    # `pull_request_target` has a head too, and must not get it: its token can write, and it has secrets.
+    if any(event.startswith("pull_request_") for route in routes for event in route.chain[0].workflow.on):
+        head = f"github.event_name == 'pull_request' && {HEAD} || {other[1] if other else repr('')}"
+    else:
+        head = f"{HEAD} || {other[1]}" if other else HEAD
+    if other or not ref:
+        _merge(document, place, "with", {"ref": f"${{{{ {head} }}}}"})
 
 
 def _grant(documents: Mapping[str, Document], job: Job, needs: Mapping[str, str]) -> None:
