@@ -77,6 +77,14 @@ def test_it_uses_what_the_project_has(project, closeout, files, install, run):
     assert command["reports"]
 
 
+def test_a_report_brings_kept_tests_and_a_manifest_is_protected_by_its_keys(project, closeout):
+    project(files=PYTEST)
+    closeout("init", *PINNED)
+    tests = ["tests/", "**/test_*.py"]
+    assert {"id": "kept-pytest", "kind": "keptTests", "command": "pytest", "tests": tests} in load()["items"]
+    assert {"path": "setup.cfg", "keys": ["tool:pytest"]} in load()["protect"]
+
+
 def test_jest_gets_no_reporter_that_it_lacks(project, closeout):
     project(files={"package.json": package("jest", scripts={"test": "jest"})})
     assert "add jest-junit" in closeout("init", *PINNED).json["notes"][0]
@@ -107,7 +115,7 @@ def test_settings_are_protected_before_they_exist(project, closeout):
     project(files=PYTEST | {"package.json": VITEST})
     closeout("init", *PINNED, "--run", "make -f ci.make test")
     assert closeout("validate").json["valid"]
-    assert set(load()["protect"]) >= {
+    assert {entry if isinstance(entry, str) else entry["path"] for entry in load()["protect"]} >= {
         *("pyproject.toml", "setup.cfg", "tox.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
         *("pytest.py", ".npmrc", "**/Makefile", "**/GNUmakefile", "**/ci.make"),
     }

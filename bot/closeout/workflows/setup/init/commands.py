@@ -1,20 +1,8 @@
 """Recognises a test runner in a command that a project already uses."""
 
-import re
-
+from closeout.workflows.setup.init.calls import call_of
 from closeout.workflows.setup.init.project import Folder, Suite
-from closeout.workflows.setup.init.runners import find_suites
-
-_STARTS = r"(\w+=\S*\s+|(uv|poetry|pipenv|coverage) run\s+(-\S+\s+)*|(python3?|npx|bundle exec|-m)\s+)*"
-_RUNNERS = {
-    "pytest": r"pytest",
-    "tox": r"tox",
-    "vitest": r"vitest",
-    "jest": r"jest",
-    "mocha": r"mocha",
-    "go": r"go test",
-    "cargo": r"cargo test",
-}
+from closeout.workflows.setup.init.runners import LANGUAGES
 
 
 def suite_of(folder: Folder, command: str) -> Suite | None:
@@ -23,9 +11,7 @@ def suite_of(folder: Folder, command: str) -> Suite | None:
     The command has no `&&`, pipe or redirection, and may hold variables. The suite's `run` is that command,
     with whatever makes it write `reports`.
     """
-    for runner, program in _RUNNERS.items():
-        if re.match(rf"{_STARTS}{program}(\s|$)", command):
-            found = [one for one in find_suites(folder.upwards()[-1]) if one.runner == runner]
-            protect = [entry for one in found for entry in one.protect]
-            return Suite(runner=runner, folder=folder.path, run=command, protect=protect)
-    return None
+    call = call_of(command)
+    if call is None or call.has("--version", "--help"):
+        return None
+    return next(filter(None, (language.recognise(folder, call) for language in LANGUAGES)), None)

@@ -6,12 +6,12 @@ from string import Template
 
 from closeout.formats.github.workflows import CiChecks
 from closeout.workflows.setup.init.ci_text import ci_item
-from closeout.workflows.setup.init.project import Suite
+from closeout.workflows.setup.init.project import Keys, Suite
 from closeout.workflows.setup.init.yaml_text import block, comment, entry, listed, template
 
 
 def policy(suites: Sequence[Suite], checks: CiChecks, solo: bool) -> str:
-    ids: set[str] = set()
+    ids = {suite.id for suite in suites}
     setup = [
         line
         for step in dict.fromkeys(step for suite in suites for step in suite.setup)
@@ -20,16 +20,35 @@ def policy(suites: Sequence[Suite], checks: CiChecks, solo: bool) -> str:
     commands = [
         line
         for suite in suites
-        for line in _command(suite, suite.id or new_id(suite.runner, suite.folder, ids))
+        for line in _items(suite, suite.id or new_id(suite.runner, suite.folder, ids), ids)
     ]
     return Template(template("policy.yaml")).substitute(
         solo=str(solo).lower(),
-        protect=block(listed((path for suite in suites for path in suite.protect), 2)),
+        protect=block(_protect([entry for suite in suites for entry in suite.protect])),
         ignore=block(listed((path for suite in suites for path in suite.ignore), 2)),
         setup=block(setup),
         commands="\n".join(commands),
         ci="\n".join(ci_item(checks)),
     )
+
+
+def _protect(entries: Sequence[str | Keys]) -> list[str]:
+    whole = [one for one in entries if isinstance(one, str)]
+    keys: dict[str, dict[str, None]] = {}
+    for one in entries:
+        if isinstance(one, Keys) and one.path not in whole:
+            keys.setdefault(one.path, {}).update(dict.fromkeys(one.keys))
+    return listed(whole, 2) + [line for path in keys for line in entry(path=path, keys=[*keys[path]])]
+
+
+def _items(suite: Suite, id: str, taken: set[str]) -> Iterator[str]:
+    yield from _command(suite, id)
+    if suite.reports and suite.tests:
+        yield from comment(
+            "Each test that passed on the merge base must still pass, as it was written there.", 2
+        )
+        kept = new_id(f"kept-{id}", ".", taken)
+        yield from entry(id=kept, kind="keptTests", command=id, tests=suite.tests, **suite.scope)
 
 
 def _command(suite: Suite, id: str) -> Iterator[str]:

@@ -1,15 +1,19 @@
 """A project's files, and what is found in them."""
 
 import json
+import posixpath
+import re
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from closeout.adapters.os_text import native
+from closeout.core.model import globs
 from closeout.core.model.errors import Unreadable
+from closeout.formats.github.workflows import Workflow, is_workflow, read_workflows
 from closeout.formats.loose import table
 from closeout.formats.text import decode
 
@@ -44,6 +48,30 @@ class Folder:
             return ""
         return decode((self.root / native(self.at(name))).read_bytes(), self.at(name))
 
+    def mentions(self, expression: str, *patterns: str) -> re.Match[str] | None:
+        """The first match in the files that `find` gives. Source files come in any encoding."""
+        files = (self.root / native(self.at(name)) for name in self.find(*patterns))
+        found = (re.search(expression, file.read_text("utf-8", "replace")) for file in files)
+        return next(filter(None, found), None)
+
+    @property
+    def workflows(self) -> list[Workflow]:
+        """The repository's, less those that cannot be read."""
+        paths = filter(is_workflow, self.files)
+        return read_workflows({path: (self.root / native(path)).read_bytes() for path in paths})[0]
+
+    def output(self, path: str | None) -> str | None:
+        """A pattern for the file that a command names, unless it may be outside the repository."""
+        if not path or path.startswith(("$", "/", "~")):
+            return None
+        pattern = posixpath.normpath(self.at(re.sub(r"\$\w+|\$?\{[^}]*\}+", "*", path)))
+        return None if pattern.startswith("../") else pattern
+
+    def suite(self, runner: str, run: str, tests: Sequence[str], protect: Sequence[str] = ()) -> "Suite":
+        """A suite that runs here. The patterns start at this folder, and only `tests` that match are kept."""
+        used = [pattern for pattern in map(self.at, tests) if globs.matching(self.files, [pattern])]
+        return Suite(runner=runner, folder=self.path, run=run, tests=used, protect=[*map(self.at, protect)])
+
     def json(self, name: str) -> dict[str, Any]:
         return self._parsed(name, json.loads)
 
@@ -75,6 +103,13 @@ class Install:
     run: str
 
 
+class Keys(NamedTuple):
+    """An entry of `protect` for a file that also holds versions and dependencies."""
+
+    path: str
+    keys: tuple[str, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Suite:
     """One runner's tests in one folder. Its paths start at the repository's root."""
@@ -88,7 +123,8 @@ class Suite:
     advice: str = ""  # What the user should check or add.
     tools: Sequence[Tool] = ()
     setup: Sequence[Install] = ()
-    protect: Sequence[str] = ()
+    tests: Sequence[str] = ()  # For a `keptTests` item.
+    protect: Sequence[str | Keys] = ()
     ignore: Sequence[str] = ()
     # The rest describes the workflow step that `--adopt` took the command from.
     id: str = ""  # The item's id, which that step names.
@@ -96,3 +132,6 @@ class Suite:
     parts: Sequence[str] = ()
     scope: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Path keys, for all its items.
     timeout_seconds: int = 0
+
+    def reporting(self, run: str, **reports: str | None) -> "Suite":
+        return replace(self, run=run, reports={format: path for format, path in reports.items() if path})

@@ -1,0 +1,1 @@
+"""What `init` knows of each language's test runners: their commands, reports, test files and settings."""

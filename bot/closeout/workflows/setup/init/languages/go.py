@@ -1,0 +1,47 @@
+"""`go test` and gotestsum. go.mod holds no setting of the tests, so nothing is protected."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from closeout.workflows.setup.init.calls import Call
+from closeout.workflows.setup.init.project import Folder, Suite, Tool
+
+MANIFESTS: Sequence[str] = ("go.mod",)
+LOOKED_FOR: Sequence[str] = ("go: go.mod, with *_test.go files",)
+_SETUP_GO = "actions/setup-go@4a3601121dd01d1626a1e23e37211e3254c1c06c # v6.4.0"
+_REPORT = "closeout-go.xml"
+# Go writes no JUnit. This converter builds with any Go from 1.17 on, and has no dependencies.
+_CONVERT = (
+    """bash -o pipefail -c 'env "$@" 2>&1 | GOFLAGS= GOOS= GOARCH= go run"""
+    f" github.com/jstemmer/go-junit-report/v2@v2.1.0 -iocopy -out {_REPORT}' -"
+)
+_NO_TESTS = ("-c", "-list", "-fuzz", "-n")
+
+
+def suites(folder: Folder, ci: Sequence[Call]) -> Iterator[Suite]:
+    if folder.has("go.mod") and folder.find("*_test.go"):
+        whole = (call for call in ci if call.program == "go" and "./..." in call.arguments)
+        calls = [*whole, Call([], "go", ["test", "./..."])]
+        suite = next(filter(None, (recognise(folder, call) for call in calls)))
+        yield replace(suite, tools=[Tool(_SETUP_GO, {"go-version-file": folder.at("go.mod")})])
+
+
+def recognise(folder: Folder, call: Call) -> Suite | None:
+    if call.program == "go" and call.operands[:1] in (["tool"], ["run"]):
+        call = call.inner("tool", "run") or call
+    is_plain = call.program == "go" and call.arguments[:1] == ["test"]
+    if not (is_plain or call.program == "gotestsum") or call.has(*_NO_TESTS):
+        return None
+    if call.value("-run") in ("^$", "NONE", "XXX", "xxx") or call.arguments[:1] == ["tool"]:
+        return None
+    suite = folder.suite("go", call.text, tests=["**/*_test.go", "**/testdata/"])
+    if profile := folder.output(call.value("-coverprofile")):
+        suite = replace(suite, ignore=[profile])
+    if not is_plain:
+        if own := call.value("--junitfile"):
+            return suite.reporting(call.text, junit=folder.output(own))
+        return suite.reporting(call.adding(f"--junitfile {_REPORT}", at=0), junit=folder.at(_REPORT))
+    if call.has("-json"):
+        return replace(suite, advice="For a report, run it with `gotestsum --junitfile`.")
+    verbose = call.text if call.has("-v") else call.adding("-v", at=1)
+    return suite.reporting(f"{_CONVERT} {verbose}", junit=folder.at(_REPORT))
