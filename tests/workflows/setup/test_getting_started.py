@@ -14,7 +14,18 @@ from tests.support.act import act
 from tests.support.git import Repo
 from tests.workflows.setup.support import ACTION, CI, CUCUMBER, GATE, PYTEST, RECORD
 
-TESTED = "name: CI\non: pull_request\njobs: {test: {strategy: {matrix: {os: [linux, macos]}}}}\n"
+TESTED = """\
+name: CI
+on: pull_request
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+      - run: python3 -m venv .venv && .venv/bin/pip install -r requirements.txt
+      - run: echo "$PWD/.venv/bin" >> "$GITHUB_PATH"
+      - run: python -m pytest
+"""
 PROJECTS = {
     "pytest": (PYTEST | {CI: TESTED}, "shop.py", "A total."),
     "cucumber-js": (CUCUMBER, "shop.js", "@bdd-cart-total"),
@@ -27,6 +38,8 @@ def follow(step, folder):
     script = re.search(rf"^## {step}\. .*?```sh\n(.*?)```", guide, re.M | re.S)[1]
     # The tests' Closeout was not installed from GitHub.
     script = script.replace("closeout init", f"closeout init --action-ref {ACTION}")
+    if not (folder / CI).exists():  # The guide says to leave the flag out with no CI.
+        script = script.replace(" --adopt", "")
     done = subprocess.run(["sh", "-ec", script], cwd=folder, capture_output=True, text=True, input="")
     assert done.returncode == 0, done.stdout + done.stderr
 
@@ -73,9 +86,8 @@ def test_a_new_project(github, tmp_path, monkeypatch, installed, files, source, 
         assert (installed / "installed").exists()
         return pr.status()
 
-    if CI in files:
-        pr.workflow_run(jobs={"test (linux)": "success", "test (macos)": "success"})
-    run = pr.workflow_run(RECORD, jobs={"record": "in_progress"}, permissions=RECORD_PERMISSIONS)
+    workflow, job = (CI, "test") if CI in files else (RECORD, "record")
+    run = pr.workflow_run(workflow, jobs={job: "in_progress"}, permissions=RECORD_PERMISSIONS)
     assert gate().state == "pending"
     recorded = act(tmp_path, run, event_of(pr), installed=installed)
     assert recorded.status == 0, recorded.log

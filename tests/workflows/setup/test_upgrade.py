@@ -133,6 +133,16 @@ def test_pins_move_in_the_teams_own_files_and_other_actions_stay(released, close
     assert all(Path(path).read_text() == text.replace(copy, ACTION) for path, text in files.items())
 
 
+def test_with_the_app_a_copy_of_any_name_is_told_from_other_actions(released, closeout):
+    released("app")
+    other = "{uses: acme/vpn@v1, with: {server: vpn.example.invalid, user: ci}}"
+    edit(RECORD, f"uses: {OLD}", f"{other}\n      - uses: acme/proof@v1")
+    Path(CI).write_text("jobs: {a: {steps: [{uses: acme/fork@v1, with: {items: a, allow-untracked: true}}]}}")
+    assert closeout("upgrade", *PINNED).status == 0
+    assert f"{other}\n      - uses: {ACTION}\n" in Path(RECORD).read_text()
+    assert ACTION in Path(CI).read_text()
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_keeps_its_line_ends_and_encoding(released, closeout, encoding):
     released()

@@ -8,6 +8,7 @@ from closeout.formats.github.workflows import Workflow, steps
 from closeout.formats.loose import table, text
 from closeout.workflows.setup.init.workflow_text import OUR_WORKFLOWS
 
+_RECORDING_INPUTS = {"mode", "server", "items", "profile", "part", "working-directory", "token"}
 _USES = re.compile(r"""(\buses["']?:\s+["']?)([\w-]+/[\w.-]+)@[^\s"',}]+""")
 
 
@@ -19,7 +20,8 @@ def our_repositories(workflows: Sequence[Workflow]) -> set[str]:
             repository, inputs = text(step.get("uses")).partition("@")[0].lower(), table(step.get("with"))
             judges = workflow.path in OUR_WORKFLOWS and inputs.get("mode") in ("gate", "review")
             may_report = workflow.path == RECORD_WORKFLOW or "closeout" in repository.partition("/")[2]
-            records = may_report and {"server", "items"} & inputs.keys()
+            reports = may_report and "server" in inputs and inputs.keys() <= _RECORDING_INPUTS
+            records = reports or {"items", "allow-untracked"} <= inputs.keys()
             if judges or records or repository.endswith("/closeout"):
                 found.add(repository)
     return found
