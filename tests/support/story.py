@@ -29,6 +29,7 @@ from closeout.core.runs import admission
 from closeout.formats.github.comment_commands import read_command
 from closeout.formats.issue import read_issue
 from closeout.formats.policy import load_policy
+from tests.support.well_formed import check_stored, check_verdict
 
 POLICY = ".acpdash/closeout.yaml"
 AUTHOR, MAINTAINER, OTHER, ADMIN, READER = (
@@ -56,6 +57,9 @@ def policy(*items, top=""):
 
 @cache
 def load(text):
+    """`text` is the policy, or pairs of a path and its text."""
+    if isinstance(text, tuple):
+        return load_policy({path: content.encode() for path, content in text}.get)
     return load_policy({POLICY: text.encode()}.get if text is not None else {}.get)
 
 
@@ -88,11 +92,15 @@ class Story:
         proposed = load(self.texts[facts.head]) if facts.head in self.texts else None
         policies = Policies(live, load(self.texts[pin.commit]) if pin else live, merge_base.digest, proposed)
         case = observe(Case(policies, self.ledger, facts, self.now))
+        for entry in case.ledger.since(self.ledger):
+            check_stored(entry)
         self.ledger = case.ledger
         return case
 
     def verdict(self):
-        return decide(self.case())
+        verdict = decide(self.case())
+        check_verdict(verdict)
+        return verdict
 
     def item(self, id):
         return {item.id: item for item in self.verdict().items}[id]

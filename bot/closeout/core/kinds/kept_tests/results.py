@@ -11,7 +11,7 @@ from closeout.core.kinds.kept_tests import acceptance, wording
 from closeout.core.kinds.kept_tests.item import KeptTestsItem
 from closeout.core.model.case import SETTLING, Case
 from closeout.core.model.kept import MOST_BASELINES, ReusableRun
-from closeout.core.model.next_steps import Action, NextStep, command_line, wait
+from closeout.core.model.next_steps import Action, NextStep, ask, command_line, wait
 from closeout.core.model.policy import CommandItem
 from closeout.core.model.runs import Run
 from closeout.core.model.verdict import Detail, ItemResult, blocker, passed
@@ -163,6 +163,8 @@ def _unusable(
     if run.record.kept:
         step = _either(item, case, "make the merge base's tests run on this code", "if they cannot")
         return blocker("failed", message, step, details)
+    if again.who == "ci":  # No wait repairs it.
+        again = ask("maintainer", "push", "git push")
     text = (
         f"make the tests run in a fresh checkout of the merge base, then {code(again.next, 200)};"
         f" or accept this head unchecked with `{_approve(item, case)}`"

@@ -1,0 +1,87 @@
+import pytest
+
+from closeout.core.merge_queue import Member, decide_group
+from closeout.core.model.verdict import Detail
+from tests.support.story import ADMIN, TESTS, Story, actions, policy
+from tests.support.well_formed import check_verdict, told
+
+CI, MANUAL = "{id: ci, kind: ci, checks: [a]}", "{id: demo, kind: manual}"
+
+
+def member(story=None, number=7):
+    return Member(number, f"https://github.test/{number}", (story or Story(policy())).verdict())
+
+
+def group(text, age=60):
+    story = Story(text)
+    story.set(pull=None), story.case(), story.wait(age)
+    return story
+
+
+def decided(story, *members):
+    verdict = decide_group(story.case(), members)
+    check_verdict(verdict)
+    return {item.id: item for item in verdict.items}
+
+
+def states(story, *members):
+    return {id: told(item) for id, item in decided(story, *members).items()}
+
+
+def test_a_member_that_needs_a_person_fails_the_group_and_one_that_waits_holds_it():
+    members = member(number=1), member(Story(policy(CI)), 2), member(Story(policy(CI, MANUAL)), 3)
+    story = group(policy(MANUAL))
+    assert states(story, *members) == {
+        "#1": "passed",
+        "#2": "pending ci wait",
+        "#3": "failed maintainer approve",
+    }
+    item = decided(story, *members)["#3"]
+    assert (item.kind, item.message) == ("member", "`demo` is missing: needs a maintainer's sign-off")
+    assert item.details == (Detail("the pull request", "https://github.test/3"),)
+
+
+def test_a_group_with_no_members_no_facts_or_no_valid_policy_blocks():
+    assert states(group(policy())) == {"closeout/facts": "pending author requeue"}
+    assert states(group("version: 9"), member())["closeout/policy"] == "invalid maintainer editPolicy"
+    story = group(policy())
+    story.set(unavailable=("GitHub is down",))
+    assert states(story, member()) == {"closeout/facts": "pending maintainer repair"}
+
+
+def test_only_what_was_waived_on_every_member_is_waived_on_the_group():
+    excused, story = Story(policy(CI)), group(policy(CI))
+    excused.say(ADMIN, f"/closeout override {excused.facts.head} ci It is down")
+    story.check("a", "failure")
+    assert states(story, member(excused))["ci"] == "waived"
+    assert states(story, member(excused), member(number=8))["ci"] == "failed author fix"
+    story.check("a", "success")
+    assert states(story, member(excused))["ci"] == "passed"
+
+
+@pytest.mark.parametrize(
+    ("items", "item", "id"), [([TESTS], "tests", "tests"), ([], None, "commands"), ([TESTS], "deps", "deps")]
+)
+def test_what_was_recorded_on_the_groups_commit_must_pass(items, item, id):
+    story = group(policy(*items, top="setup: [{id: deps, run: make}]" if items else ""))
+    assert states(story, member()) == {"#7": "passed"}
+    story.run(item, exit_code=1, by=actions(1), admit=False)
+    assert states(story, member()) == {"#7": "passed", id: "failed author fix"}
+
+
+def test_a_fault_counts_only_in_a_workflows_newest_attempt():
+    story = group(policy(TESTS))
+    story.run(by=actions(1), outcome={"ending": "fault", "problems": ("no disk",)}, submit=False)
+    assert decided(story, member())["tests"].state == "missing"
+    story.workflow(1, "success", attempt=2)
+    assert states(story, member()) == {"#7": "passed"}
+
+
+def test_a_group_with_commands_waits_a_minute_and_for_its_workflows():
+    story = group(policy(TESTS), age=0)
+    item = decided(story, member())["closeout/workflows"]
+    assert (told(item), item.kind) == ("pending ci wait", "ci")
+    story.now = item.until
+    assert states(story, member()) == {"#7": "passed"}
+    story.workflow(1, "pending")
+    assert "closeout/workflows" in states(story, member())
