@@ -22,7 +22,7 @@ from closeout.views.check import check_name
 from closeout.workflows.gate.policies import resolve_policy
 from closeout.workflows.setup.doctor import app as app_checks
 from closeout.workflows.setup.doctor import kept_tests, required, workflows
-from closeout.workflows.setup.doctor.findings import Diagnosis, or_else
+from closeout.workflows.setup.doctor.findings import Diagnosis, fix_for, or_else
 from closeout.workflows.setup.doctor.red_ci import unheeded_checks
 from closeout.workflows.setup.doctor.uses import Use, find_uses
 
@@ -205,7 +205,7 @@ def _branch(subject: _Subject, origin: Origin, app: App | None) -> Iterator[Diag
             rules = setup.branch_rules(client, origin.repository, subject.base)
     except CloseoutError as error:
         fix = f"push the branch; to read {origin.repository}, set GH_TOKEN or run `gh auth login`"
-        yield Diagnosis("required", "unchecked", str(error), fix)
+        yield Diagnosis("required", "unchecked", str(error), fix_for(error, fix))
         return
     if rules.tip != subject.tip:
         message = (

@@ -16,7 +16,13 @@ LOOKED_FOR: Sequence[str] = ("dotnet: a solution or project file, with a test pr
 _SETUP_DOTNET = "actions/setup-dotnet@9a946fdbd5fb07b82b2f5a4466058b876ab72bb2 # v5.3.0"
 _IS_A_TEST = r"""(?i)(Include|Sdk)="(Microsoft\.NET\.Test\.Sdk|xunit|nunit|MSTest)|<IsTestProject>true"""
 _HAS_LOGGER = r'(?i)PackageReference\s+Include="JunitXml\.TestLogger"'
-_KEYS = ("**.IsTestProject", "**.VSTestTestCaseFilter", "**.RunSettingsFilePath", "**.Compile", "**.Target")
+_KEYS = (
+    "**.IsTestProject",
+    "**.VSTestTestCaseFilter",
+    "**.RunSettingsFilePath",
+    "**.Compile.Remove",
+    "**.EnableDefaultCompileItems",
+)
 # Not the project file, whose old versions of packages may not fit the head's code.
 _TEST_FILES = ("*.cs", "*.fs", "*.vb", "*.feature", "*.verified.*", "*.approved.*")
 
@@ -43,13 +49,13 @@ def recognise(folder: Folder, call: Call) -> Suite | None:
     projects = _test_projects(folder)
     places = [place for name in projects if (place := posixpath.dirname(name))]
     tests = [f"{place}/**/{files}" for place in places for files in _TEST_FILES]
-    kinds = [*filter(folder.find, _PROJECTS), "Directory.Build.props", "Directory.Build.targets"]
+    builds = [*projects, "**/Directory.Build.props", "**/Directory.Build.targets"]
     suite = folder.suite(
         "dotnet", call.text, tests=tests, protect=["**/*.runsettings", "**/xunit.runner.json"]
     )
     suite = replace(
         suite,
-        protect=[*suite.protect, *(Keys(folder.at(f"**/{name}"), _KEYS) for name in kinds)],
+        protect=[*suite.protect, *(Keys(folder.at(name), _KEYS) for name in builds)],
         ignore=[folder.at(f"**/{name}/") for name in ("bin", "obj", "TestResults")],
     )
     in_each = projects and all(folder.mentions(_HAS_LOGGER, name) for name in projects)
