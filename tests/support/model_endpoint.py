@@ -1,7 +1,8 @@
 """A model endpoint on loopback that follows a script. It speaks OpenAI's Responses and Anthropic's Messages.
 
 Each turn is `{"tool": NAME, "input": {...}}`. After the last it gives the answer: by default a clean one, for
-the brief that it finds in the request.
+the brief that it finds in the request. A turn with `server` calls a tool of that MCP server, and
+`{"say": TEXT}` ends a program that has no answer to give.
 """
 
 import json
@@ -59,6 +60,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         turn = model.turns.pop(0) if model.turns else {"answer": clean_answer(_brief(body)) | model.answer}
+        turn = turn(_brief(body)) if callable(turn) else turn
         events = speak(turn, body, f"call_{len(model.requests)}")
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
@@ -86,14 +88,15 @@ def _brief(body):
 
 
 def _responses(turn, body, id):
-    if "answer" in turn:
-        content = [{"type": "output_text", "text": json.dumps(turn["answer"])}]
+    if "answer" in turn or "say" in turn:
+        content = [{"type": "output_text", "text": turn.get("say") or json.dumps(turn["answer"])}]
         item = {"type": "message", "role": "assistant", "id": f"msg_{id}", "content": content}
     elif isinstance(turn["input"], str):
         item = {"type": "custom_tool_call", "call_id": id, "name": turn["tool"], "input": turn["input"]}
     else:
         arguments = json.dumps(turn["input"])
         item = {"type": "function_call", "call_id": id, "name": turn["tool"], "arguments": arguments}
+        item |= {"namespace": f"mcp__{turn['server']}"} if "server" in turn else {}
     usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
     yield {"type": "response.created", "response": {"id": id}}
     yield {"type": "response.output_item.done", "item": item}
@@ -105,11 +108,19 @@ def _messages(turn, body, id):
         turn = {"tool": "StructuredOutput", "input": turn["answer"]}
     usage = {"input_tokens": 1, "output_tokens": 1}
     message = {"id": f"msg_{id}", "type": "message", "role": "assistant", "model": body["model"]}
-    block = {"type": "tool_use", "id": id, "name": turn["tool"], "input": {}}
-    delta = {"type": "input_json_delta", "partial_json": json.dumps(turn["input"])}
+    if "say" in turn:
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": turn["say"]}
+    else:
+        name = f"mcp__{turn['server']}__{turn['tool']}" if "server" in turn else turn["tool"]
+        block = {"type": "tool_use", "id": id, "name": name, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(turn["input"])}
     yield {"type": "message_start", "message": {**message, "content": [], "usage": usage}}
     yield {"type": "content_block_start", "index": 0, "content_block": block}
     yield {"type": "content_block_delta", "index": 0, "delta": delta}
     yield {"type": "content_block_stop", "index": 0}
-    yield {"type": "message_delta", "delta": {"stop_reason": "tool_use"}, "usage": usage}
+    yield {
+        "type": "message_delta",
+        "delta": {"stop_reason": "end_turn" if "say" in turn else "tool_use"},
+        "usage": usage,
+    }
     yield {"type": "message_stop"}

@@ -17,6 +17,7 @@ from closeout.adapters.containers import images
 from closeout.adapters.containers.confinement import create_container, create_network, limits_of
 from closeout.adapters.containers.engine import Engine, Lease, Limits, RunnerFault, faults, lease
 from closeout.adapters.containers.files import Files
+from closeout.adapters.containers.reach import RunningContainer
 from closeout.adapters.containers.scan import FolderScan, scan, unexcused
 from closeout.adapters.containers.services import NO_DNS, start_services
 from closeout.adapters.containers.watch import Ended, StreamWatcher
@@ -73,6 +74,7 @@ class Sandbox:
     _last: FolderScan | None = None
     _leftovers: set[str] = field(default_factory=set)
     _filled: bool = False
+    running: RunningContainer | None = None  # While a command runs, for another thread to reach into.
 
     def run(
         self, command: SandboxCommand, output: Callable[[bytes], None], cancelled: Event, into: Path
@@ -172,6 +174,7 @@ class Sandbox:
         api = self._lease.api
         with closing(api.attach(id, stream=True)) as stream:
             api.start(id)
+            self.running = RunningContainer(api, id)
 
             def until_exit() -> Iterator[bytes]:
                 yield from stream
@@ -181,6 +184,8 @@ class Sandbox:
                 watch.follow(until_exit(), watch.output, lambda: api.stop(id, timeout=GRACE_SECONDS))
             except Ended as ended:
                 return ended.exit
+            finally:
+                self.running = None
         state = api.inspect_container(id)["State"]
         if state["ExitCode"] and state["OOMKilled"]:
             problem = f"it ran out of memory; the limit is {self._limits.memory >> 20:,} MiB"

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -9,8 +10,10 @@ from typing import Self
 from closeout.adapters.containers.files import Files
 from closeout.adapters.reviewers.launch import Fault, Launch, Operator, ReviewerReply
 from closeout.formats.review import ANSWER_SCHEMA, Brief, prompt
+from closeout.formats.walk import WalkBrief, validator_prompt
 
-VARIABLES = ("CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL")
+KEYS = ("CODEX_API_KEY", "OPENAI_API_KEY")
+VARIABLES = (*KEYS, "OPENAI_BASE_URL")
 
 # Each reaches another service, starts other programs, or saves the environment to a file.
 _FEATURES_OFF = (
@@ -19,6 +22,7 @@ _FEATURES_OFF = (
     *("daemon_auto_start", "daemon_updates", "in_app_updates", "api_key_model_discovery"),
     "unbounded_connection_retries",
 )
+_OWN_TOOLS = ("shell_tool", "unified_exec", "view_image")
 # No `--sandbox read-only`: it would replace the profile below, and can read the whole machine.
 _OPTIONS = ("exec", "--skip-git-repo-check", "--ephemeral", "--color", "never")
 _SETTINGS = """\
@@ -48,6 +52,14 @@ base_url = {url}
 env_key = "CODEX_API_KEY"
 wire_api = "responses"
 """
+_TOOL_SERVER = """
+[mcp_servers.browser]
+url = {url}
+required = true
+startup_timeout_sec = 60
+tool_timeout_sec = 120
+default_tools_approval_mode = "approve"
+"""
 
 
 @dataclass(frozen=True)
@@ -65,15 +77,10 @@ class Codex:
         return cls(program, key, given.get("OPENAI_BASE_URL", "https://api.openai.com/v1"))
 
     def ask(self, brief: Brief, launch: Launch, base: Files) -> ReviewerReply:
-        home, schema = launch.folder("home/.codex"), launch.scratch / "schema.json"
-        (home / "config.toml").write_text(self._settings(launch.workspace), encoding="utf-8")
-        schema.write_text(json.dumps(ANSWER_SCHEMA))
-        # Codex starts in the folder above the head's copy, so it reads no settings from the head.
-        folder, variables = launch.workspace, {"CODEX_HOME": str(home)}
-
+        variables = self._configure(launch, _FEATURES_OFF)
         # Codex goes on when its sandbox does not start, and the model would answer without the files.
         trial = launch.run(
-            [self.program, "sandbox", "--", "test", "-r", brief.diff_file], b"", variables, folder
+            [self.program, "sandbox", "--", "test", "-r", brief.diff_file], b"", variables, launch.workspace
         )
         if trial.failure:
             advice = (
@@ -81,27 +88,58 @@ class Codex:
                 " `sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`)"
             )
             raise launch.fault("codex", advice, trial.stderr)
-
         model = launch.operator.setting("CODEX_MODEL")
-        argv = [
-            self.program,
-            *_OPTIONS,
-            "--output-schema",
-            str(schema),
-            *(["--model", model] if model else []),
-        ]
-        output = launch.run([*argv, "-"], prompt(brief), variables | {"CODEX_API_KEY": self.key}, folder)
+        return self._run(launch, _answering(launch), prompt(brief), model, variables)
+
+    def validate(self, brief: WalkBrief, launch: Launch) -> ReviewerReply:
+        """It has no shell, and gets the pictures attached."""
+        variables = self._configure(launch, (*_FEATURES_OFF, *_OWN_TOOLS))
+        options = [*(f"--image={file}" for file in brief.pictures), *_answering(launch)]
+        model = launch.operator.setting("CODEX_MODEL")
+        return self._run(launch, options, validator_prompt(brief), model, variables)
+
+    def carry_out(self, task: bytes, tools: str, launch: Launch) -> str | None:
+        """Runs with the tools of that MCP server, and no shell. Returns only the model's name."""
+        operator, server = launch.operator, _TOOL_SERVER.format(url=json.dumps(tools))
+        variables = self._configure(launch, (*_FEATURES_OFF, *_OWN_TOOLS), server)
+        model = operator.setting("CODEX_EXECUTOR_MODEL") or operator.setting("CODEX_MODEL")
+        return self._run(launch, [], task, model, variables | operator.loopback_unproxied()).model
+
+    def _configure(self, launch: Launch, features_off: Sequence[str], more: str = "") -> dict[str, str]:
+        """Writes the settings, and returns the variable that names their folder."""
+        home = launch.folder("home/.codex")
+        settings = self._settings(launch.workspace, features_off) + more
+        (home / "config.toml").write_text(settings, encoding="utf-8")
+        return {"CODEX_HOME": str(home)}
+
+    def _run(
+        self,
+        launch: Launch,
+        options: Sequence[str],
+        stdin: bytes,
+        model: str | None,
+        variables: dict[str, str],
+    ) -> ReviewerReply:
+        argv = [self.program, *_OPTIONS, *options, *(["--model", model] if model else []), "-"]
+        # Codex starts in the folder above the head's copy, so it reads no settings from the head.
+        output = launch.run(argv, stdin, variables | {"CODEX_API_KEY": self.key}, launch.workspace)
         if output.failure:
             raise launch.fault("codex", output.failure, output.stderr)
         header = re.search(r"^model: (\S{1,200})$", output.stderr, re.M)
         return ReviewerReply(output.stdout, header[1] if header else model)
 
-    def _settings(self, workspace: Path) -> str:
+    def _settings(self, workspace: Path, features_off: Sequence[str]) -> str:
         # Its sandbox runs its own binary, which npm keeps in another package than the `codex` script.
         program = Path(self.program).resolve()
         packages = [folder for folder in program.parents if folder.name == "node_modules"]
         texts = {"url": self.url, "workspace": workspace, "installed": packages[-1] if packages else program}
         return _SETTINGS.format(
-            features=", ".join(f"{name} = false" for name in _FEATURES_OFF),
+            features=", ".join(f"{name} = false" for name in features_off),
             **{name: json.dumps(str(text), ensure_ascii=False) for name, text in texts.items()},
         )
+
+
+def _answering(launch: Launch) -> list[str]:
+    schema = launch.scratch / "schema.json"
+    schema.write_text(json.dumps(ANSWER_SCHEMA))
+    return ["--output-schema", str(schema)]

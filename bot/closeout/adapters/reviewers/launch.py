@@ -58,6 +58,11 @@ class Operator:
         allowed = command_environment({**ours, **named}, reporting=True).variables
         return {name: value for name, value in named.items() if name in allowed}
 
+    def loopback_unproxied(self) -> dict[str, str]:
+        """The variables with which a program reaches Closeout's own tools directly."""
+        hosts = ",".join(["127.0.0.1", *self.passed_on(["NO_PROXY", "no_proxy"]).values()])
+        return {"NO_PROXY": hosts, "no_proxy": hosts}
+
     def mask(self, text: str) -> str:
         return Masker(command_environment(self.variables).secrets).text(text)
 
@@ -90,6 +95,7 @@ class Launch:
     scratch: Path  # Private, and not part of what the reviewer is given.
     workspace: Path
     cancelled: Event
+    timeout: int | None = None  # An item's `timeoutSeconds`, in place of the operator's.
 
     def folder(self, name: str) -> Path:
         (self.scratch / name).mkdir(parents=True, exist_ok=True)
@@ -104,12 +110,14 @@ class Launch:
         places = {"PATH": operator.path, "HOME": str(self.folder("home")), "TMPDIR": str(self.folder("tmp"))}
         environment = {**operator.passed_on(_ALWAYS), **variables, **places, "DO_NOT_TRACK": "1"}
         shell = ("/bin/sh", "-c", _REDIRECTED, str(streams))
-        ended = execute([*shell, *argv], cwd, environment, operator.timeout, stderr.add, self.cancelled)
+        timeout = self.timeout or operator.timeout
+        ended = execute([*shell, *argv], cwd, environment, timeout, stderr.add, self.cancelled)
         if ended.ending == "cancelled":
             raise Cancelled("the review was cancelled, and nothing was recorded")
         failure = ended.problem or (f"exited with {ended.code}" if ended.code else None)
         if ended.ending == "timeout":
-            failure = f"timed out after {duration(operator.timeout)} (CLOSEOUT_REVIEW_TIMEOUT)"
+            limit = "`timeoutSeconds`" if self.timeout else "CLOSEOUT_REVIEW_TIMEOUT"
+            failure = f"timed out after {duration(timeout)} ({limit})"
         with (streams / "stdout").open("rb") as stdout:
             return ProgramOutput(
                 stdout.read(4 * MAX_ANSWER_BYTES), stderr.content().decode(errors="replace"), failure

@@ -9,10 +9,13 @@ from typing import Protocol
 import msgspec
 
 from closeout.adapters.containers.files import Files
+from closeout.adapters.process.environment import command_environment
 from closeout.adapters.reviewers import claude, codex, workspace
 from closeout.adapters.reviewers.launch import Fault, Launch, Operator, ReviewerReply
 from closeout.core.model.wording import code
 from closeout.formats.review import Brief
+
+BuiltIn = codex.Codex | claude.Claude
 
 
 class Reviewer(Protocol):
@@ -54,11 +57,26 @@ def find(operator: Operator, provider: str, named: Sequence[str] | None, shared:
         raise Fault(f"CLOSEOUT_{name} is not a command: {error}") from None
     if argv:
         return _command(operator, argv)
-    if provider == "codex":
-        return codex.Codex.find(operator)
-    if provider == "claude":
-        return claude.Claude.find(operator)
+    if provider in ("codex", "claude"):
+        return built_in(operator, provider)
     raise Fault(f"{code(provider)} is not built in; set CLOSEOUT_{name} to a command that asks it")
+
+
+def built_in(operator: Operator, provider: str) -> BuiltIn:
+    return codex.Codex.find(operator) if provider == "codex" else claude.Claude.find(operator)
+
+
+def without_keys(operator: Operator) -> dict[str, str]:
+    """The variables for a site under test: a command's, less any that holds a model's key."""
+    names = [prefix + name for name in (*codex.KEYS, *claude.KEYS) for prefix in ("", "CLOSEOUT_")]
+    keys = [key for name in names if (key := operator.variables.get(name, "").strip())]
+    variables = command_environment(operator.variables).variables
+    # A short key is a placeholder for a local model, and may be part of another value by chance.
+    return {
+        name: value
+        for name, value in variables.items()
+        if not any(key == value.strip() or (len(key) >= 16 and key in value) for key in keys)
+    }
 
 
 def _command(operator: Operator, argv: Sequence[str]) -> CommandReviewer:

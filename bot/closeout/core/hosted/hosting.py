@@ -10,7 +10,7 @@ from closeout.core.model.errors import Refused, WrongUsage
 from closeout.core.model.facts import Account, Facts
 from closeout.core.model.ledger import Ledger, RunAllowed, RunFinished, RunRequest
 from closeout.core.model.next_steps import Action, NextStep, wait
-from closeout.core.model.policy import CommandItem, ReviewItem
+from closeout.core.model.policy import BaseItem, CommandItem, ReviewItem
 from closeout.core.model.runs import Run
 from closeout.core.model.values import Value
 from closeout.core.model.verdict import ItemResult
@@ -40,7 +40,7 @@ def due(case: Case, ready: Sequence[ReviewItem] = ()) -> list[Work]:
     reviews = [
         Work(case.facts.head, item.id, case.pinned.item_digests[item.id], review=True)
         for item in eligibility.items(case)
-        if eligibility.provider(case, item) and (item in ready or _is_review_wanted_again(case, item))
+        if eligibility.provider(case, item) and (item in ready or is_review_wanted_again(case, item))
     ]
     items = [item for item in _items(case) if _has_free_attempt(case, item)]
     return [*(work for item in items for work in _wanted(case, item)), *reviews]
@@ -64,6 +64,9 @@ def request(case: Case, key: str, by: Account, names: Sequence[str], reviews: bo
     names = [item_to_run(case, name) for name in names]
     reviewable = eligibility.items(case) if reviews else []
     valid = [item.id for item in (*_items(case), *reviewable)]
+    valid += [
+        item.id for item in case.policy.items if reviews and item.is_walked_by(case.facts.hosted_reviewers)
+    ]
     if unknown := [name for name in names if name not in valid]:
         choice = listing(valid, 20) or "none"
         raise WrongUsage(f"{code(unknown[0])} is not an item that the App can run; valid here: {choice}")
@@ -221,7 +224,7 @@ def _is_wanted(case: Case, item: CommandItem, runs: list[Run]) -> bool:
     return any(item.id in asked.items if asked.items else unproven for asked in _requests(case, answered))
 
 
-def _is_review_wanted_again(case: Case, item: ReviewItem) -> bool:
+def is_review_wanted_again(case: Case, item: BaseItem) -> bool:
     records = eligibility.records(case, item)
     last, cut_off = records[-1] if records else None, [ran for ran in records if ran.review.cut_off]
     if last in cut_off and len(cut_off) < MOST_CUT_OFF:

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec.structs import replace
 from pydantic import Field
 
+from closeout.core.kinds.browser.cases import needing_scripts
 from closeout.core.kinds.command import ordinary, recording, results
 from closeout.core.kinds.kind import Kind
 from closeout.core.model import next_steps
@@ -52,11 +53,12 @@ def judge_declared(case: Case) -> ItemResult | None:
     if problems:
         step = ask("author", "editIssue", "correct the issue, or the reference to it")
         return blocker("invalid", problems[0], step, map(Detail, problems[1:]))
-    if not case.declared:
+    declared = needing_scripts(case)
+    if not declared:
         return None
-    result = _judge(case, case.declared, None)
+    result = _judge(case, declared, None)
     now_declared = [scenario for issue in case.facts.issues for scenario in issue.scenarios]
-    dropped = [scenario.id for scenario in case.declared if scenario not in now_declared]
+    dropped = [scenario.id for scenario in declared if scenario not in now_declared]
     unproven = [id for id in dropped if (result.scenarios or {}).get(id) != "passed"]
     if not unproven:
         return result

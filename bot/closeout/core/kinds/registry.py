@@ -2,6 +2,7 @@
 
 from closeout.core.kinds import (
     bdd,
+    browser,
     ci,
     command,
     evidence,
@@ -23,6 +24,7 @@ KINDS = (
     command.ORDINARY,
     kept_tests.KIND,
     bdd.KIND,
+    browser.KIND,
     review.KIND,
     ci.KIND,
     threads.KIND,

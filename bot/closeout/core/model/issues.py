@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from closeout.core.model.browser_cases import BrowserCase
 from closeout.core.model.values import Value, digest
 
 NO_ISSUE = "0" * 16
@@ -35,6 +36,8 @@ class Issue(Value, frozen=True):
     problems: tuple[str, ...] = ()
     text: str = ""  # For a reviewer. No ledger entry holds it, or the criteria.
     criteria: tuple[str, ...] = ()
+    browser_cases: tuple[BrowserCase, ...] = ()
+    browser_problems: tuple[str, ...] = ()  # These block only where the policy has a `browser` item.
 
 
 def revision_of(issues: Iterable[Issue]) -> str:

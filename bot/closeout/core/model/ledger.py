@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Literal, TypeVar, cast
 
+from closeout.core.model.browser_cases import BrowserCase
 from closeout.core.model.facts import Account
 from closeout.core.model.issues import Declared
 from closeout.core.model.policy import Severity
@@ -45,6 +46,7 @@ class Revision(BaseEntry, frozen=True, kw_only=True, tag="revision"):
     issues: tuple[str, ...] = ()
     scenarios: tuple[Declared, ...] = ()
     erased: tuple[Declared, ...] = ()  # What the author took out of an issue before Closeout looked.
+    browser_cases: tuple[BrowserCase, ...] = ()
 
 
 class Pin(BaseEntry, frozen=True, kw_only=True, tag="pin"):

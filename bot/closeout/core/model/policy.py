@@ -1,6 +1,6 @@
 """What a repository requires of a pull request. The descriptions become the editors' schema."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, Self
 
@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Fiel
 from pydantic.alias_generators import to_camel
 
 from closeout.core.model import policy_values as v
+from closeout.core.model.browser_cases import BrowserCase
 from closeout.core.model.values import Value, digest
 
 POLICY_PATHS = (".acpdash/closeout.yaml", ".agents/closeout.yaml")
@@ -115,6 +116,15 @@ class BaseItem(Model):
     except_paths: v.Some[v.Pattern] = Field((), description="Changed files that do not make the item apply.")
     phase: str | None = Field(None, description="A label. It changes nothing in the verdict.")
     except_authors: tuple[v.Login, ...] = Field((), description="Bots whose own commits skip this item.")
+
+    @property
+    def executors(self) -> tuple[str, ...]:
+        """The providers that Closeout may start to carry out its cases."""
+        return ()
+
+    def is_walked_by(self, hosted: Collection[str]) -> bool:
+        """Whether an App that can start those providers can carry out its cases."""
+        return False
 
     def relies_on(self, command: "CommandItem") -> bool:
         """Whether it is judged from that command's runs. The command then applies wherever this item does."""
@@ -294,8 +304,9 @@ class Policy(Model):
 
     @property
     def has_reviewers(self) -> bool:
-        """Whether an item names a review that Closeout could start."""
-        return any(item.skill or item.reviewer for item in self.reviews)
+        """Whether an item names a review or a browser check that Closeout could start."""
+        reviews = any(item.skill or item.reviewer for item in self.reviews)
+        return reviews or any(item.executors for item in self.items)
 
 
 class Problem(Value, frozen=True):
@@ -323,6 +334,8 @@ class LoadedPolicy:
     """By the id of an item or setup step."""
     item_files: Mapping[str, str] = field(default_factory=dict)
     """The path of each item's pinned file, such as a skill, by item id."""
+    item_cases: Mapping[str, tuple[BrowserCase, ...]] = field(default_factory=dict)
+    """The cases in each browser item's files, by item id."""
     absent_files: Mapping[str, Problem] = field(default_factory=dict)
     """The warning for each item whose pinned file does not exist, by item id."""
     ignored: str | None = None

@@ -129,3 +129,10 @@ When = Annotated[
         r"always|on-failure|sampled:([1-9][0-9]?|100)", "`always`, `on-failure` or `sampled:N` (1 to 100)"
     ),
 ]
+WhenToWalk = Annotated[
+    str,
+    _spelled(
+        r"always|on-script-absence|on-failure-or-absence|sampled:([1-9][0-9]?|100)",
+        "`always`, `on-script-absence`, `on-failure-or-absence` or `sampled:N` (1 to 100)",
+    ),
+]

@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from closeout.core.model.browser_cases import BrowserCase
 from closeout.core.model.policy import Severity
+from closeout.core.model.records import ProofFile
 from closeout.core.model.values import Value
 from closeout.core.model.wording import code, count, listing
 
@@ -49,6 +51,29 @@ class Identity(Value, frozen=True):
     session: Name | None = None
 
 
+class ObservedStep(Value, frozen=True, kw_only=True):
+    """The evidence that Closeout captured after one step of a browser case."""
+
+    observed: ProofFile  # The actions, the accessibility tree, the console and the requests.
+    picture: ProofFile | None
+    actions: int  # How many were carried out.
+    refusal: str | None = None  # What a guard stopped.
+
+
+class Walk(Value, frozen=True, kw_only=True):
+    """One browser case as it was carried out. Its record's reviewer is the validator."""
+
+    case: BrowserCase
+    url: str
+    executor: Identity
+    steps: tuple[ObservedStep, ...]  # As far as the executor got.
+    stopped: str | None = None  # The limit or the crash that ended it.
+
+    @property
+    def files(self) -> list[ProofFile]:
+        return [file for step in self.steps for file in (step.observed, step.picture) if file]
+
+
 class ReviewRecord(Value, frozen=True, kw_only=True):
     id: str
     item: str
@@ -66,6 +91,7 @@ class ReviewRecord(Value, frozen=True, kw_only=True):
     merge_base: str | None = None  # With `commit`, the diff that was reviewed.
     lost: bool = False  # A workflow started it, and its record is gone.
     cut_off: bool = False  # The fault is that the App stopped during this hosted review.
+    walk: Walk | None = None
 
     @property
     def state(self) -> ReviewOutcome:

@@ -2,7 +2,7 @@
 
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import ReviewerRan
-from closeout.core.model.policy import ReviewItem
+from closeout.core.model.policy import BaseItem, ReviewItem
 from closeout.core.model.wording import code
 from closeout.core.reviews import independence
 
@@ -44,7 +44,7 @@ def was_tried(case: Case, item: ReviewItem) -> bool:
     return bool(on_head) and not independence.passes(item, case)
 
 
-def records(case: Case, item: ReviewItem) -> list[ReviewerRan]:
+def records(case: Case, item: BaseItem) -> list[ReviewerRan]:
     """The item's hosted reviews of this head."""
     return [
         ran

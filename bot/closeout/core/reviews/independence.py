@@ -5,7 +5,7 @@ from closeout.core.model.case import Case
 from closeout.core.model.facts import Account
 from closeout.core.model.ledger import Provider, ReviewerRan
 from closeout.core.model.next_steps import ask
-from closeout.core.model.policy import ANY_PROVIDER, ReviewItem
+from closeout.core.model.policy import ANY_PROVIDER, BaseItem, ReviewItem
 from closeout.core.model.review_records import Identity
 from closeout.core.model.values import digest
 from closeout.core.model.verdict import ItemResult, blocker
@@ -40,13 +40,20 @@ def missing_skill(item: ReviewItem, case: Case) -> ItemResult | None:
 
 def why_not_needed(item: ReviewItem, case: Case) -> str | None:
     if item.when == "on-failure":
-        failed = any(run.state == "failed" and trust.is_listed(case, run.recorder) for run in case.runs)
-        return None if failed else "no recorded command has failed"
-    if item.when.startswith("sampled:"):
+        return None if has_failed_run(case) else "no recorded command has failed"
+    return why_not_sampled(item.id, item.when, case)
+
+
+def has_failed_run(case: Case) -> bool:
+    return any(run.state == "failed" and trust.is_listed(case, run.recorder) for run in case.runs)
+
+
+def why_not_sampled(item: str, when: str, case: Case) -> str | None:
+    if when.startswith("sampled:"):
         # Drawn from what no push, edit or new pin changes.
         subject = case.facts.pull.number if case.facts.pull else case.facts.branch
-        percent = int(item.when.removeprefix("sampled:"))
-        if int(digest([subject, item.id])[-8:], 16) % 100 >= percent:
+        percent = int(when.removeprefix("sampled:"))
+        if int(digest([subject, item])[-8:], 16) % 100 >= percent:
             return f"not among the {percent}% that are sampled"
     return None
 
@@ -106,7 +113,7 @@ def why_untrusted(item: ReviewItem, case: Case, ran: ReviewerRan) -> str | None:
     return doubt.message if doubt else None
 
 
-def why_stale(item: ReviewItem, case: Case, ran: ReviewerRan) -> str | None:
+def why_stale(item: BaseItem, case: Case, ran: ReviewerRan) -> str | None:
     review = ran.review
     whose = f"the review by {code(review.reviewer.provider or '?')}"
     if review.commit != case.facts.head:
@@ -122,13 +129,13 @@ def why_stale(item: ReviewItem, case: Case, ran: ReviewerRan) -> str | None:
     return None if review.revision == case.revision else f"{whose} was for an earlier revision of the issue"
 
 
-def records(item: ReviewItem, case: Case) -> list[ReviewerRan]:
+def records(item: BaseItem, case: Case) -> list[ReviewerRan]:
     """The failed reviews that it inherited, and then its own records."""
     theirs = [failure.review for failure in inherited.of_item(case, item.id, "review") if failure.review]
     return theirs + own_records(item, case)
 
 
-def own_records(item: ReviewItem, case: Case) -> list[ReviewerRan]:
+def own_records(item: BaseItem, case: Case) -> list[ReviewerRan]:
     """Of any head, since a maintainer's last `retry`."""
     ledger = case.ledger
     retried = max((ledger.position(f) for f in case.feedback if f.item == item.id), default=-1)

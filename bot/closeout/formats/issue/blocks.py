@@ -48,11 +48,11 @@ def keywords(language: str) -> Keywords:
     return Keywords(_colons(features), _colons(headings), ("Given ", "When ", "Then ", "And ", "But "))
 
 
-def gherkin_blocks(pieces: Iterable[Piece]) -> Iterator[Block]:
-    """The blocks that carry an id tag."""
+def gherkin_blocks(pieces: Iterable[Piece], tag: str = ID_TAG) -> Iterator[Block]:
+    """The blocks that carry that tag, or one that starts with it."""
     for passage in _passages(pieces):
         for block in _features(passage):
-            if any(ID_TAG in text for _, text in block.lines):
+            if any(tag in text for _, text in block.lines):
                 yield block
 
 
@@ -67,12 +67,14 @@ def _passages(pieces: Iterable[Piece]) -> Iterator[Block]:
         else:
             prose.end()
             yield from prose.take()
-            yield from _fenced(lines[1 : -1 if piece.closed else None], piece.language in _GHERKIN_FENCES)
+            yield from fenced_blocks(
+                lines[1 : -1 if piece.closed else None], piece.language in _GHERKIN_FENCES
+            )
     prose.end()
     yield from prose.take()
 
 
-def _fenced(lines: list[Line], marked: bool) -> Iterator[Block]:
+def fenced_blocks(lines: list[Line], marked: bool) -> Iterator[Block]:
     """A fence is Gherkin if its language says so, or if it has tags and a keyword. Bare tags are mentions."""
     texts = [text.strip() for _, text in lines]
     language = next((found[1] for text in texts if (found := _LANGUAGE.match(text))), "en")

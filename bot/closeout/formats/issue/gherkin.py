@@ -38,8 +38,8 @@ def declarations(block: Block, allowance: ParseBudget) -> list[tuple[int, Declar
     """Each id tag's line in the issue, with what it declares."""
     from closeout.formats.issue.pickles import PickleCompiler
 
-    document, numbers = _parse(block)
-    nodes = list(_walk(document["feature"]))
+    document, numbers = parse(block)
+    nodes = list(nodes_of(document["feature"]))
     scenarios = [node for node in nodes if "examples" in node]
     rows = {}
     for scenario in scenarios:
@@ -49,7 +49,7 @@ def declarations(block: Block, allowance: ParseBudget) -> list[tuple[int, Declar
             for row in examples["tableBody"]:
                 rows[row["id"]] = sorted(zip(_values(examples["tableHeader"]), _values(row), strict=True))
     spend = partial(allowance.spend, numbers[0])
-    spend(_compiled_weight(document["feature"], 0))
+    spend(compiled_weight(document["feature"], 0))
 
     by_id = {scenario["id"]: scenario for scenario in scenarios}
     spelled = defaultdict(list)
@@ -59,7 +59,9 @@ def declarations(block: Block, allowance: ParseBudget) -> list[tuple[int, Declar
         scenario = by_id[pickle["astNodeIds"][0]]
         if reason := _slip(scenario, tagged=bool(ids)):
             raise BadGherkin(numbers[scenario["location"]["line"] - 1], reason)
-        example = Example(tuple(map(_step, pickle["steps"])), tuple(rows.get(pickle["astNodeIds"][-1], ())))
+        example = Example(
+            tuple(map(step_text, pickle["steps"])), tuple(rows.get(pickle["astNodeIds"][-1], ()))
+        )
         spend(len(ids) * _weight([*example.steps, *map("".join, example.row)]))
         for tag_id in ids:
             spelled[tag_id].append(example)
@@ -71,7 +73,7 @@ def declarations(block: Block, allowance: ParseBudget) -> list[tuple[int, Declar
     ]
 
 
-def _parse(block: Block) -> tuple[Any, list[int]]:
+def parse(block: Block) -> tuple[Any, list[int]]:
     """The document, and for each of its lines the number in the issue."""
     from gherkin.errors import CompositeParserException, ParserException
     from gherkin.parser import Parser
@@ -106,21 +108,21 @@ def _slip(scenario: GherkinNode, tagged: bool) -> str | None:
     return None
 
 
-def _walk(node: GherkinNode) -> Iterator[GherkinNode]:
+def nodes_of(node: GherkinNode) -> Iterator[GherkinNode]:
     yield node
     for child in node.get("children", ()):
         for member in child.values():
-            yield from _walk(member)
+            yield from nodes_of(member)
     yield from node.get("examples", ())
 
 
-def _compiled_weight(node: GherkinNode, inherited: int) -> int:
+def compiled_weight(node: GherkinNode, inherited: int) -> int:
     """The size of the pickles under a node, before their placeholders are filled in."""
     children = [pair for child in node.get("children", ()) for pair in child.items()]
     own = inherited + sum(map(_own_weight, [node, *(m for kind, m in children if kind == "background")]))
     if "examples" in node:
         return sum(len(table["tableBody"]) * (own + _own_weight(table)) for table in node["examples"]) or own
-    return sum(_compiled_weight(member, own) for kind, member in children if kind != "background")
+    return sum(compiled_weight(member, own) for kind, member in children if kind != "background")
 
 
 def _own_weight(node: GherkinNode) -> int:
@@ -142,7 +144,7 @@ def _declared(tag: str, examples: list[Example]) -> Declared:
     return Declared(tag.removeprefix(ID_TAG), tuple(sorted(examples)) if spells_out else ())
 
 
-def _step(step: GherkinNode) -> str:
+def step_text(step: GherkinNode) -> str:
     argument = step.get("argument", {})
     table = argument.get("dataTable", {}).get("rows", ())
     return spell_step(step["text"], argument.get("docString", {}).get("content"), map(_values, table))

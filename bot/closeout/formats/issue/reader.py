@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from closeout.core.model.browser_cases import BrowserCase
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.issues import Declared, Issue
 from closeout.core.model.scenarios import ID_TAG
 from closeout.core.model.values import digest
 from closeout.core.model.wording import quoted
+from closeout.formats.issue import browser_cases
 from closeout.formats.issue.blocks import gherkin_blocks
 from closeout.formats.issue.criteria import criteria
 from closeout.formats.issue.gherkin import BadGherkin, ParseBudget, declarations
@@ -38,7 +40,7 @@ def read_issue(ref: str, title: str, body: str) -> Issue:
                 parsed.add(line)
                 found.append(declared)
         except BadGherkin as error:
-            problems.append(f"the Gherkin in {quoted(ref)} cannot be read at line {error.line}: {error}")
+            problems.append(_unreadable(ref, error))
     found += (Declared(name) for name in _mentions(pieces, parsed))
 
     # Drop a bare mention of a scenario that is also spelled out, so that deleting the mention is no change.
@@ -48,9 +50,8 @@ def read_issue(ref: str, title: str, body: str) -> Issue:
     unticked = _unticked(lines, pieces)
     seen = list(visible(unticked.split("\n")))
     text = "\n".join([title.strip(), "", *(line for piece in seen for line in piece.lines)]).strip()
-    return Issue(
-        ref, digest([title.strip(), unticked]), tuple(scenarios), tuple(problems), text, criteria(seen)
-    )
+    text_digest, walked = digest([title.strip(), unticked]), _browser_cases(ref, pieces)
+    return Issue(ref, text_digest, tuple(scenarios), tuple(problems), text, criteria(seen), *walked)
 
 
 def read_issue_file(name: str, data: bytes) -> Issue:
@@ -62,6 +63,18 @@ def read_issue_file(name: str, data: bytes) -> Issue:
         # The heading's line stays, empty, so that problems give the file's own line numbers.
         return read_issue(name, heading[2], heading[1] + text[heading.end() :])
     return read_issue(name, "", text)
+
+
+def _browser_cases(ref: str, pieces: list[Piece]) -> tuple[tuple[BrowserCase, ...], tuple[str, ...]]:
+    """The cases, or else the problem."""
+    try:
+        return tuple(browser_cases.in_issue(ref, pieces)), ()
+    except BadGherkin as error:
+        return (), (_unreadable(ref, error),)
+
+
+def _unreadable(ref: str, error: BadGherkin) -> str:
+    return f"the Gherkin in {quoted(ref)} cannot be read at line {error.line}: {error}"
 
 
 def _mentions(pieces: list[Piece], parsed: set[int]) -> Iterator[str]:

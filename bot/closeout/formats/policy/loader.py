@@ -1,15 +1,18 @@
 """Finds the policy, and follows it to its imports and the files that its items name."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from closeout.core.kinds.kind import KeyPath, PinnedFile
 from closeout.core.kinds.registry import kind_of
+from closeout.core.model import globs
+from closeout.core.model.browser_cases import MAX_CASES, BrowserCase
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.policy import POLICY_PATHS, BaseItem, LoadedPolicy, Policy, Problem
 from closeout.core.model.values import digest
+from closeout.core.model.wording import listing
 from closeout.formats.policy.digests import item_digests
 from closeout.formats.policy.document import (
     MAX_PROBLEMS,
@@ -27,29 +30,35 @@ MAX_IMPORT_DEPTH = 32
 
 Read = Callable[[str], bytes | None]
 ListFolder = Callable[[str], Mapping[str, str]]
+ListFiles = Callable[[Sequence[str]], Iterable[str]]
 
 
 def load_policy(
-    read: Read, path: str | None = None, list_folder: ListFolder = lambda folder: {}
+    read: Read,
+    path: str | None = None,
+    list_folder: ListFolder = lambda folder: {},
+    list_files: ListFiles = lambda patterns: (),
 ) -> LoadedPolicy:
     """The policy at `path`, or else at the first of `POLICY_PATHS` that exists.
 
     `read` gives a repository file, or None if there is none. Bad content, and `Unreadable` from `read`,
     end up in `errors`. `Unavailable` passes through, since the policy may be fine. `list_folder` gives the
-    git id of each file under a folder, by its path from there.
+    git id of each file under a folder, by its path from there. `list_files` gives at least the files that
+    match the patterns.
     """
     if path is not None:
         absent = LoadedPolicy(path, errors=(problem(path, 1, "the file does not exist"),))
-        return _Loader(read, list_folder).load(path) or absent
+        return _Loader(read, list_folder, list_files).load(path) or absent
     first, second = POLICY_PATHS
-    loaded = _Loader(read, list_folder, ignored=second).load(first)
-    return loaded or _Loader(read, list_folder).load(second) or LoadedPolicy()
+    loaded = _Loader(read, list_folder, list_files, ignored=second).load(first)
+    return loaded or _Loader(read, list_folder, list_files).load(second) or LoadedPolicy()
 
 
 @dataclass
 class _Loader:
     read: Read
     list_folder: ListFolder
+    list_files: ListFiles
     ignored: str | None = None  # The policy file that this one takes the place of, should both exist.
     texts: dict[str, str | None] = field(default_factory=dict)
     damaged: dict[str, str] = field(default_factory=dict)
@@ -61,6 +70,7 @@ class _Loader:
     item_texts: dict[str, str] = field(default_factory=dict)
     item_files: dict[str, str] = field(default_factory=dict)
     item_folders: dict[str, str] = field(default_factory=dict)
+    item_cases: dict[str, tuple[BrowserCase, ...]] = field(default_factory=dict)
     absent_files: dict[str, Problem] = field(default_factory=dict)
     imports_followed: int = 0
     policy_bytes: int = 0
@@ -84,6 +94,7 @@ class _Loader:
             files=tuple(dict.fromkeys(self.protected)),
             item_digests=item_digests(policy, self.item_texts, {}) if policy else {},
             item_files=self.item_files,
+            item_cases=self.item_cases,
             absent_files=self.absent_files,
             ignored=ignored,
         )
@@ -134,6 +145,8 @@ class _Loader:
             self.items.append((item, document, place))
             if file := kind_of(item).pinned_file(item):
                 self._add_file(item.id, file, document.problem([*place, *file.key], file.if_absent))
+            if patterns := kind_of(item).case_files(item):
+                self._add_cases(item.id, patterns, document, [*place, "cases"])
 
     def _import(self, chain: list[PolicyDocument], path: str, where: KeyPath) -> PolicyDocument | None:
         importer, paths = chain[-1], [document.path for document in chain]
@@ -169,6 +182,28 @@ class _Loader:
                 return
         self.absent_files[item] = if_absent
         self.warnings.append(if_absent)
+
+    def _add_cases(
+        self, item: str, patterns: Sequence[str], document: PolicyDocument, where: KeyPath
+    ) -> None:
+        from closeout.formats.issue.browser_cases import in_file
+        from closeout.formats.issue.gherkin import BadGherkin
+
+        self.protected += patterns
+        matched, cases = globs.matching(self.list_files(patterns), patterns), list[BrowserCase]()
+        for path in sorted({path for path in matched if path.lower().endswith(".feature")}):
+            try:
+                cases += in_file(path, self._text(path) or "")
+            except BadGherkin as error:
+                self.errors.append(problem(path, error.line, str(error)))
+            if len(cases) > MAX_CASES:
+                raise InvalidPolicyFile(document.problem(where, f"more cases than the limit of {MAX_CASES}"))
+        if not cases:
+            self.warnings.append(
+                document.problem(where, f"no `.feature` file in {listing(patterns)} has a case")
+            )
+        self.item_cases[item] = tuple(cases)
+        self.item_texts[item] = digest([self.item_texts.get(item), sorted(case.key for case in cases)])
 
     def _add_folder(self, item: str, path: str) -> None:
         folder, _, name = path.rpartition("/")

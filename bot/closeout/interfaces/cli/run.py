@@ -14,6 +14,7 @@ from closeout.adapters.git.repository import Repository
 from closeout.adapters.os_text import exact
 from closeout.adapters.process.environment import command_environment
 from closeout.adapters.process.supervise import cancelled_by_signals
+from closeout.core.kinds.browser.item import browser_items
 from closeout.core.kinds.registry import tasks_by_item
 from closeout.core.model.errors import CloseoutError, Unavailable, WrongUsage
 from closeout.core.model.ledger import Ledger
@@ -62,10 +63,11 @@ class _RunCommand(Command):
 @click.option("--task", metavar="ID", help="run what this row of --plan names")
 @click.option("--cucumber", metavar="FILE", type=FILE, multiple=True, help="a report that COMMAND writes")
 @click.option("--policy", metavar="FILE", type=FILE, help="try a draft policy, and record nothing")
+@click.option("--dry-run", is_flag=True, help="walk a browser item's cases, and record nothing")
 @click.option("--no-submit", is_flag=True, help="record the runs, but do not submit them")
 @click.option("--hosted", is_flag=True, help="have the App run container items of --pr, and follow the log")
 @either_ledger
-def run(
+def run(  # noqa: C901 (one branch for each form of the command)
     items: Sequence[str],
     argv: list[str] | None,
     part: str | None,
@@ -77,6 +79,7 @@ def run(
     task: str | None,
     cucumber: Sequence[str],
     policy: str | None,
+    dry_run: bool,
     no_submit: bool,
     hosted: bool,
     ledger: LedgerChoice,
@@ -89,7 +92,7 @@ def run(
     shaped = part or policy or profile or is_partial or task
     mistakes = {
         "`--hosted` takes only items, `--pr`, `--server` and `--repo`": (
-            hosted and (argv is not None or shaped or cucumber or no_submit)
+            hosted and (argv is not None or shaped or cucumber or no_submit or dry_run)
         ),
         "a command after `--` cannot go with items, `--part`, `--policy` or a selection": (
             argv is not None and (items or shaped)
@@ -137,16 +140,27 @@ def run(
         with nullcontext() if changed or ledger.base or _needs_merge_base(plan) else suppress(CloseoutError):
             facts = open_branch(repository, ledger.base, "none").gate.source.gather(Ledger())
             plan = replace(plan, merge_base=facts.merge_base)
-    if cell is not None:
-        selection = plan_rows.select_row(repository, plan, cell, items, part)
-    elif is_partial:
-        narrow = _narrowing(repository, plan, files, scenario)
-        selection = partial.select_partly(plan, narrow, items, part, profile)
-    elif argv is None:
-        selection = tasks.select(plan, items, part, profile)
-    else:
+    walked = _browser_items(plan, items, cell, scenario, dry_run) if branch and argv is None else []
+    others = [name for name in items if name not in walked]
+    if dry_run and (others or not walked):
+        raise WrongUsage("`--dry-run` is for browser items in a checkout; try commands with `--policy`")
+    if walked and (part or profile or changed or files or no_submit):
+        raise WrongUsage("of the options that shape a run, a browser item takes `--scenario` and `--dry-run`")
+
+    def select() -> tasks.Selection:
+        if walked and not others:
+            return tasks.Selection()
+        if cell is not None:
+            return plan_rows.select_row(repository, plan, cell, others, part)
+        if is_partial:
+            narrow = _narrowing(repository, plan, files, scenario)
+            return partial.select_partly(plan, narrow, others, part, profile)
+        if argv is None:
+            return tasks.select(plan, others, part, profile)
         reports = [_from_root(repository, name) for name in cucumber]
-        selection = tasks.ordinary(argv, _from_root(repository, "."), reports)
+        return tasks.ordinary(argv, _from_root(repository, "."), reports)
+
+    selection = select()
     if branch:
         branch.remember()
 
@@ -157,7 +171,34 @@ def run(
         open_environment(repository, variables, LiveProgress(), cancelled) as environment,
     ):
         recorded = commands.run(environment, sink, plan, selection, submit=not no_submit)
-    return _reply(recorded, _note(plan, recorded, draft=policy is not None, submitted=not no_submit))
+    if not (items or shaped or argv or no_submit or walked) and _reply(recorded, None).status == OK:
+        walked = _waiting_browser_items(plan)
+    if not (branch and walked) or recorded.cancelled:
+        return _reply(recorded, _note(plan, recorded, draft=policy is not None, submitted=not no_submit))
+
+    from closeout.interfaces.cli.walks import run_walks
+
+    return run_walks(repository, branch.gate, walked, scenario, dry_run, _reply(recorded, None))
+
+
+def _browser_items(
+    plan: Plan, names: Sequence[str], cell: str | None, scenarios: Sequence[str], dry_run: bool
+) -> list[str]:
+    """Those that the arguments ask for. `--scenario` alone means them only where no command runs Cucumber."""
+    policy = plan.pinned.policy
+    if policy is None:
+        return []
+    ids = [item.id for item in browser_items(policy)]
+    if cell is not None or names:
+        return [id for id in ids if id in (names if cell is None else [cell.casefold()])]
+    has_scripts = any(command.reports.cucumber for command in policy.commands)
+    return ids if dry_run or (scenarios and not has_scripts) else []
+
+
+def _waiting_browser_items(plan: Plan) -> list[str]:
+    waiting = {result.id for result in plan.results if not result.satisfied}
+    items = browser_items(plan.pinned.policy) if plan.pinned.policy else []
+    return [item.id for item in items if item.id in waiting]
 
 
 def _needs_merge_base(plan: Plan) -> bool:

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from closeout.core.model.ledger import Finding, Reviewed, ReviewerRan
+from closeout.core.model.review_records import Assessment
 from closeout.core.model.runs import Run
 from closeout.core.model.values import Value
 from closeout.core.model.verdict import Verdict
@@ -47,6 +48,19 @@ class RedGreenPair(Value, frozen=True):
     green: Run
 
 
+class WalkedStep(Value, frozen=True, kw_only=True):
+    text: str
+    assessment: Assessment | None
+    picture: ShownFile | None
+    observed: ShownFile | None
+
+
+class ShownWalk(Value, frozen=True):
+    ran: ReviewerRan
+    summary: str  # A message.
+    steps: tuple[WalkedStep, ...]
+
+
 class GitHubReview(Value, frozen=True):
     review: Reviewed
     findings: tuple[Finding, ...]
@@ -83,6 +97,7 @@ class ProofPage(Value, frozen=True, kw_only=True):
     scenarios: tuple[ShownScenario, ...]
     red_green: tuple[RedGreenPair, ...]
     kept_runs: tuple[Run, ...]
+    walks: tuple[ShownWalk, ...]
     reviews: tuple[ReviewerRan, ...]
     github_reviews: tuple[GitHubReview, ...]
     gallery: tuple[Exhibit, ...]

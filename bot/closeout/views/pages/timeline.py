@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from closeout.core.kinds.browser.results import summary
 from closeout.core.model import ledger as entries
 from closeout.core.model.facts import Account
 from closeout.core.model.ledger import Entry, Head, Ledger
@@ -66,7 +67,7 @@ def _by_machines(entry: Entry, runs: Mapping[str, Run]) -> TimelineEvent | None:
                 entry.at, f"{code(record.item or ' '.join(record.argv))}: {run.summary}", run.state
             )
         case entries.ReviewerRan(review=review):
-            return TimelineEvent(entry.at, f"{code(review.item)}: {review.summary}", review.state)
+            return TimelineEvent(entry.at, f"{code(review.item)}: {summary(review)}", review.state)
         case entries.Decided(decision=decision):
             return TimelineEvent(entry.at, f"The verdict became {decision}")
         case entries.Pin(base=base, commit=commit, valid=True):

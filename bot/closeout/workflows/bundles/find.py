@@ -36,7 +36,7 @@ def awaits_earlier_heads(case: Case) -> bool:
 
 
 def take_reviews(remote: Remote, gate: Gate, case: Case) -> Case:
-    return _append(gate, case, list(reviews.entries(remote, case)))
+    return _append(gate, case, list(reviews.entries(remote, case, gate.blobs)))
 
 
 def _collect(remote: Remote, reserve: int, gate: Gate, case: Case) -> None:

@@ -1,6 +1,7 @@
 """Which policy holds. Every caller gets its policy here, so that all of them resolve imports alike."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from closeout.adapters.git.worktree import read_policy_file
 from closeout.adapters.os_text import readable
 from closeout.adapters.ports import Commits
+from closeout.adapters.process.find_files import find_files
 from closeout.core.model import globs
 from closeout.core.model.case import Policies
 from closeout.core.model.errors import Unreadable
@@ -21,18 +23,28 @@ from closeout.workflows.gate.protected_keys import key_values
 
 def resolve_policy(commits: Commits, commit: str) -> LoadedPolicy:
     """The commit's policy, with its imports merged in. Raises Unreadable if there is no such commit."""
-    list_folder = partial(commits.list_folder, commit)
-    return commits.cached(("policy", commit), lambda: load_policy(commits.reader(commit), None, list_folder))
+
+    def load() -> LoadedPolicy:
+        list_folder = partial(commits.list_folder, commit)
+        return load_policy(commits.reader(commit), None, list_folder, lambda _: commits.list_files(commit))
+
+    return commits.cached(("policy", commit), load)
 
 
 def draft_policy(root: Path, file: str | None) -> LoadedPolicy:
     """A policy in the work tree. `file` is relative to the current folder, and its imports to `root`."""
     read = partial(read_policy_file, root)
+
+    def list_files(patterns: Sequence[str]) -> list[str]:
+        return [path for paths in find_files(root, patterns).values() for path in paths]
+
     if file is None:
-        return load_policy(read)
+        return load_policy(read, list_files=list_files)
     path = Path(file).absolute()
     name = readable(os.path.relpath(path, root) if path.is_relative_to(root) else file)
-    return load_policy(lambda wanted: read(str(path) if wanted == name else wanted), name)
+    return load_policy(
+        lambda wanted: read(str(path) if wanted == name else wanted), name, list_files=list_files
+    )
 
 
 def draft_notice(root: Path) -> str | None:

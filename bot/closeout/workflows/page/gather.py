@@ -32,6 +32,7 @@ from closeout.views.pages.model import (
     ShownStep,
 )
 from closeout.views.pages.timeline import timeline
+from closeout.workflows.page.walks import walks_of
 
 # Gives the URL of a stored file from its size in bytes, or None to leave the file out.
 Address = Callable[[ProofFile, int], str | None]
@@ -55,9 +56,11 @@ def gather(
     # Pictures are placed before logs, since a one-file page has limited room for embedding.
     exhibits = list(_exhibits(verdict, ledger, runs, current))
     gallery = tuple(files.exhibit(*each) for each in exhibits[:MOST_EXHIBITS])
+    walks, all_walks = walks_of(ledger, verdict.head, files.shown)
     shown_runs = _shown_runs(runs, current, _attempts(runs, ledger), files)
     scenarios, all_scenarios = _scenarios(verdict, current, blobs)
-    reviews, github_reviews = ledger.all(ReviewerRan)[::-1], list(_github_reviews(ledger))
+    reviews = [ran for ran in reversed(ledger.all(ReviewerRan)) if ran.review.walk is None]
+    github_reviews = list(_github_reviews(ledger))
     chapters, events = timeline(ledger, runs)
     return ProofPage(
         verdict=verdict,
@@ -67,6 +70,7 @@ def gather(
         scenarios=scenarios,
         red_green=tuple(_red_green(current))[:MOST_RUNS],
         kept_runs=tuple(_kept_runs(current))[:MOST_RUNS],
+        walks=walks,
         reviews=tuple(reviews[:MOST_REVIEWS]),
         github_reviews=tuple(github_reviews[:MOST_REVIEWS]),
         gallery=gallery,
@@ -74,6 +78,7 @@ def gather(
         totals={
             "runs": len(runs),
             "scenarios": all_scenarios,
+            "walks": all_walks,
             "reviews": len(reviews) + len(github_reviews),
             "gallery": len(exhibits),
             "events": events,
@@ -97,6 +102,7 @@ def files_in(ledger: Ledger) -> dict[str, ProofFile]:
         *(_log(end.id, end.outcome.log) for end in ends if end.outcome.log),
         *(file for end in ends for file in (*end.outcome.captures, *end.outcome.draft_scripts)),
         *(proof.file for proof in ledger.all(Proof) if proof.file),
+        *(file for ran in ledger.all(ReviewerRan) if ran.review.walk for file in ran.review.walk.files),
     ]
     return {file.digest: file for file in files}
 

@@ -21,7 +21,7 @@ from closeout.core.model.case import Case
 from closeout.core.model.errors import Refused, Unavailable, Unreadable
 from closeout.core.model.issues import criteria_of
 from closeout.core.model.ledger import Entry, ReviewerRan
-from closeout.core.model.policy import ReviewItem
+from closeout.core.model.policy import BaseItem, ReviewItem
 from closeout.core.model.records import Recorder
 from closeout.core.model.review_records import Identity, ReviewAnswer, ReviewRecord, place
 from closeout.core.reviews import brief
@@ -70,12 +70,14 @@ def review(
     providers = review_plan.candidates(chosen, case, provider)
     result = _run(env, case, chosen, providers, new_record(case, chosen, implementer))
     if not dry_run:
-        # Append without reading the pull request again, so that a failure counts even after a push.
-        entry = ReviewerRan(
-            key=result.id, at=now(), review=result, recorder=env.recorder, base=case.facts.base
-        )
-        retrying(partial(_append, gate, entry))
+        store(env, case, result)
     return result
+
+
+def store(env: ReviewEnvironment, case: Case, record: ReviewRecord) -> None:
+    """Appends without reading the pull request again, so that a failure counts even after a push."""
+    entry = ReviewerRan(key=record.id, at=now(), review=record, recorder=env.recorder, base=case.facts.base)
+    retrying(partial(_append, env.gate, entry))
 
 
 def current(gate: Gate, implementer: str | None = None, save: bool = True) -> Case:
@@ -88,7 +90,7 @@ def current(gate: Gate, implementer: str | None = None, save: bool = True) -> Ca
     return case.plus(review_plan.declared(case, implementer))
 
 
-def new_record(case: Case, item: ReviewItem, implementer: Identity) -> ReviewRecord:
+def new_record(case: Case, item: BaseItem, implementer: Identity) -> ReviewRecord:
     return ReviewRecord(
         id=f"rev_{secrets.token_hex(10)}",
         item=item.id,
@@ -96,7 +98,7 @@ def new_record(case: Case, item: ReviewItem, implementer: Identity) -> ReviewRec
         commit=case.facts.head,
         merge_base=case.facts.merge_base,
         revision=case.revision,
-        fail_on=item.fail_on,
+        fail_on=item.fail_on if isinstance(item, ReviewItem) else "P1",
         reviewer=Identity(),
         implementer=implementer,
     )

@@ -80,6 +80,14 @@ def ordinary(argv: Sequence[str], cwd: str = ".", cucumber: Sequence[str] = ()) 
 
 def _check_names(plan: Plan, names: Sequence[str], valid: list[str]) -> None:
     for name in (name for name in names if name not in valid):
+        if plan.pinned.policy and any(
+            item.id == name and item.executors for item in plan.pinned.policy.items
+        ):
+            raise WrongUsage(
+                f"{code(name)} is a browser item, and a recording job cannot keep the model's key apart"
+                " from the pull request's code. Run it in a checkout, with no `--pr` or `--policy`; on the"
+                " App, with a `container`; or on a deployed `url`, from the action's `mode: review`"
+            )
         what = "is not a command" if name in plan.pinned.item_digests else "is not an item of the policy"
         if valid:
             raise WrongUsage(f"{code(name)} {what}; these can be run: {listing(valid, 30)}")

@@ -11,7 +11,7 @@ from closeout.core.model.case import OVERDUE, Case
 from closeout.core.model.issues import criteria_of
 from closeout.core.model.ledger import Answer, Ledger, ReviewerRan, RunAllowed, RunFinished
 from closeout.core.model.next_steps import Action, NextStep, ask, wait
-from closeout.core.model.policy import ReviewItem
+from closeout.core.model.policy import BaseItem, ReviewItem
 from closeout.core.model.review_records import ReviewRecord, place
 from closeout.core.model.verdict import Attempts, Detail, ItemResult, blocker
 from closeout.core.model.wording import code, short
@@ -26,7 +26,7 @@ def claim_key(url: str) -> str:
     return f"review:{url}"
 
 
-def is_running(item: ReviewItem, case: Case) -> bool:
+def is_running(item: BaseItem, case: Case) -> bool:
     """Whether the review workflow has claimed the item, and its record is still to come."""
     claims = case.facts.ci.reviews if case.facts.ci else ()
     return any(claim.name == item.id and claim_key(claim.url) not in case.ledger for claim in claims)
@@ -128,7 +128,7 @@ def to_run(item: ReviewItem, case: Case) -> NextStep | None:
         return None
     if hosted := hosting.review_step(case, item):
         return hosted
-    return _by_workflow(item, case) if case.facts.review_workflow else None
+    return by_workflow(item, case) if case.facts.review_workflow else None
 
 
 def to_be_independent(item: ReviewItem, case: Case) -> NextStep:
@@ -169,7 +169,7 @@ def details(case: Case, review: ReviewRecord) -> list[Detail]:
     return lines + [Detail(flaw) for flaw in review.flaws]
 
 
-def _by_workflow(item: ReviewItem, case: Case) -> NextStep:
+def by_workflow(item: BaseItem, case: Case) -> NextStep:
     if "actions" not in case.policy.trust:
         return ask(
             "maintainer",

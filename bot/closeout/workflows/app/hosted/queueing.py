@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from closeout.adapters.database import hosted_runs
 from closeout.adapters.database.hosted_runs import HostedRunRow
 from closeout.adapters.database.subjects import Subject
-from closeout.core import review_plan
+from closeout.core import review_plan, walk_plan
 from closeout.core.hosted import hosting
 from closeout.core.hosted.hosting import Work
 from closeout.core.model.case import Case
@@ -17,7 +17,7 @@ from closeout.workflows.run.session import new_id
 
 def due_in(case: Case) -> list[Work]:
     ready = review_plan.due_reviews(case) if case.facts.hosting and case.facts.hosted_reviewers else ()
-    return hosting.due(case, ready)
+    return [*hosting.due(case, ready), *walk_plan.hosted_walks(case)]
 
 
 def align(connection: Connection, subject: Subject, case: Case) -> list[HostedRunRow]:

@@ -18,6 +18,7 @@ from closeout.adapters.ports import Source
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core import review_plan
 from closeout.core.decide import decide
+from closeout.core.kinds.browser.item import browser_items
 from closeout.core.model.case import Case
 from closeout.core.model.errors import CloseoutError, Refused, Unavailable
 from closeout.core.model.facts import Facts
@@ -27,7 +28,7 @@ from closeout.core.model.wording import short
 from closeout.core.reviews import eligibility
 from closeout.core.runs import admission
 from closeout.workflows.app.context import INTERNAL_ERROR, Context
-from closeout.workflows.app.hosted import ending, queueing
+from closeout.workflows.app.hosted import ending, queueing, walking
 from closeout.workflows.app.hosted.ending import HOST
 from closeout.workflows.gate.evaluate import Gate, load_case, now
 from closeout.workflows.github.pulls import gate_for
@@ -96,13 +97,17 @@ def _review(
     context: Context, row: HostedRunRow, repository: GatedRepository, gate: Gate, case: Case, cancelled: Event
 ) -> None:
     """The reviewer is a process of this machine, and gets the head only as files to read."""
-    source, item = Tarballs(repository.github), review_plan.item_named(case, row.work.item)
+    source = Tarballs(repository.github)
 
     def files(commit: str) -> AbstractContextManager[Files]:
         return source.files(source.tree(commit), commit)
 
     gate = replace(gate, source=_OnlyAt(gate.source, row.work.head))
     environment = ReviewEnvironment(gate, files, HOST, context.host.operator, cancelled)
+    if walked := next((item for item in browser_items(case.policy) if item.id == row.work.item), None):
+        walking.walk_hosted(context, row.id, environment, case, walked)
+        return
+    item = review_plan.item_named(case, row.work.item)
     review(environment, item.id, provider=eligibility.provider(case, item))
 
 

@@ -1,0 +1,1 @@
+"""Browser checks: serving the site, walking each case, and having it judged."""
