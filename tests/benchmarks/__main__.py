@@ -9,6 +9,7 @@ from tests.support.tools import ROOT
 
 MODULES = {
     **{name: f"app.{name}" for name in ("webhooks", "uploads", "latency", "restack", "growth", "workers")},
+    "audit": "app.audit",
     **{name: name for name in ("cucumber", "status", "kept", "history", "features", "container", "action")},
 }
 
