@@ -7,6 +7,7 @@ from datetime import datetime
 from closeout.adapters.app_client.server import check_address, check_repository, request
 from closeout.core.audit.report import Audit
 from closeout.formats.api.bodies import decode
+from closeout.formats.api.signed import SignedAcceptance
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,11 @@ class RepositoryServer:
     def audit(self, since: datetime | None) -> Audit:
         answer = self._get("audit", {"since": since.isoformat()} if since else None)
         return decode(answer, Audit, f"the audit from {self.url}")
+
+    def acceptance(self, target: int | str) -> SignedAcceptance:
+        """Of a pull request's head by its number, or of a commit."""
+        path = f"pulls/{target}" if isinstance(target, int) else f"commits/{target}"
+        return decode(self._get(f"{path}/acceptance"), SignedAcceptance, f"the envelope from {self.url}")
 
     def _get(self, path: str, query: Mapping[str, str] | None = None) -> bytes:
         url = f"{self.url.rstrip('/')}/api/v1/repos/{self.repository}/{path}"

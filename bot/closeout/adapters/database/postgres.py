@@ -60,6 +60,7 @@ class Postgres(Database):
             pool_size=10,
             max_overflow=-1,
             pool_pre_ping=True,
+            hide_parameters=True,  # An error would show them, and one can be a private key.
         )
         event.listen(engine, "connect", lambda connection, _: connection.execute(_SESSION))
         super().__init__(f"the PostgreSQL database {given.get('dbname', '')}".strip(), engine)

@@ -15,7 +15,9 @@ from closeout.core.model.errors import Refused, Unavailable, Unreadable
 class Sqlite(Database):
     def __init__(self, path: Path) -> None:
         url = URL.create("sqlite", database=str(path))
-        engine = create_engine(url, max_overflow=-1, pool_size=16, connect_args={"timeout": 5})
+        engine = create_engine(
+            url, max_overflow=-1, pool_size=16, connect_args={"timeout": 5}, hide_parameters=True
+        )
         event.listen(engine, "connect", _configure)
         super().__init__(str(path), engine)
 
@@ -41,6 +43,18 @@ def open_sqlite(path: Path) -> Iterator[Sqlite]:
         except Unavailable as error:
             raise Unreadable(f"{path} cannot be opened; {error}") from None
         yield database
+
+
+@contextmanager
+def share_sqlite(path: Path) -> Iterator[Sqlite]:
+    """Transactions hold across processes, but locks do not. It is left to the App to migrate."""
+    if not path.is_file():
+        raise Refused(f"there is no database at {path}; set CLOSEOUT_DATA_DIR, or start the App once")
+    database = Sqlite(path)
+    try:
+        yield database
+    finally:
+        database.engine.dispose()
 
 
 @contextmanager

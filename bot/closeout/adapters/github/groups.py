@@ -25,6 +25,7 @@ class QueueEntry(Value, frozen=True):
 
 class GroupSnapshot(Value, frozen=True, kw_only=True):
     default_branch: str
+    tree: str
     published: dict[str, PublishedCheck]
     members: tuple[QueueEntry, ...]  # Its own entry and those ahead. Empty if the queue does not list it.
 
@@ -47,7 +48,10 @@ class GroupSource:
         ci, published = checks.read(remote, found["object"])
         default_branch, tip = found["defaultBranchRef"]["name"], found["ref"]["target"]["oid"]
         self.seen = GroupSnapshot(
-            default_branch=default_branch, published=published, members=tuple(entries[:size])
+            default_branch=default_branch,
+            tree=found["object"]["tree"]["oid"],
+            published=published,
+            members=tuple(entries[:size]),
         )
         diff = diffs.read(remote, tip, self.head)
         return Facts(

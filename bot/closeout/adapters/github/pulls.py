@@ -34,6 +34,7 @@ class HeadChecks(Value, frozen=True, kw_only=True):
     """A pull request's head and base, and the checks on that head."""
 
     position: Position
+    tree: str  # The head's.
     default_branch: str
     ci: Ci
     published: dict[str, PublishedCheck]  # Closeout's own checks, by name.
@@ -135,5 +136,10 @@ def _head_checks(remote: Remote, number: int, found: Json) -> HeadChecks:
     }
     default_branch = found["defaultBranchRef"]["name"]
     return HeadChecks(
-        position=at, default_branch=default_branch, ci=ci, published=published, siblings=siblings
+        position=at,
+        tree=commit["tree"]["oid"],
+        default_branch=default_branch,
+        ci=ci,
+        published=published,
+        siblings=siblings,
     )

@@ -102,7 +102,7 @@ EVENTS = Connection(
 )
 ENTRIES = Connection("entries", "first: 100", "position headCommit { oid } pullRequest { number url }")
 
-_CHECKED = f"""oid committedDate {SUITES.page()} {ASSOCIATED.page()}
+_CHECKED = f"""oid tree {{ oid }} committedDate {SUITES.page()} {ASSOCIATED.page()}
 status {{ contexts {{ context state description targetUrl creator {ACTOR} }} }}"""
 _POSITION = f"""state headRefOid baseRefName {STACK}
 forcePushes: timelineItems(last: 1, itemTypes: [HEAD_REF_FORCE_PUSHED_EVENT]) {{

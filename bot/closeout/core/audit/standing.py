@@ -33,7 +33,7 @@ def after(before: Standing | None, verdict: Verdict, case: Case | None, now: dat
         return standing
     return replace(
         standing,
-        approvals=_approvers(_approvals(case)),
+        approvals=_approvers(current_approvals(case)),
         overrides=_overrides(case.ledger.all(Override)),
         accepted_tests=tuple(_accepted_tests(case, verdict)),
         from_ledger=False,
@@ -103,7 +103,7 @@ def _timed(standing: Standing, blocking: Collection[str], now: datetime) -> Stan
     )
 
 
-def _approvals(case: Case) -> Iterator[Reviewed | Approval]:
+def current_approvals(case: Case) -> Iterator[Reviewed | Approval]:
     """Those of this diff, by people who can write. On a public repository, anyone can click Approve."""
     for approval in approvals.given(case):
         if acts.covers(case, approval, carry_over=True) and roles.can_write(case, approval.by):

@@ -18,7 +18,8 @@ from closeout.interfaces.cli.console import BLOCKED, CANCELLED, USAGE, Reply
 COMMANDS = (
     *("demo", "init", "upgrade", "doctor", "validate"),
     *("run", "runs", "submit", "review", "status", "report", "proof", "retry", "repin", "cucumber", "mcp"),
-    *("serve", "worker", "db"),
+    *("audit", "acceptance", "verify"),
+    *("serve", "worker", "db", "keys"),
 )
 
 

@@ -18,6 +18,7 @@ from closeout.core.model.verdict import Verdict
 from closeout.formats import media
 from closeout.formats.api.bodies import CurrentPin, NewSubmission, ProofSet, decode
 from closeout.formats.api.hosted import HostedProgress, HostedRuns, NewHostedRuns
+from closeout.formats.api.signed import SignedAcceptance
 from closeout.formats.review import Receipt
 from closeout.interfaces.web import dependencies, messages
 from closeout.interfaces.web.dependencies import (
@@ -30,7 +31,7 @@ from closeout.interfaces.web.dependencies import (
     RecordingCaller,
 )
 from closeout.interfaces.web.openapi import FAILURES, bodies
-from closeout.workflows.app import api
+from closeout.workflows.app import acceptances, api
 from closeout.workflows.app.hosted import api as hosted
 
 T = TypeVar("T")
@@ -70,6 +71,14 @@ async def pin(current: Annotated[Verdict, Depends(_verdict)]) -> Response:
 async def verdict(current: Annotated[Verdict, Depends(_verdict)]) -> Response:
     """The verdict."""
     return messages.json(current)
+
+
+@operations.get("/acceptance", openapi_extra=bodies(gives=SignedAcceptance))
+def acceptance(
+    context: AppContext, caller: AnyCaller, current: Annotated[Verdict, Depends(_verdict)]
+) -> Response:
+    """The signed acceptance of the head."""
+    return messages.json(acceptances.of_head(context, caller.subject, current.head))
 
 
 @operations.post("/runs", status_code=204, openapi_extra=bodies(takes=RunRecord))

@@ -25,6 +25,7 @@ PATTERNS = {
     "name": r"[A-Za-z0-9_.-]{1,100}",
     "number": r"[1-9][0-9]{0,8}",
     "head": r"[0-9a-f]{40}([0-9a-f]{24})?",
+    "commit": r"[0-9a-f]{40}([0-9a-f]{24})?",
     "id": r"cmd_[a-z0-9]{16,64}",
     "digest": r"sha256:[0-9a-f]{64}",
 }
@@ -64,6 +65,10 @@ async def _run_id(id: Annotated[str, _valid("id")]) -> str:
     return id
 
 
+async def _commit(commit: Annotated[str, _valid("commit")]) -> str:
+    return commit
+
+
 async def _digest(digest: Annotated[str, _valid("digest")]) -> str:
     return digest
 
@@ -84,6 +89,7 @@ async def _credentials(request: Request, _: Annotated[object, Depends(_BEARER)])
 
 
 PathRunId = Annotated[str, Depends(_run_id)]
+PathCommit = Annotated[str, Depends(_commit)]
 PathDigest = Annotated[str, Depends(_digest)]
 AppContext = Annotated[Context, Depends(_context)]
 Asked = Annotated[authentication.Request, Depends(_credentials)]

@@ -57,7 +57,7 @@ def describe(app: FastAPI) -> dict[str, Any]:
         for methods in description["paths"].values():
             for operation in methods.values():
                 operation["summary"] = operation.pop("description")
-                del operation["responses"]["422"]  # Bad input gets 400 or 404.
+                operation["responses"].pop("422", None)  # Bad input gets 400 or 404.
     return app.openapi()
 
 

@@ -18,6 +18,8 @@ class PageSubject(Value, frozen=True, kw_only=True):
     name: str  # Such as `acme/shop #12`, or a branch.
     url: str | None = None
     repository_url: str | None = None  # With it, commits and files are links.
+    acceptance_url: str | None = None
+    audit_url: str | None = None
 
 
 class LiveLog(Value, frozen=True):

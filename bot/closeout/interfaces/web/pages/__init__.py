@@ -2,11 +2,11 @@
 
 from fastapi import APIRouter
 
-from closeout.interfaces.web.pages import audit, commands, home, proof, setup, sign_in
+from closeout.interfaces.web.pages import acceptance, audit, commands, home, proof, setup, sign_in
 from closeout.interfaces.web.pages.site import Site
 
 __all__ = ["Site", "router", "setup"]
 
 router = APIRouter(include_in_schema=False)
-for page in (home, sign_in, setup, proof, commands, audit):
+for page in (home, sign_in, setup, proof, commands, audit, acceptance):
     router.include_router(page.router)

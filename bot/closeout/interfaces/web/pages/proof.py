@@ -10,6 +10,7 @@ from closeout.interfaces.web import downloads, limits, messages
 from closeout.interfaces.web.pages import answers, commands
 from closeout.interfaces.web.pages.site import GET, CurrentVisit
 from closeout.views.pages import proof as view
+from closeout.workflows.app import acceptances
 from closeout.workflows.app.site import inbox, proof_page
 
 # `sandbox` gives a file an origin of its own, and no scripts or forms. It may fetch from no other host.
@@ -37,6 +38,8 @@ def page(visit: CurrentVisit) -> Response:
             name=f"{known.name} {name}",
             url=f"{repository}/pull/{subject.number}" if subject.number else f"{repository}/commit/{head}",
             repository_url=repository,
+            acceptance_url=f"{url}/acceptance" if acceptances.exists(visit.context, subject, head) else None,
+            audit_url=f"{visit.site.root}/{known.name}/audit",
         ),
         visit.frame,
         form_for=lambda item: commands.form_for(visit, path, head, item) if acts else None,

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from closeout.adapters.database import deliveries, endings, queue, repositories, subscriptions
+from closeout.adapters.database import acceptances, deliveries, endings, queue, repositories, subscriptions
 from closeout.adapters.database.queue import Due
 from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.database.subjects import Subject
@@ -20,8 +20,13 @@ from closeout.adapters.database.subscriptions import Subscription
 from closeout.adapters.github import listing
 from closeout.adapters.github.client import Client, Denied, Missing
 from closeout.adapters.github.content import RemoteCommits
+from closeout.adapters.github.groups import GroupSnapshot
 from closeout.adapters.github.pace import JobPace
+from closeout.adapters.github.pulls import HeadChecks
 from closeout.core.audit import standing
+from closeout.core.audit.acceptance import acceptance_of
+from closeout.core.model.acceptance import Acceptance
+from closeout.core.model.audit import Standing
 from closeout.core.model.case import Case
 from closeout.core.model.errors import CloseoutError, Unavailable, Unreadable
 from closeout.core.model.facts import Ci
@@ -70,6 +75,7 @@ class _JobResult:
     subscription: Subscription
     again_at: float | None = None
     case: Case | None = None  # Of a pull request.
+    acceptance: Acceptance | None = None
 
 
 def run(context: Context, subject: Subject) -> None:
@@ -183,6 +189,7 @@ def _evaluate(repository: GatedRepository, job: _Job) -> _JobResult:
         published, ledger, ci = publish_pull(repository, pull), pull.ledger, pull.seen.head_checks.ci
         case, live, pinned = pull.case, LoadedPolicy(), LoadedPolicy()
         facts = case.facts if case else None
+        acceptance = _acceptance(job, case, published, pull.seen.head_checks)
         if tip := pull.seen.base_tip:
             live, pinned = live_and_held(RemoteCommits(repository.github), tip, published.verdict.policy)
     else:
@@ -191,7 +198,7 @@ def _evaluate(repository: GatedRepository, job: _Job) -> _JobResult:
             repository, job.subscription.head, job.subscription.base, import_bundles=import_bundles
         )
         published, own = publish_group(repository, group), group.case
-        facts = own.facts
+        facts, acceptance = own.facts, _acceptance(job, own, published, group.seen)
         ledger, ci, live = own.ledger, own.facts.ci or Ci(), own.policies.live
         pinned = own.pinned if published.verdict.policy else live
     for refusal in published.refusals:
@@ -208,7 +215,21 @@ def _evaluate(repository: GatedRepository, job: _Job) -> _JobResult:
         subscription = replace(subscription, about=about(case))
     if facts:
         subscription = replace(subscription, commits=own_commits(facts))
-    return _JobResult(published, subscription, next_look(published, head, time.time()), case)
+    return _JobResult(published, subscription, next_look(published, head, time.time()), case, acceptance)
+
+
+def _acceptance(
+    job: _Job, case: Case | None, published: PublishResult, seen: HeadChecks | GroupSnapshot
+) -> Acceptance | None:
+    if case is None or not published.open:
+        return None
+    return acceptance_of(
+        case,
+        published.verdict,
+        repository_id=job.installed.id,
+        tree=seen.tree,
+        default_branch=seen.default_branch,
+    )
 
 
 def _keep_policy(repository: GatedRepository, verdict: Verdict) -> str | None:
@@ -221,15 +242,12 @@ def _keep_policy(repository: GatedRepository, verdict: Verdict) -> str | None:
 
 def _save(connection: Connection, job: _Job, result: _JobResult) -> None:
     subject, published, soon = job.due.subject, result.published, time.time() + routing.GATHERING
+    # Only a verdict on known facts withdraws an acceptance. An outage just after a merge must not.
+    if published.open and published.verdict.policy:
+        acceptances.put(connection, subject, published.head, result.acceptance)
     if subject.group_head and subscriptions.find(connection, subject) is None:
         return
-    stood = job.subscription.standing if job.subscription else None
-    if subject.number and published.open:
-        if (ended := endings.find(connection, subject)) and not ended.closure.merged:  # It was reopened.
-            stood = ended.standing
-            endings.forget(connection, subject)
-        stood = standing.after(stood, published.verdict, result.case, now())
-    subscription = replace(result.subscription, standing=stood)
+    subscription = replace(result.subscription, standing=_standing(connection, job, result))
     subscriptions.save(
         connection, subject, subscription, topics(job.installed.id, published), published.verdict
     )
@@ -239,6 +257,17 @@ def _save(connection: Connection, job: _Job, result: _JobResult) -> None:
     for head in published.other_groups:
         routing.expect(connection, Subject.group(job.installed.id, head), head, published.base)
         queue.add(connection, Subject.group(job.installed.id, head), soon)
+
+
+def _standing(connection: Connection, job: _Job, result: _JobResult) -> Standing | None:
+    """A closed pull request keeps the standing that it had. A reopened one goes on from its ending."""
+    subject, before = job.due.subject, job.subscription.standing if job.subscription else None
+    if not (subject.number and result.published.open):
+        return before
+    if (ended := endings.find(connection, subject)) and not ended.closure.merged:
+        before = ended.standing
+        endings.forget(connection, subject)
+    return standing.after(before, result.published.verdict, result.case, now())
 
 
 def _failed(context: Context, job: _Job, error: CloseoutError) -> None:

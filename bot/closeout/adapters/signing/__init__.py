@@ -1,0 +1,1 @@
+"""Acceptances as in-toto Statements in DSSE envelopes, and their Ed25519 keys."""
