@@ -85,3 +85,19 @@ def test_each_project_gets_its_main_step(project, closeout):
     answer = closeout("init", "--adopt", *PINNED).json
     assert {one["id"] for one in load()["items"] if one["kind"] == "command"} == {"go-api", "pytest"}
     assert (answer["changed"], sum(note.startswith("Left the step") for note in answer["notes"])) == ([CI], 2)
+
+
+@pytest.mark.parametrize(
+    ("before", "kept"),
+    [
+        ("pip install -e '.[test]' -r requirements.txt", True),
+        ("pip install '.[test]'", False),
+        ("make deps", False),
+    ],
+)
+def test_tests_are_kept_only_if_they_can_run_in_a_fresh_checkout(project, closeout, before, kept):
+    project(files=files(f"- run: {before}\n- run: pytest", more={"Makefile": "deps:\n\tpoetry install\n"}))
+    notes = closeout("init", "--adopt", *PINNED).json["notes"]
+    assert item()["reports"]["junit"]
+    assert any(one["kind"] == "keptTests" for one in load()["items"]) == kept
+    assert any("No `keptTests` item" in note for note in notes) == (not kept)

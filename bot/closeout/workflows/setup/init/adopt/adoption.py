@@ -15,6 +15,7 @@ from closeout.formats.loose import text
 from closeout.formats.yaml_edit import Document, UnsafeEdit, Value
 from closeout.workflows.setup.init.adopt.command import item_command, script_of
 from closeout.workflows.setup.init.adopt.edits import HEAD, Replacement, edit
+from closeout.workflows.setup.init.adopt.fresh_checkout import lacking
 from closeout.workflows.setup.init.adopt.obstacles import JOB_TOKEN, obstacle
 from closeout.workflows.setup.init.adopt.steps import Step, find_steps, part_expression, part_name
 from closeout.workflows.setup.init.adopt.wrappers import inside
@@ -146,6 +147,13 @@ def _item(
     suite, variables = item_command(
         folder or step.root, script, step.shell or ["sh", "-ec"], legs, step.tests
     )
+
+    if suite.reports and suite.tests and (missed := lacking(step)):
+        advice = (
+            f"No `keptTests` item was written: its runs are in a fresh checkout, without the job's"
+            f" {code(missed)}. To add one, move that to the policy's `setup`."
+        )
+        suite = replace(suite, tests=(), advice=f"{suite.advice} {advice}".strip())
 
     on_pulls = [replace(step, job=job) for job in routes if "pull_request" in job.chain[0].workflow.on]
     scope = item_scope(step.job.chain[0].workflow)

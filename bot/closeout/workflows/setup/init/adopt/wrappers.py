@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from closeout.formats.loose import table, text
-from closeout.workflows.setup.init.project import Folder
+from closeout.workflows.setup.init.project import Folder, Keys
 
 # Programs that run a named task, and the files that define it.
 _TASK_FILES = {
@@ -25,10 +25,17 @@ _TASK_FILES = {
     "hatch": ("hatch.toml",),
     "pixi": ("pixi.toml",),
     "deno": ("deno.json", "deno.jsonc"),
-    "composer": ("composer.json",),
 }
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "npm-run-all", "run-s", "run-p", "nr")
-_WITH_TEST_TASKS = {*_TASK_FILES, *_PACKAGE_MANAGERS, "pdm", "poe", "rye", "mix", "swift", "sbt", "bazel"}
+# Those whose tasks share a file with versions and dependencies.
+_TASK_KEYS = {
+    **{name: [("package.json", "scripts")] for name in (*_PACKAGE_MANAGERS, "turbo", "nx", "lerna")},
+    **{name: [("pyproject.toml", f"tool.{name}.scripts")] for name in ("pdm", "rye")},
+    "poe": [("pyproject.toml", "tool.poe")],
+    "hatch": [("pyproject.toml", "tool.hatch.envs")],
+    "composer": [("composer.json", "scripts")],
+}
+_WITH_TEST_TASKS = {*_TASK_FILES, *_TASK_KEYS, "mix", "swift", "sbt", "bazel"}
 _WITH_TEST_TASKS |= {"cabal", "stack", "meson", "dart", "flutter", "lein", "rails", "manage.py", "zig", "vp"}
 _WITH_TEST_TASKS |= {"richgo", "cross", "wasm-pack", "xtask", "forge", "flit", "artisan"}
 _LAUNCHERS = {"env", "time", "exec", "sudo", "xvfb-run", "npx", "uvx", "corepack", "python", "python3"}
@@ -45,6 +52,7 @@ _LAUNCHERS |= {
     "source",
     ".",
 }
+_LAUNCHERS |= {"nyc", "c8"}
 _TEST_TASK = re.compile(r"(\w+[:_-])?(tests?|spec)([:_-].*)?")
 _NO_TEST_TASK = re.compile(r"lint|type|format|fmt|build|install|dep|setup|prepare|clean|size|docs|bench")
 _MAKE_VARIABLE = re.compile(r"^(?:export +)?(\w+)[ \t]*[:?]*=[ \t]*(.*)$", re.MULTILINE)
@@ -56,7 +64,7 @@ class Wrapped(NamedTuple):
     name: str  # The program, such as `make`.
     folder: Folder
     script: str  # What it runs, as far as that can be read.
-    protect: Sequence[str]
+    protect: Sequence[str | Keys]
     is_named_test: bool  # The task's name says that it runs tests.
 
 
@@ -80,7 +88,9 @@ def unwrap(folder: Folder, words: Sequence[str]) -> Wrapped | None:
     installs = not {"install", "ci", "i", "add"}.isdisjoint(tasks[:1]) and name in _PACKAGE_MANAGERS
     is_test = any(_TEST_TASK.fullmatch(task) and not _NO_TEST_TASK.search(task) for task in tasks)
     is_test = (is_test and not installs) or (name == "rake" and tasks in ([], ["default"]))
-    return Wrapped(name, folder, script, [*map(folder.at, _TASK_FILES.get(name, ()))], is_test)
+    protect: list[str | Keys] = [*map(folder.at, _TASK_FILES.get(name, ()))]
+    protect += [Keys(folder.at(path), (key,)) for path, key in _TASK_KEYS.get(name, ())]
+    return Wrapped(name, folder, script, protect, is_test)
 
 
 def inside(folder: Folder, path: str) -> Folder | None:
