@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from string import Template
+from textwrap import wrap
 
 from closeout.formats.github.workflows import CiChecks
 from closeout.workflows.setup.init.ci_text import ci_item
@@ -38,7 +39,14 @@ def _protect(entries: Sequence[str | Keys]) -> list[str]:
     for one in entries:
         if isinstance(one, Keys) and one.path not in whole:
             keys.setdefault(one.path, {}).update(dict.fromkeys(one.keys))
-    return listed(whole, 2) + [line for path in keys for line in entry(path=path, keys=[*keys[path]])]
+    return listed(whole, 2) + [line for path in keys for line in _keys(path, [*keys[path]])]
+
+
+def _keys(path: str, keys: Sequence[str]) -> list[str]:
+    """Several keys to a line, since there may be a dozen. `:` needs quotes inside brackets."""
+    names = ", ".join(f"'{key}'" if re.search(r"[*:]", key) else key for key in keys)
+    lines = wrap(f"keys: [{names}]", 106, subsequent_indent="  ", break_on_hyphens=False)
+    return [*entry(path=path), *(f"    {line}" for line in lines)]
 
 
 def _items(suite: Suite, id: str, taken: set[str]) -> Iterator[str]:
