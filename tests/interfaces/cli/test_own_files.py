@@ -15,7 +15,7 @@ def reporting(pattern):
 
 
 def test_git_ignores_what_a_run_leaves_and_nothing_else(project, closeout):
-    files = {"out/.keep": "", "src/a": ""}
+    files = {"out/.keep": ""}
     repo = project(reporting("**/*.ndjson"), setup=[INSTALL], ignore=["deps/", "src/"], files=files)
     repo.write({"src/new": ""})
     assert closeout("run").status == 0

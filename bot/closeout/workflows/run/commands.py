@@ -13,7 +13,7 @@ from closeout.adapters.process.environment import Environment
 from closeout.adapters.storage.blobs import BlobFolder
 from closeout.core.model.tasks import Task
 from closeout.workflows.run.checkout import CheckoutRunner, RunEnvironment
-from closeout.workflows.run.own_files import ignore_leftovers, refuse_tracked
+from closeout.workflows.run.own_files import ignoring_leftovers, refuse_tracked
 from closeout.workflows.run.session import Progress, Recorded, RunSession
 from closeout.workflows.run.sinks import Plan, RunSink
 from closeout.workflows.run.tasks import Selection
@@ -51,7 +51,5 @@ def run(
         refuse_tracked(env.repository, task)
         runner.record(task)
 
-    try:
+    with ignoring_leftovers(env.repository, plan.pinned.policy, session.runs):
         return session.work_through(selection, record)
-    finally:
-        ignore_leftovers(env.repository, plan.pinned.policy, session.runs)

@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from closeout.adapters.git.excludes import exclude
 from closeout.adapters.git.repository import Repository
@@ -34,20 +34,29 @@ def refuse_tracked(repository: Repository, task: Task) -> None:
         raise TurnedDown(*map(_how_to_untrack, paths[:LISTED]))
 
 
-def ignore_leftovers(repository: Repository, policy: Policy | None, runs: Sequence[RunRecord]) -> None:
-    """Makes git ignore the runs' reports and captures, and the folders that the policy expects them to leave.
+@contextmanager
+def ignoring_leftovers(
+    repository: Repository, policy: Policy | None, runs: Sequence[RunRecord]
+) -> Iterator[None]:
+    """Afterwards, makes git ignore what `runs` then holds as reports and captures, and new `ignore` folders.
 
-    Each is named exactly, since a pattern such as `**/*.xml` would hide the user's new files too.
+    Each is named exactly, since a pattern such as `**/*.xml` or `**/build/` may match the user's files too.
     """
-    written = {report.path for run in runs for report in run.reports}
-    written |= {capture.name for run in runs if run.outcome for capture in run.outcome.captures}
-    patterns = [_VENVS, *CACHES, *(policy.ignore if policy else ())]
-    with suppress(Unreadable, OSError):  # The command may have broken the repository, which its record shows.
-        untracked = repository.git.fields("ls-files", "-z", "--others", "--exclude-standard")
-        if untracked:
-            with_sources = _folders(repository.git.fields("ls-files", "-z"), patterns)
-            files = [path for path in untracked if readable(path) in written]
-            exclude(repository, [*(_folders(untracked, patterns) - with_sources), *files])
+    expected = policy.ignore if policy else ()
+
+    def listed(*options: str) -> list[str]:
+        return repository.git.fields("ls-files", "-z", "--others", "--exclude-standard", *options)
+
+    users = _folders(listed("--cached"), expected) if expected else set()
+    try:
+        yield
+    finally:
+        written = {report.path for run in runs for report in run.reports}
+        written |= {capture.name for run in runs if run.outcome for capture in run.outcome.captures}
+        with suppress(Unreadable, OSError):  # A command that broke the repository has failed already.
+            untracked = listed()
+            folders = _folders(untracked, [_VENVS, *CACHES]) | (_folders(untracked, expected) - users)
+            exclude(repository, [*folders, *(path for path in untracked if readable(path) in written)])
 
 
 def _names_only_reports(pattern: str) -> bool:
