@@ -21,7 +21,7 @@ def test_git_ignores_what_a_run_leaves_and_nothing_else(project, closeout):
     assert closeout("run").status == 0
     excluded = (repo.path / ".git/info/exclude").read_text()
     repo.write({"mine.ndjson": ""})
-    assert repo.git("status", "--short").split() == ["??", "mine.ndjson", "??", "src/new"]
+    assert repo.git("status", "--short", "-uall").split() == ["??", "mine.ndjson", "??", "src/new"]
     assert closeout("run", "tests").status == 0
     assert (repo.path / ".git/info/exclude").read_text() == excluded
 
