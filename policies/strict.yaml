@@ -39,6 +39,7 @@ items:
     failOn: P2
   - id: maintainer-review
     kind: review
+    allowContributors: false
   - id: ci
     kind: ci
   # The author cannot resolve a reviewer's thread.

@@ -9,7 +9,7 @@ from closeout.core.commands import comments
 from closeout.core.model import changes
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import Entry, Head, Pin, Provider, Repin, Requester, Revision
-from closeout.core.people import agents, objections
+from closeout.core.people import agents, contributors, objections
 from closeout.core.reviews import observe as review_observer
 
 
@@ -17,7 +17,15 @@ def observe(case: Case) -> Case:
     """The case with its new entries. Partial facts add none: an unread issue is not an unlinked one."""
     if case.facts.unavailable:
         return case
-    for step in (_revision, _pin, _head, _implementers, _requesters, review_observer.reviews):
+    for step in (
+        _revision,
+        _pin,
+        _head,
+        _implementers,
+        _requesters,
+        contributors.observe,
+        review_observer.reviews,
+    ):
         case = case.plus(step(case))
     # A command is judged under the current pin, and may itself renew it.
     for command in comments.unanswered(case.ledger, case.facts.pull):

@@ -33,14 +33,30 @@ class Access:
         key = ("permission", account.id, account.login)
         return self.remote.cached(key, load, self._max_age(fresh))
 
+    def may_write(self, login: str, fresh: bool) -> bool:
+        """For somebody who is known only by name."""
+
+        def load() -> bool:
+            try:
+                found = self.remote.client.get(self.remote.path(f"collaborators/{quote(login)}/permission"))
+            except Missing:
+                return False
+            return found["permission"] in ("admin", "write")
+
+        return self.remote.cached(("may write", login), load, self._max_age(fresh))
+
     def members(self, team: str, fresh: bool) -> tuple[int, ...] | None:
-        """The ids in the team `org/slug`, or the repository owner's `slug`. None if it cannot be read."""
+        members = self.team(team, fresh)
+        return None if members is None else tuple(members)
+
+    def team(self, team: str, fresh: bool) -> dict[int, str] | None:
+        """The logins in the team `org/slug`, or the repository owner's `slug`, by id. None if unreadable."""
         organisation, _, slug = team.rpartition("/")
         path = f"/orgs/{organisation or self.remote.name.partition('/')[0]}/teams/{slug}/members"
 
-        def load() -> tuple[int, ...] | None:
+        def load() -> dict[int, str] | None:
             try:
-                return tuple(member["id"] for member in self.remote.client.pages(path))
+                return {member["id"]: member["login"] for member in self.remote.client.pages(path)}
             except (Missing, Denied):
                 return None
 

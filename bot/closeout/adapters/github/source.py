@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import asdict, replace
 
-from closeout.adapters.github import diffs, pulls
+from closeout.adapters.github import diffs, owners, pulls
 from closeout.adapters.github.access import Access
 from closeout.adapters.github.checks import REVIEW_WORKFLOW
 from closeout.adapters.github.content import RemoteCommits
@@ -16,7 +16,7 @@ from closeout.core.hosted import hosting
 from closeout.core.kinds.registry import kind_of
 from closeout.core.model.facts import Account, Facts, Pull
 from closeout.core.model.ledger import Decided, Head, Ledger, Pin
-from closeout.core.model.policy import LoadedPolicy
+from closeout.core.model.policy import LoadedPolicy, Policy
 from closeout.core.model.values import Value
 from closeout.core.model.wording import code
 from closeout.core.people import roles
@@ -104,7 +104,8 @@ class PullSource:
     def _with_people(self, facts: Facts, ledger: Ledger, fresh: bool) -> Facts:
         pull = self.seen.pull
         commands = comments.unanswered(ledger, pull)
-        fresh = fresh or any(command.name == "recheck" for command in commands)
+        recheck = any(command.name == "recheck" for command in commands)
+        fresh = fresh or recheck
         senders = {by.id: by for by in (*self.senders, *(each.by for each in commands)) if not by.bot}
         senders |= {by.id: by for by in _new_reviewers(ledger, pull)}
         # Prefer current logins: the ledger's may have been renamed since.
@@ -120,11 +121,15 @@ class PullSource:
         teams = {team: self._access.members(team, fresh or bool(senders)) for team in named}
         unread = tuple(team for team, ids in teams.items() if ids is None)
         members = {team: ids or () for team, ids in teams.items()}
+        if any(item.code_owners for policy in self._policies(facts, ledger) for item in policy.reviews):
+            pull = replace(pull, ownership=owners.read(self._access, facts, fresh or bool(senders), recheck))
         return replace(facts, pull=replace(pull, permissions=permissions, teams=members, unread_teams=unread))
 
+    def _policies(self, facts: Facts, ledger: Ledger) -> list[Policy]:
+        return [each.policy for each in self.policies(facts.base_tip, ledger.last(Pin)) if each.policy]
+
     def _teams(self, facts: Facts, ledger: Ledger) -> Iterator[str]:
-        loaded = self.policies(facts.base_tip, ledger.last(Pin))
-        for policy in filter(None, (each.policy for each in loaded)):
+        for policy in self._policies(facts, ledger):
             yield from policy.maintainers.teams
             yield from (team for item in policy.items for team in kind_of(item).teams(item))
 

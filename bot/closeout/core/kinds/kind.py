@@ -40,6 +40,7 @@ class Kind:
     # Reading the policy: an item's errors given all the other items, by key, and the file that it names.
     errors: Callable[[Any, Policy], Iterable[tuple[KeyPath, str]]] = lambda item, policy: ()
     pinned_file: Callable[[Any], PinnedFile | None] = lambda item: None
+    protects: Callable[[Any], Iterable[str]] = lambda item: ()  # More files that decide its result.
     case_files: Callable[[Any], Sequence[str]] = lambda item: ()  # Patterns of Gherkin files, pinned alike.
 
     # The facts that it needs, and the events that wake it, beyond those of the pull request and its issues.

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from closeout.core.model.issues import Declared, Issue
+from closeout.core.model.owners import Ownership
 from closeout.core.model.values import Value
 
 Permission = Literal["admin", "write", "read", "none"]
@@ -174,6 +175,7 @@ class Pull(Value, frozen=True, kw_only=True):
     permissions: dict[int, Permission] = {}  # noqa: RUF012 (msgspec copies an empty default)
     teams: dict[str, tuple[int, ...]] = {}  # noqa: RUF012
     unread_teams: tuple[str, ...] = ()  # They are empty in `teams`.
+    ownership: Ownership = Ownership()  # Read only if an item has `codeOwners`.
 
     @property
     def retargeted_at(self) -> datetime | None:

@@ -155,6 +155,12 @@ class Requester(BaseEntry, frozen=True, kw_only=True, tag="requester"):
     id: int | None = None
 
 
+class Contributor(BaseEntry, frozen=True, kw_only=True, tag="contributor"):
+    """Who wrote one of its commits."""
+
+    by: Account
+
+
 class Feedback(BaseEntry, frozen=True, kw_only=True, tag="feedback"):
     item: str
     text: str
@@ -249,6 +255,7 @@ Entry = (
     | Inherited
     | Provider
     | Requester
+    | Contributor
     | Feedback
     | Approval
     | Override

@@ -192,6 +192,10 @@ class ReviewItem(BaseItem):
     count: v.Count = Field(1, description="How many distinct reviewers are needed.")
     users: v.Some[v.Login] = Field((), description="Only these people, and `teams`, count.")
     teams: v.Some[v.Team] = Field((), description="Only members of these teams, and `users`, count.")
+    code_owners: bool = Field(
+        False, description="Each changed file needs an approval from one of its owners."
+    )
+    allow_contributors: bool = Field(True, description="Someone who wrote its commits counts as a reviewer.")
     carry_over: bool = Field(False, description="Keep an approval while the diff stays identical.")
     receipts: bool = Field(False, description="Accept findings submitted by someone other than the author.")
     when: v.When = Field("always", description="`always`, `on-failure`, or `sampled:N` for N percent.")

@@ -10,7 +10,7 @@ from closeout.core.model.review_records import Identity
 from closeout.core.model.values import digest
 from closeout.core.model.verdict import ItemResult, blocker
 from closeout.core.model.wording import code, short
-from closeout.core.people import agents, roles
+from closeout.core.people import agents, contributors, roles
 from closeout.core.runs import trust
 
 UNNAMED = "custom"  # The provider of a policy's `reviewer`, where `providers` names no agent.
@@ -101,6 +101,8 @@ def why_no_receipt(item: ReviewItem, case: Case, by: Account | None) -> str | No
     asked = roles.is_requester(case, by) and not case.settings.maintainers.allow_author
     if asked or roles.is_author(case, by):
         return f"a receipt from {roles.name(case, by)} does not count"
+    if contributors.is_barred(item, case, by):
+        return f"{code(by.login)} wrote commits of this pull request"
     if not roles.is_listed(case, by, item.users, item.teams):
         return f"{code(by.login)} is not a listed reviewer"
     return None

@@ -143,6 +143,7 @@ class _Loader:
                 raise InvalidPolicyFile(document.problem(place, message))
             item = declared.model_copy(update={"id": prefix + declared.id})
             self.items.append((item, document, place))
+            self.protected += kind_of(item).protects(item)
             if file := kind_of(item).pinned_file(item):
                 self._add_file(item.id, file, document.problem([*place, *file.key], file.if_absent))
             if patterns := kind_of(item).case_files(item):

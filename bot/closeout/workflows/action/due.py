@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from closeout.adapters.github.content import RemoteCommits
 from closeout.adapters.github.open_pulls import OpenPulls, PullSummary, commits_gained
+from closeout.adapters.github.owners import owners_file
 from closeout.adapters.github.remote import Remote
 from closeout.core.model.errors import CloseoutError
 from closeout.core.model.merge_base import moves_merge_base
@@ -100,8 +101,13 @@ def _depends(summary: PullSummary, other: PullSummary) -> bool:
 
 
 def _policy_digest(remote: Remote, tip: str | None) -> str | None:
-    """The digest of the base's policy, or None if it is unreadable. Judging reports the cause."""
+    """The digest of the base's policy and code owners, or None if unreadable. Judging reports the cause."""
+    if tip is None:
+        return None
     try:
-        return tip and resolve_policy(RemoteCommits(remote), tip).digest
+        loaded = resolve_policy(RemoteCommits(remote), tip)
+        if loaded.policy and any(item.code_owners for item in loaded.policy.reviews):
+            return digest([loaded.digest, owners_file(remote, tip)])
+        return loaded.digest
     except CloseoutError:
         return None

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from closeout.core.kinds.kind import KeyPath, Kind, PinnedFile
 from closeout.core.kinds.review.results import erased, judge
+from closeout.core.model.owners import OWNERS_PATHS
 from closeout.core.model.policy import PROVIDERS, Policy, ReviewItem
 from closeout.core.model.wording import nearest
 
@@ -44,6 +45,7 @@ KIND = Kind(
     judge,
     errors=_unknown_providers,
     pinned_file=_skill,
+    protects=lambda item: OWNERS_PATHS if item.code_owners else (),
     teams=lambda item: item.teams,
     has_attempts=True,
     erased=erased,

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from closeout.core.kinds.review import bot_setbacks, reviewer_runs
+from closeout.core.kinds.review import bot_setbacks, owners, reviewer_runs
 from closeout.core.model import inherited
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Pull
@@ -11,7 +11,7 @@ from closeout.core.model.next_steps import Action, NextStep, ask, command_line
 from closeout.core.model.policy import ReviewItem
 from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, count, listing, short
-from closeout.core.people import acts, agents, approvals, objections, roles
+from closeout.core.people import acts, agents, approvals, contributors, objections, roles
 from closeout.core.people.approvals import Approving
 from closeout.core.reviews import independence
 from closeout.core.reviews.independence import lists
@@ -27,7 +27,27 @@ def judge(item: ReviewItem, case: Case) -> ItemResult:
         return ItemResult(state="skipped", message=reason)
     if missing := independence.missing_skill(item, case):
         return missing
+    if unknown := _unknown_contributors(item, case):
+        return unknown
+    result, of_owners = _enough_reviews(item, case, bots), owners.blocker_of(item, case)
+    if of_owners is None:
+        return result
+    # An owner's approval may well be the one that is lacking, so owners are asked first.
+    waits_for_a_person = result.satisfied or (result.action and result.action.type == "approveHead")
+    if waits_for_a_person:
+        return replace(of_owners, details=(*_uncounted(item, case), *of_owners.details))
+    return replace(result, details=(*result.details, Detail(of_owners.message)))
 
+
+def _unknown_contributors(item: ReviewItem, case: Case) -> ItemResult | None:
+    if item.allow_contributors or case.facts.commits_complete:
+        return None
+    step = ask("author", "push", f"squash some commits, or ask an admin for {owners.override(item, case)}")
+    return blocker("invalid", "GitHub does not list all the commits, so their writers are unknown", step)
+
+
+def _enough_reviews(item: ReviewItem, case: Case, bots: list[Reviewed]) -> ItemResult:
+    pull = case.facts.pull
     dismissed = {review.id for review in (pull.reviews if pull else ()) if review.state == "DISMISSED"}
     bots = [review for review in bots if review.id not in dismissed and not review.inconclusive]
     bots = [review for review in bots if review.marked_on in (None, case.facts.base)]
@@ -36,6 +56,7 @@ def judge(item: ReviewItem, case: Case) -> ItemResult:
         approval
         for approval in (approvals.by_maintainers(case) if lists(item, "human") else ())
         if roles.is_listed(case, approval.by, item.users, item.teams)
+        if not contributors.is_barred(item, case, approval.by)
     ]
     current: list[Approving] = [
         *(a for a in humans if acts.covers(case, a, item.carry_over) and case.carries(a.revision)),
@@ -212,10 +233,16 @@ def _ask(item: ReviewItem, case: Case, able: list[str]) -> NextStep:
     if able == ["human"] and roles.are_all_excluded(case, item.users, item.teams):
         theirs = f"this pull request is by or for {listing(item.users)}"
         return ask("maintainer", "editPolicy", f"{theirs}: list another reviewer in `users`")
+    barred = roles.excluded(case) | {account.login.lower() for account in contributors.barred(item, case)}
+    rules = item if item.users or item.teams else case.settings.maintainers
+    wrote = able == ["human"] and not item.allow_contributors
+    if wrote and rules.users and not rules.teams and barred.issuperset(map(str.lower, rules.users)):
+        text = f"every listed reviewer wrote this change: list another, or {owners.override(item, case)}"
+        return ask("maintainer", "editPolicy", text)
     if "human" in able:
         among = f" ({listing(item.users + item.teams)})" if item.users or item.teams else ""
         # GitHub lets no one approve their own pull request in a review.
-        own = case.settings.maintainers.allow_author
+        own = case.settings.maintainers.allow_author and item.allow_contributors
         command = f", or `/closeout approve {short(case.facts.head)}`" if own else ""
         return NextStep(
             "reviewer", Action("approveHead", commit=case.facts.head), f"approve this head{among}{command}"
@@ -233,16 +260,25 @@ def _ask(item: ReviewItem, case: Case, able: list[str]) -> NextStep:
 
 def _uncounted(item: ReviewItem, case: Case) -> list[Detail]:
     given = approvals.given(case)
-    if not lists(item, "human"):
+    if not lists(item, "human") and not item.code_owners:
         return [Detail("an approval does not count: `providers` does not list `human`")] if given else []
+    writers = dict.fromkeys(a.by for a in given if contributors.is_barred(item, case, a.by))
     unlisted = [
         a.by
         for a in approvals.by_maintainers(case)
         if not roles.is_listed(case, a.by, item.users, item.teams)
     ]
-    return approvals.uncounted(case, given) + [
-        Detail(f"an approval does not count: {code(by.login)} is not a listed reviewer") for by in unlisted
-    ]
+    return (
+        approvals.uncounted(case, given)
+        + [
+            Detail(f"an approval does not count: {code(by.login)} is not a listed reviewer")
+            for by in unlisted
+        ]
+        + [
+            Detail(f"an approval does not count: {code(by.login)} wrote commits of this pull request")
+            for by in writers
+        ]
+    )
 
 
 def _credit(case: Case, review: Approving) -> str:

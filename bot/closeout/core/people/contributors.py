@@ -1,0 +1,33 @@
+"""Who wrote a pull request's commits."""
+
+from collections.abc import Iterator
+
+from closeout.core.model.case import Case
+from closeout.core.model.facts import Account
+from closeout.core.model.ledger import Contributor
+from closeout.core.model.policy import ReviewItem
+
+
+def observe(case: Case) -> Iterator[Contributor]:
+    """An entry for each person, since the author can squash their commits into another's."""
+    if any(not item.allow_contributors for item in case.policy.reviews):
+        for account in _writers(case):
+            yield Contributor(key=f"contributor:{account.id}", at=case.now, by=account)
+
+
+def barred(item: ReviewItem, case: Case) -> list[Account]:
+    """Those who do not count as the item's reviewers for having written its commits."""
+    return [] if item.allow_contributors else [entry.by for entry in case.ledger.all(Contributor)]
+
+
+def is_barred(item: ReviewItem, case: Case, account: Account) -> bool:
+    return any(writer.id == account.id for writer in barred(item, case))
+
+
+def _writers(case: Case) -> Iterator[Account]:
+    own = {commit.sha for commit in case.facts.commits}
+    for commit in case.facts.commits:
+        # A parent that is not among the pull request's own commits is in the base.
+        merges_the_base = len(commit.parents) > 1 and not own.issuperset(commit.parents)
+        if not merges_the_base:
+            yield from (who for who in (commit.author, *commit.co_authors) if who and not who.bot)
