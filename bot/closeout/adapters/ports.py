@@ -5,12 +5,17 @@ from typing import Protocol, TypeVar
 
 from closeout.core.model.facts import Facts
 from closeout.core.model.ledger import Entry, Ledger
+from closeout.formats.policy.shared import SharedPolicies
 
 T = TypeVar("T")
 
 
 class Commits(Protocol):
     """A repository's content: git on disk, or GitHub."""
+
+    @property
+    def shared(self) -> SharedPolicies:
+        """The other repositories that its policy may import from."""
 
     def reader(self, commit: str) -> Callable[[str], bytes | None]:
         """Reads a policy's files by path, as `load_policy` needs. Raises Unreadable for an absent commit."""

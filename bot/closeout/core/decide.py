@@ -78,7 +78,7 @@ def conclude(case: Case, results: Sequence[ItemResult]) -> Verdict:
         head=case.facts.head,
         base=case.facts.base,
         revision=case.revision,
-        policy=PinnedPolicy(case.pinned.path, case.pin.commit, case.pinned.digest),
+        policy=PinnedPolicy(case.pinned.path, case.pin.commit, case.pinned.digest, case.pin.imports),
         items=tuple(results),
         author_done=not any(result.who == "author" for result in results),
         notices=tuple(notices(case, list(results))),
@@ -120,6 +120,9 @@ def invalid_policy(case: Case) -> ItemResult:
         "editPolicy",
         "fix it in a pull request of its own, which an admin can `/closeout approve`",
     )
+    if case.pinned.lacks_access:
+        again = "try again" if case.facts.local else "`/closeout recheck`"
+        step = ask("maintainer", "repair", f"grant that access or correct the import, then {again}")
     if case.facts.pull and changes.only_fixes_policy(case):
         step = NextStep(
             "maintainer",

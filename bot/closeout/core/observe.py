@@ -64,6 +64,7 @@ def _pin(case: Case) -> Iterator[Entry]:
             valid=live.policy is not None,
             merge_base_digest=case.policies.merge_base_digest,
             merge_base=case.facts.merge_base,
+            imports=live.imports,
         )
 
 

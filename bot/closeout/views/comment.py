@@ -113,6 +113,7 @@ def _footer(verdict: Verdict, proof_url: str | None) -> str:
     parts = []
     if verdict.policy and verdict.policy.path:
         parts.append(inline(f"Policy pinned at {code(f'{verdict.base}@{short(verdict.policy.commit)}')}"))
+        parts += [inline(f"imports {code(str(pin))}") for pin in verdict.policy.imports]
     if verdict.issues and verdict.revision:
         issues = ", ".join(map(code, verdict.issues[:10]))
         parts.append(inline(f"issue {issues}, revision {code(verdict.revision)}"))

@@ -25,6 +25,7 @@ def verdict_text(verdict: Verdict, colour: bool = False) -> str:
     if verdict.policy and verdict.policy.path:
         issue = f", {', '.join(verdict.issues)} at revision {verdict.revision}" if verdict.issues else ""
         lines.append(plain(f"Policy pinned at {verdict.base}@{short(verdict.policy.commit)}{issue}"))
+        lines += [plain(f"It imports {pin}") for pin in verdict.policy.imports]
     return "\n".join(lines)
 
 

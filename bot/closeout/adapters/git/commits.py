@@ -8,14 +8,16 @@ from closeout.adapters.os_text import readable
 from closeout.core.model.errors import Unavailable, Unreadable
 from closeout.core.model.policy import POLICY_PATHS
 from closeout.core.model.wording import short
+from closeout.formats.policy.shared import NONE_SHARED, SharedPolicies
 
 T = TypeVar("T")
 MAX_POLICY_FILE = 4 * 2**20  # Far past the loader's own limit; this only keeps it out of memory.
 
 
 class GitCommits:
-    def __init__(self, git: Git) -> None:
+    def __init__(self, git: Git, shared: SharedPolicies = NONE_SHARED) -> None:
         self._git = git
+        self.shared = shared
         self._cache: dict[Hashable, object] = {}
         self._policy_paths = set(POLICY_PATHS)  # Those read so far. Most commits name the same ones.
 

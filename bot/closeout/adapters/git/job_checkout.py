@@ -8,6 +8,7 @@ from closeout.adapters.git.commits import GitCommits
 from closeout.adapters.git.repository import Git, GitFailed
 from closeout.core.model.errors import Refused, Unreadable
 from closeout.core.model.wording import short
+from closeout.formats.policy.shared import NONE_SHARED, SharedPolicies
 
 _DEEPER = (16, 256, 65536)  # Commits for each fetch. Most pull requests need only the first.
 
@@ -26,8 +27,8 @@ def trust_checkout(folder: Path) -> None:
 class JobCheckout(GitCommits):
     """Commits come through git, which does not count against the repository's hourly requests."""
 
-    def __init__(self, git: Git, github_url: str, token: str) -> None:
-        super().__init__(git)
+    def __init__(self, git: Git, github_url: str, token: str, shared: SharedPolicies = NONE_SHARED) -> None:
+        super().__init__(git, shared)
         basic = base64.b64encode(f"x-access-token:{token}".encode()).decode()
         header = f"http.{github_url.rstrip('/')}/.extraheader"
         # The empty value drops a header that the checkout left, since GitHub refuses two.

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Sequence
 from datetime import datetime
 from typing import cast
 
@@ -16,6 +17,7 @@ from closeout.adapters.github.lookups import repository_path
 from closeout.adapters.github.pace import WRITES_PER_MINUTE, Pace
 from closeout.adapters.github.remote import OwnAccount, Remote
 from closeout.core.model.errors import Unreadable
+from closeout.core.model.policy import Import
 
 _SPARE = 300  # Seconds that a token must have left to be handed to a job.
 _HOUR = 3600
@@ -25,11 +27,17 @@ class App:
     """One for the process, shared by its threads. Making it sends no request."""
 
     def __init__(
-        self, api_url: str, app_id: int, private_key: str, writes_per_minute: int = WRITES_PER_MINUTE
+        self,
+        api_url: str,
+        app_id: int,
+        private_key: str,
+        writes_per_minute: int = WRITES_PER_MINUTE,
+        required_policies: Sequence[Import] = (),
     ) -> None:
         self.api_url = api_url
         self.id = app_id
         self.cache = Cache()
+        self._required = {_owner(policy.repository or ""): policy for policy in required_policies}
         self._tokens: dict[int, tuple[str, float]] = {}
         self._locks: dict[int, threading.Lock] = {}
         self._paces: dict[int, Pace] = {}
@@ -73,8 +81,14 @@ class App:
         return Client(self.api_url, self._auth.create_jwt())
 
     def remote(self, client: Client, repository_id: int, name: str) -> Remote:
-        return Remote(client, repository_id, name, self.identity(), self.cache)
+        required = self._required.get(_owner(name))
+        return Remote(client, repository_id, name, self.identity(), self.cache, required_policy=required)
 
     def _ask(self, verb: str, path: str) -> Json:
         with self.own_client() as client:
             return client.send(verb, path)
+
+
+def _owner(repository: str) -> str:
+    """An account has one installation of the App."""
+    return repository.partition("/")[0].lower()

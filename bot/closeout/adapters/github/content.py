@@ -6,13 +6,16 @@ Objects are kept by their ids, so a commit that leaves the policy alone costs on
 import base64
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, TypeVar
 from urllib.parse import quote
 
+from closeout.adapters.github import shared_policies
 from closeout.adapters.github.client import Json, Missing
 from closeout.adapters.github.remote import Remote
 from closeout.core.model.errors import Unavailable, Unreadable
 from closeout.core.model.wording import code, short
+from closeout.formats.policy.shared import SharedFiles, SharedPolicies
 
 T = TypeVar("T")
 MAX_BYTES = 10 * 2**20
@@ -32,6 +35,10 @@ class RemoteTreeEntry(NamedTuple):
 class RemoteCommits:
     remote: Remote
     reserve: int = 0  # How many of the hour's requests must not be spent on files.
+
+    @property
+    def shared(self) -> SharedPolicies:
+        return SharedPolicies(self._open_shared, self.remote.required_policy)
 
     def reader(self, commit: str) -> Callable[[str], bytes | None]:
         self._root(commit)  # Raise for a missing commit. The loader would call it an invalid policy.
@@ -70,6 +77,11 @@ class RemoteCommits:
         if self.remote.client.remaining.get("core", self.reserve) < self.reserve:
             raise ReserveReached("the hour's requests are nearly used up")
         return base64.b64decode(self._get("blobs", id)["content"])
+
+    def _open_shared(self, repository: str, ref: str | None, pinned: str | None) -> SharedFiles:
+        remote, commit = shared_policies.locate(self.remote, repository, ref, pinned)
+        other = RemoteCommits(remote)
+        return SharedFiles(commit, other.reader(commit), partial(other.list_folder, commit))
 
     def _files(self, commit: str) -> dict[str, RemoteTreeEntry]:
         def load() -> dict[str, RemoteTreeEntry]:

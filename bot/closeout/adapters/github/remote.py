@@ -9,6 +9,7 @@ from closeout.adapters.github.cache import Cache
 from closeout.adapters.github.client import Client, Json, Missing
 from closeout.adapters.github.pace import Write
 from closeout.core.model.facts import Account
+from closeout.core.model.policy import Import
 from closeout.core.model.values import Value
 from closeout.core.model.wording import code
 
@@ -38,6 +39,8 @@ class Remote:
     cache: Cache = field(default_factory=Cache)
     gate_workflow: str | None = None  # The gate workflow's path, where it is not the usual one.
     may_write: Callable[[Write], bool] = lambda _: True  # Asked before each write of a verdict, to pace them.
+    required_policy: Import | None = None  # What the App's operator requires of this repository.
+    for_this_job: Cache = field(default_factory=Cache)  # What must not change within a job, nor outlive it.
 
     def path(self, rest: str) -> str:
         return f"/repos/{self.name}/{rest}"

@@ -21,6 +21,7 @@ class PinnedFile(NamedTuple):
     protects: Sequence[str]  # Patterns whose change a maintainer must approve.
     if_absent: str  # The warning.
     with_folder: bool = False  # The other files of its folder are in the digest too.
+    travels: bool = False  # An item from another repository reads it there.
 
 
 class AwaitedChecks(NamedTuple):

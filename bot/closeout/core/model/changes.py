@@ -76,7 +76,8 @@ def only_fixes_policy(case: Case) -> bool:
     if proposed is None or proposed.policy is None or not case.facts.changes_complete:
         return False
     # Of what the head names, only imports: any file could be called a skill or a Dockerfile.
-    patterns = (*POLICY_PATHS, *case.pinned.files, *(file.path for file in proposed.policy.imports))
+    imports = (file.path for file in proposed.policy.imports if file.repository is None)
+    patterns = (*POLICY_PATHS, *case.pinned.files, *imports)
     return all(globs.matches(path, patterns) for path in case.facts.changed_paths)
 
 

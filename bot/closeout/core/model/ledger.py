@@ -8,6 +8,7 @@ from typing import Literal, TypeVar, cast
 
 from closeout.core.model.browser_cases import BrowserCase
 from closeout.core.model.facts import Account
+from closeout.core.model.imports import PinnedImport
 from closeout.core.model.issues import Declared
 from closeout.core.model.policy import Severity
 from closeout.core.model.records import Outcome, ProofFile, Recorder, RunRecord
@@ -57,6 +58,7 @@ class Pin(BaseEntry, frozen=True, kw_only=True, tag="pin"):
     valid: bool  # An absent or invalid policy is never held.
     merge_base_digest: str  # Of the policy that the head had taken in; tells when it takes in another.
     merge_base: str | None = None
+    imports: tuple[PinnedImport, ...] = ()
 
 
 class RunStarted(BaseEntry, frozen=True, kw_only=True, tag="runStarted"):

@@ -9,6 +9,7 @@ from pydantic.alias_generators import to_camel
 
 from closeout.core.model import policy_values as v
 from closeout.core.model.browser_cases import BrowserCase
+from closeout.core.model.imports import PinnedImport
 from closeout.core.model.values import Value, digest
 
 POLICY_PATHS = (".acpdash/closeout.yaml", ".agents/closeout.yaml")
@@ -263,6 +264,14 @@ Protected = Annotated[
 class Import(Model):
     path: v.FilePath = Field(description="A file of items, from the repository's root.")
     as_: v.Id = Field(alias="as", description="The prefix of its ids: `quality` gives `quality/lint`.")
+    repository: v.Repository | None = Field(None, description="Another repository that has it: `owner/name`.")
+    ref: v.Ref | None = Field(None, description="Its branch, tag or commit. Absent: its default branch.")
+
+    @model_validator(mode="after")
+    def _ref_has_a_repository(self) -> Self:
+        if self.ref and not self.repository:
+            raise ValueError("needs `repository` to go with `ref`")
+        return self
 
 
 class Policy(Model):
@@ -340,6 +349,12 @@ class LoadedPolicy:
     """The path of each item's pinned file, such as a skill, by item id."""
     item_cases: Mapping[str, tuple[BrowserCase, ...]] = field(default_factory=dict)
     """The cases in each browser item's files, by item id."""
+    imports: tuple[PinnedImport, ...] = ()
+    """The other repositories that it was read from."""
+    item_imports: Mapping[str, PinnedImport] = field(default_factory=dict)
+    """By item id, where its pinned file is, if that is one of those."""
+    lacks_access: bool = False
+    """Whether another repository could not be read, so that the policy itself may be fine."""
     absent_files: Mapping[str, Problem] = field(default_factory=dict)
     """The warning for each item whose pinned file does not exist, by item id."""
     ignored: str | None = None

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from closeout.core.model.imports import PinnedImport
 from closeout.core.model.kept import ReusableRun
 from closeout.core.model.next_steps import Action, NextStep, Who, ask
 from closeout.core.model.values import Value
@@ -95,10 +96,16 @@ ONLY_ON_GITHUB = blocker(
 )
 
 
-class PinnedPolicy(Value, frozen=True):
+class PinnedPolicy(Value, frozen=True, omit_defaults=True):
     path: str | None
     commit: str
     digest: str
+    imports: tuple[PinnedImport, ...] = ()
+
+    @property
+    def is_own(self) -> bool:
+        """Whether `path` is in the repository. One with no policy can be under the operator's alone."""
+        return self.path is not None and ":" not in self.path
 
 
 class PastRun(Value, frozen=True, kw_only=True):

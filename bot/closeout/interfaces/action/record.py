@@ -9,6 +9,7 @@ from closeout.adapters.app_client.server import MergeGroup, Server, check_addres
 from closeout.adapters.git.job_checkout import JobCheckout, trust_checkout
 from closeout.adapters.git.repository import find_repository
 from closeout.adapters.github.client import ReadOnlyClient
+from closeout.adapters.github.content import RemoteCommits
 from closeout.adapters.github.recording import JobSource
 from closeout.adapters.process.environment import command_environment
 from closeout.adapters.process.supervise import cancelled_by_signals
@@ -77,7 +78,9 @@ def _record(runner: Runner) -> tuple[str, JobReport]:
             name=name,
             attempt=attempt,
             source=JobSource(remote, head, base, number),
-            checkout=JobCheckout(repository.git, runner["GITHUB_SERVER_URL"], runner.token),
+            checkout=JobCheckout(
+                repository.git, runner["GITHUB_SERVER_URL"], runner.token, RemoteCommits(remote).shared
+            ),
             server=server,
             bundle=folder,
             has_artifacts=runner.has_artifacts,

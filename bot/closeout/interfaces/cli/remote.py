@@ -7,7 +7,6 @@ from pathlib import Path
 
 from closeout.adapters.app_client.repository import RepositoryServer
 from closeout.adapters.app_client.server import Server, oidc_token
-from closeout.adapters.git.commits import GitCommits
 from closeout.adapters.git.origin import Origin, find_origin
 from closeout.adapters.git.repository import Git, Repository
 from closeout.core.model.errors import WrongUsage
@@ -15,6 +14,7 @@ from closeout.core.model.verdict import Verdict
 from closeout.core.model.wording import code
 from closeout.interfaces.cli.options import LedgerChoice
 from closeout.workflows.gate.branch import Branch
+from closeout.workflows.gate.shared_policies import checkout_commits
 from closeout.workflows.run.sinks import LocalLedgerSink, RunSink, ServerSink
 
 _NUMBER = r"(?P<number>[1-9][0-9]{0,8})"
@@ -30,7 +30,7 @@ def open_sink(repository: Repository, ledger: LedgerChoice) -> tuple[RunSink, Br
         return LocalLedgerSink(branch.gate), branch
     server = connect(ledger)
     assert isinstance(server.number, int)  # `--pr` never names a merge group.
-    return ServerSink(server, GitCommits(repository.git), server.repository, server.number), None
+    return ServerSink(server, checkout_commits(repository.git), server.repository, server.number), None
 
 
 def verdict_of_pull(ledger: LedgerChoice) -> Callable[[], Verdict]:

@@ -143,6 +143,7 @@ def context_for(settings: Settings, database: Database, public_url: str) -> Cont
             settings.app_id,
             settings.private_key.get_secret_value(),
             settings.writes_per_minute,
+            settings.installation_policies,
         ),
         issuer=Issuer(settings.oidc_issuer, public_url),
         blobs=storage.blobs(settings, database.lock),

@@ -26,7 +26,10 @@ from closeout.adapters.github.pace import WRITES_PER_MINUTE
 from closeout.adapters.storage import credentials
 from closeout.adapters.storage.credentials import Credentials
 from closeout.core.model.errors import WrongUsage
+from closeout.core.model.imports import REQUIRED_PREFIX
+from closeout.core.model.policy import Import
 
+_POLICY = re.compile(r"(?P<repository>[^@:]+)(?:@(?P<ref>[^:]+))?:(?P<path>.+)")
 POSTGRES = ("postgresql://", "postgres://")
 QUEUES = ("checks", "hosted")
 
@@ -47,6 +50,7 @@ class Options(BaseSettings):
     writes_per_minute: int = Field(default=WRITES_PER_MINUTE, ge=0, le=100_000)
     sweep_minutes: float = Field(default=10, ge=0, le=24 * 60)
     retention_days: int = Field(default=90, ge=0, le=36500)
+    installation_policies: Annotated[tuple[Import, ...], NoDecode] = ()
     hosted_runs: bool = False
     hosted_concurrency: int = Field(default=2, ge=1, le=256)
     hosted_memory_mb: int = Field(default=2048, ge=16)
@@ -93,6 +97,19 @@ class Options(BaseSettings):
         if url and (path in (url, "", ":memory:") or "?" in path):
             raise ValueError("it must be sqlite:///PATH, for an SQLite file, or a postgresql:// URL")
         return url
+
+    @field_validator("installation_policies", mode="before")
+    @classmethod
+    def _policies(cls, given: object) -> object:
+        if not isinstance(given, str):
+            return given
+        found = [_POLICY.fullmatch(word) for word in given.replace(",", " ").split()]
+        if not all(found):
+            raise ValueError("each is OWNER/NAME:PATH or OWNER/NAME@REF:PATH")
+        policies = [match.groupdict() | {"as": REQUIRED_PREFIX} for match in found if match]
+        if len({policy["repository"].partition("/")[0].lower() for policy in policies}) < len(policies):
+            raise ValueError("an owner can have only one; let it import the others")
+        return policies
 
     @field_validator("queues", mode="before")
     @classmethod

@@ -27,7 +27,7 @@ def plan_from_github(source: JobSource, commits: Commits) -> Plan:
     pin = ledger.last(Pin)
     live, held = live_and_held(commits, facts.base_tip, pin)
     # Reading the merge base costs a fetch here, and it matters only to a pin that is behind.
-    taken_in = resolve_policy(commits, facts.merge_base) if held.digest != live.digest else live
+    taken_in = resolve_policy(commits, facts.merge_base, held.imports) if held.digest != live.digest else live
     if pin:
         taken_in = taken_in.known_as(pin.merge_base_digest)
     case = observe(Case(Policies(live, held, taken_in.digest), ledger, facts, now()))
@@ -62,7 +62,7 @@ def _hinted(source: JobSource, commits: Commits) -> Iterator[Entry]:
     if hint.scenarios:
         yield Revision(key="hint:revision", at=now(), id=hint.revision, scenarios=(Declared("hinted"),))
     try:
-        policy = resolve_policy(commits, hint.commit)
+        policy = resolve_policy(commits, hint.commit, hint.imports)
     except Unreadable:
         return
     if policy.digest != resolve_policy(commits, source.base_tip).digest and source.is_on_base(hint.commit):
@@ -75,4 +75,5 @@ def _hinted(source: JobSource, commits: Commits) -> Iterator[Entry]:
             digest=policy.digest,
             valid=policy.policy is not None,
             merge_base_digest=hint.merge_base_digest,
+            imports=policy.imports,
         )

@@ -8,7 +8,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from closeout.adapters.git.checkout import CheckoutSource, current_branch
-from closeout.adapters.git.commits import GitCommits
 from closeout.adapters.git.local_state import BranchChoices, BranchFiles, LocalState
 from closeout.adapters.git.repository import Repository
 from closeout.adapters.os_text import readable
@@ -17,6 +16,7 @@ from closeout.core.model.issues import Issue
 from closeout.core.model.values import Value
 from closeout.core.model.wording import code
 from closeout.workflows.gate.evaluate import Gate
+from closeout.workflows.gate.shared_policies import checkout_commits
 
 
 class Branch(Value, frozen=True):
@@ -44,7 +44,7 @@ def open_branch(
     if issue is not None:
         choices = replace(_chosen_issue(issue, github), base=choices.base)
     source = CheckoutSource(git, name, choices.base, _issues(repository, choices), state.running)
-    return Branch(Gate(source, GitCommits(git), files.ledger, state.blobs), files, choices)
+    return Branch(Gate(source, checkout_commits(git), files.ledger, state.blobs), files, choices)
 
 
 def _chosen_issue(issue: str, github: str | None) -> BranchChoices:

@@ -17,6 +17,7 @@ def marker_lines(repository: GatedRepository, pull: Pull, ledger: Ledger) -> str
             revision=pin.revision,
             merge_base_digest=pin.merge_base_digest,
             scenarios=any(revision.scenarios or revision.erased for revision in ledger.all(Revision)),
+            imports=pin.imports,
         )
         lines.append(comment_markers.hint_line(hint))
     if repository.serverless:

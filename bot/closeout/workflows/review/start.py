@@ -1,5 +1,6 @@
 """Has a reviewer judge the head from evidence alone, and records its answer. It needs no checkout."""
 
+import posixpath
 import secrets
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
@@ -168,7 +169,8 @@ def _answered(env: ReviewEnvironment, case: Case, blank: ReviewRecord, reply: Re
 
 
 def _prepare(folder: Path, gate: Gate, case: Case, item: ReviewItem, files: Callable[[str], Files]) -> Brief:
-    facts, skill = case.facts, case.pinned.item_files.get(item.id)
+    facts, is_shared = case.facts, item.id in case.pinned.item_imports
+    skill = None if is_shared else case.pinned.item_files.get(item.id)
     head, base, start = files(facts.head), files(case.pin.commit), files(facts.merge_base)
     folder.mkdir()
     workspace.copy_head(folder / "head", head, base, skill)
@@ -180,12 +182,13 @@ def _prepare(folder: Path, gate: Gate, case: Case, item: ReviewItem, files: Call
     # Changes to agents' instruction files get their own diff, so the reviewer does not obey them.
     apart = workspace.diff(start, head, (p for p in changed if workspace.is_instruction(p, skill)))
     apart_file = workspace.write(folder / "instructions.diff", apart.encode()) if apart else None
+    skill_text, skill_folder = _skill(folder / "skill", gate, case, item, base)
     return Brief(
         item=item.id,
         commit=facts.head,
         fail_on=item.fail_on,
-        skill=decode(base.read(skill), skill) if skill else "",
-        skill_folder=str(workspace.copy_skill(folder / "skill", base, skill)) if skill else None,
+        skill=skill_text,
+        skill_folder=skill_folder,
         issues=tuple(issue.text for issue in facts.issues),
         criteria=tuple(Criterion(*pair) for pair in criteria_of(facts.issues).items()),
         evidence=tuple(workspace.exhibits(folder / "evidence", brief.evidence(case), gate.blobs)),
@@ -195,3 +198,17 @@ def _prepare(folder: Path, gate: Gate, case: Case, item: ReviewItem, files: Call
         instructions_diff_file=str(apart_file) if apart_file else None,
         answer_schema=ANSWER_SCHEMA,
     )
+
+
+def _skill(folder: Path, gate: Gate, case: Case, item: ReviewItem, base: Files) -> tuple[str, str | None]:
+    """The text of the item's skill, and where in `folder` its file is, beside those that belong to it."""
+    path, pin = case.pinned.item_files.get(item.id), case.pinned.item_imports.get(item.id)
+    if path is None:
+        return "", None
+    if pin is None:
+        return decode(base.read(path), path), str(workspace.copy_skill(folder, base, path))
+    shared = gate.commits.shared.open(pin.repository, pin.ref, pin.commit)
+    parent, _, name = path.rpartition("/")
+    for each in shared.list_folder(parent) if parent and name == "SKILL.md" else [name]:
+        workspace.write(folder / each, shared.read(posixpath.join(parent, each)) or b"")
+    return decode((folder / name).read_bytes(), path), str(folder)

@@ -98,7 +98,12 @@ class ServerSink:
         if verdict.policy is None or verdict.revision is None:
             raise Unavailable("; ".join(item.message for item in verdict.items))
         self.commits.fetch(verdict.policy.commit)
-        pinned = resolve_policy(self.commits, verdict.policy.commit).known_as(verdict.policy.digest)
+        owner, imports = f"{self.repository.partition('/')[0]}/".lower(), verdict.policy.imports
+        if any(pin.required and not pin.repository.lower().startswith(owner) for pin in imports):
+            raise Refused("the server requires a policy from another owner's repository")
+        pinned = resolve_policy(self.commits, verdict.policy.commit, imports).known_as(verdict.policy.digest)
+        if pinned.lacks_access:
+            raise Refused(str(pinned.errors[0]))
         if pinned.digest != verdict.policy.digest:
             raise Refused(
                 f"the policy at {short(verdict.policy.commit)} is {pinned.digest} here, but"

@@ -27,7 +27,7 @@ def _skill(item: ReviewItem) -> PinnedFile | None:
     with_folder = paths[0].endswith("/SKILL.md")
     protects = [path.removesuffix("SKILL.md") for path in paths] if with_folder else paths
     warning = f"the skill `{item.skill}` does not exist; add {' or '.join(paths)}"
-    return PinnedFile(["skill"], paths, protects, warning, with_folder)
+    return PinnedFile(["skill"], paths, protects, warning, with_folder, travels=True)
 
 
 def _skill_files(skill: str) -> list[str]:

@@ -20,6 +20,7 @@ from closeout.formats.github.workflows import Workflow, is_workflow, read_workfl
 from closeout.formats.loose import texts
 from closeout.views.check import check_name
 from closeout.workflows.gate.policies import resolve_policy
+from closeout.workflows.gate.shared_policies import checkout_commits
 from closeout.workflows.setup.doctor import app as app_checks
 from closeout.workflows.setup.doctor import kept_tests, required, workflows
 from closeout.workflows.setup.doctor.findings import Diagnosis, fix_for, or_else
@@ -61,7 +62,7 @@ def examine(
     repository: Repository, base: str | None, repo: str | None, variables: Mapping[str, str]
 ) -> list[Diagnosis]:
     """Reads the base as last fetched, since only what is merged takes effect."""
-    commits = GitCommits(repository.git)
+    commits = checkout_commits(repository.git)
     name, tip = find_base(repository.git, base)
     default_tip = tip
     with suppress(Unreadable):
