@@ -31,13 +31,27 @@ def after(before: Standing | None, verdict: Verdict, case: Case | None, now: dat
     standing = _timed(_with_verdict(before, verdict), [item.id for item in verdict.blockers], now)
     if case is None or case.facts.unavailable:
         return standing
+    decided = case.ledger.last(Decided)
     return replace(
         standing,
+        decided=decided.key if decided else None,
         approvals=_approvers(current_approvals(case)),
         overrides=_overrides(case.ledger.all(Override)),
         accepted_tests=tuple(_accepted_tests(case, verdict)),
         from_ledger=False,
     )
+
+
+def caught_up(standing: Standing, ledger: Ledger) -> Standing:
+    """A job can die after it publishes a green check, and before it stores the standing. The ledger knows."""
+    last = ledger.last(Decided)
+    if last is None or last.key == standing.decided or last.decision != "accepted":
+        return standing
+    if (standing.head, standing.base, standing.decision) == (last.head, last.base, "accepted"):
+        return standing
+    found = from_ledger(ledger, last.head, last.base, last.at)
+    stopped = _timed(standing, (), last.at)
+    return replace(found, decided=last.key, blocked=stopped.blocked, blocked_by=stopped.blocked_by)
 
 
 def ending(closure: Closure, standing: Standing) -> PullEnding:

@@ -79,6 +79,7 @@ class Standing(Value, frozen=True, kw_only=True):
     accepted_tests: tuple[AcceptedTests, ...] = ()
     blocked: Stopwatch = Stopwatch()
     blocked_by: dict[str, Stopwatch] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    decided: str | None = None  # The key of the ledger's last decision then.
     from_ledger: bool = False  # It was worked out afterwards, so it lacks what only a verdict says.
 
 

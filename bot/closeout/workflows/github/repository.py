@@ -60,6 +60,7 @@ class PublishResult(Value, frozen=True, kw_only=True):
     head: str
     base: str
     open: bool
+    blind: bool = False  # GitHub could not be read, so `open`, the head and the base are only the last known.
     parent: str | None = None  # In a stack, the branch below.
     check: str | None = None  # The published check's name. None if no check was published.
     green: bool = False  # False even when accepted, if another pull request with this head blocks.

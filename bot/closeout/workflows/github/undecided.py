@@ -48,7 +48,7 @@ def publish_undecided(
     if seen:
         return publish_pull(repository, Evaluated(verdict, ledger, seen, silent=silent))
 
-    result = initial_result(verdict, True, None)
+    result = replace(initial_result(verdict, True, None), blind=True)
     if silent:
         return result
     view = check(verdict, default_branch)

@@ -5,6 +5,7 @@ import pytest
 
 from closeout.core.model.audit import PullEnding
 from closeout.core.model.verdict import Verdict
+from closeout.workflows.app.jobs.work import SHOWN_AFTER
 from tests.support.app import wait_for
 from tests.support.shop import opened
 from tests.workflows.app.events.support import sweep, unannounced
@@ -80,3 +81,29 @@ def test_an_ending_that_no_job_recorded_is_caught_up_with(app, pr):
     app.restart()
     wait_for(lambda: app.sql("select * from endings"))
     assert ended(app) == (before, None)
+
+
+def test_an_outage_after_a_merge_does_not_become_its_verdict(app, github, pr):
+    pr.comment("ann", f"/closeout approve {pr.head} legal")
+    app.settle()
+    github.faults.fail("POST /graphql", times=None)
+    pr.merge("ann")
+    app.settle()
+    for _ in range(SHOWN_AFTER):
+        app.fire_timers()
+    assert pr.check().conclusion != "success"
+    github.faults.clear()
+    app.settle(retries=True)
+    assert ended(app)[0].standing.decision == "accepted"
+    assert len(app.sql("select * from acceptances")) == 1
+
+
+def test_a_green_check_counts_though_its_job_died_before_storing_it(app, pr):
+    [stored] = app.sql("select watch, verdict from watches")
+    pr.comment("ann", f"/closeout approve {pr.head} legal")
+    app.settle()
+    app.sql("update watches set watch = ?, verdict = ?", stored)
+    pr.merge("ann")
+    app.settle()
+    ending, verdict = ended(app)
+    assert (ending.standing.decision, ending.standing.blockers, verdict) == ("accepted", (), None)

@@ -63,10 +63,16 @@ def _save(context: Context, subject: Subject, closure: Closure) -> None:
         followed, known = subscriptions.find(connection, subject), endings.find(connection, subject)
         is_first_look = followed is not None and followed.open and known is None
         verdict = (subscriptions if is_first_look else endings).verdict(connection, subject)
-    last = known.standing if known else followed and followed.standing
-    last = last or standing.from_ledger(
-        _ledger(context, subject), closure.head, closure.base, closure.at, verdict
-    )
+    if known:
+        last = known.standing
+    elif followed and followed.standing:
+        last = standing.caught_up(followed.standing, _ledger(context, subject))
+    else:
+        last = standing.from_ledger(
+            _ledger(context, subject), closure.head, closure.base, closure.at, verdict
+        )
+    if verdict and last.decision and (verdict.head, verdict.decision) != (last.head, last.decision):
+        verdict = None  # The stored one is not the one that stood.
     with context.database.writing() as connection:
         endings.save(connection, subject, standing.ending(closure, last), verdict)
 

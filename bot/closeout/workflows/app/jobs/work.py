@@ -260,11 +260,11 @@ def _save(connection: Connection, job: _Job, result: _JobResult) -> None:
 
 
 def _standing(connection: Connection, job: _Job, result: _JobResult) -> Standing | None:
-    """A closed pull request keeps the standing that it had. A reopened one goes on from its ending."""
+    """A closed pull request keeps its standing, as does one that may have been merged before an outage."""
     subject, before = job.due.subject, job.subscription.standing if job.subscription else None
-    if not (subject.number and result.published.open):
+    if not (subject.number and result.published.open) or result.published.blind:
         return before
-    if (ended := endings.find(connection, subject)) and not ended.closure.merged:
+    if (ended := endings.find(connection, subject)) and not ended.closure.merged:  # It was reopened.
         before = ended.standing
         endings.forget(connection, subject)
     return standing.after(before, result.published.verdict, result.case, now())
@@ -301,7 +301,7 @@ def _publish_failure(
     try:
         with context.repository(job.installed) as repository:
             repository.github.may_write = pace.may_write
-            return publish_undecided(
+            published = publish_undecided(
                 repository,
                 job.due.subject.name,
                 error,
@@ -309,6 +309,9 @@ def _publish_failure(
                 base=job.subscription.base,
                 default_branch=job.installed.default_branch,
             )
+            if job.due.subject.number and not published.open:
+                record_ending(context, repository.github, job.due.subject.number)
+            return published
     except Exception as second:  # Whatever it is, the first failure must still be recorded.
         log.warning("the check cannot show that: %s", second, extra=_named(job))
         return None
