@@ -20,11 +20,12 @@ _PREPARES = re.compile(
     r"|(poetry|pdm|pipenv|bundle|composer) (install|sync)|uv sync.* --(all-|extra|group|only)"
     r"|\bvenv\b|virtualenv"
     r"|^(npm|pnpm|yarn|bun|npx|turbo|nx|lerna) .*\b(build|compile|bundle|generate|codegen|prepare|tsc)\b"
-    r"|^(tsc|cmake|cp|ln|mv|tar|unzip|protoc|\./configure)\b|go generate|rake compile|bundler-cache"
+    r"|^(tsc|cmake|cp|ln|mv|tar|unzip|protoc|\./configure)\b|go generate|rake compile|bundler-cache|^> "
 )
 _RELIES_ON_EARLIER_STEPS = re.compile(
     r"--no-(build|restore|sync)\b|\bvenv/|github\.workspace|GITHUB_WORKSPACE"
 )
+_WRITTEN_FILE = re.compile(r"(?<=\s)>>? *([A-Za-z_.][\w./-]*)")  # A redirection into the work tree.
 _BUILDS_FOR_ITSELF = ("tox", "nox")
 _DEEPEST = 3
 
@@ -57,6 +58,7 @@ def _of_action(root: Folder, keys: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _lines(folder: Folder, script: str, depth: int = 0) -> Iterator[str]:
+    yield from (f"> {path}" for path in _WRITTEN_FILE.findall(script))
     for command in shell.commands(script):
         yield " ".join(command.words)
         if depth < _DEEPEST and (wrapped := unwrap(folder, command.words)):
