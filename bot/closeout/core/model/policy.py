@@ -247,7 +247,7 @@ class AgentAccounts(Model):
 
 
 class ProtectedKeys(Model):
-    """Keys of a JSON, TOML or YAML file. The rest of it may change with no approval."""
+    """Keys of a settings file. The rest of it may change with no approval."""
 
     path: v.Pattern = Field(
         description="The file, or a pattern. Its ending gives its format; JSON by default."
