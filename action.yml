@@ -34,6 +34,8 @@ inputs:
   token:
     description: The job's token; gate and review take no other. Commands and reviewers are not given it.
     default: ${{ github.token }}
+  policy-token:
+    description: "A token with `Contents: read` on a private repository that the policy imports from."
 
 outputs:
   result:
@@ -74,6 +76,7 @@ runs:
         CLOSEOUT_INPUT_PR: ${{ inputs.pr }}
         CLOSEOUT_INPUT_DRY_RUN: ${{ inputs.dry-run }}
         CLOSEOUT_INPUT_TOKEN: ${{ inputs.token }}
+        CLOSEOUT_INPUT_POLICY_TOKEN: ${{ inputs.policy-token }}
         CLOSEOUT_INPUT_OTHER_TOKEN: ${{ inputs.token != github.token }}
         CLOSEOUT_INPUT_JOB_INDEX: ${{ strategy.job-index }}
       # With exec, a cancellation reaches Closeout. With -I, no module in the checkout can shadow one of its own.
@@ -102,6 +105,7 @@ runs:
         CLOSEOUT_FOLDER: ${{ steps.run.outputs.folder }}
         CLOSEOUT_INPUT_MODE: ${{ inputs.mode }}
         CLOSEOUT_INPUT_TOKEN: ${{ inputs.token }}
+        CLOSEOUT_INPUT_POLICY_TOKEN: ${{ inputs.policy-token }}
       run: exec "$CLOSEOUT_PYTHON" -I -m closeout.interfaces.action publish
 
     - name: Upload the proof page

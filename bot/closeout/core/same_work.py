@@ -10,7 +10,7 @@ from closeout.core.model import inherited
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Account, Facts, OtherPull
 from closeout.core.model.ledger import Failure, Inherited, Ledger, Requester, Revision
-from closeout.core.model.policy import ReviewItem
+from closeout.core.model.policy import BaseItem, ReviewItem
 from closeout.core.model.wording import code
 from closeout.core.people import objections
 from closeout.core.reviews import independence
@@ -26,7 +26,7 @@ def related(
 ) -> list[OtherPull]:
     """The other pull requests for this work. With `thorough`, also those that have dropped its issue."""
     pull, policy = case.facts.pull, case.policy
-    has_stakes = policy.retry.max_failed_attempts_per_item or policy.reviews
+    has_stakes = policy.retry.max_failed_attempts_per_item or policy.reviews or policy.has_reviewers
     if pull is None or not pull.open or policy.retry.scope != "task" or not has_stakes:
         return []
     known, issues = inherited.latest(case), _issues(case.ledger)
@@ -104,8 +104,9 @@ def _failures(case: Case, there: Case, other: OtherPull) -> Iterator[Failure]:
     if case.policy.retry.max_failed_attempts_per_item:
         yield from _attempts(there, other.number)
     is_later = case.facts.pull is not None and other.number > case.facts.pull.number
+    for each in case.policy.items:
+        yield from _reviews(each, there, other.number)
     for item in case.policy.reviews:
-        yield from _reviews(item, there, other.number)
         yield from _findings(item, there, other.number, case.facts.head)
         if not (other.open and is_later):
             yield from _requests(item, there, other.number)
@@ -128,9 +129,10 @@ def _attempts(there: Case, pull: int) -> Iterator[Failure]:
             )
 
 
-def _reviews(item: ReviewItem, there: Case, pull: int) -> Iterator[Failure]:
+def _reviews(item: BaseItem, there: Case, pull: int) -> Iterator[Failure]:
+    """The item judges each record's trust again where it is inherited."""
     for ran in independence.own_records(item, there):
-        if ran.review.state == "failed" and not independence.why_untrusted(item, there, ran):
+        if ran.review.state == "failed" and (ran.review.receipt or trust.is_listed(there, ran.recorder)):
             yield Failure(
                 id=ran.review.id,
                 kind="review",

@@ -41,7 +41,15 @@ def test_a_reviewer_gets_the_skill_of_the_shared_repository(github, actions, tmp
     assert actions.gate(pr).verdict["decision"] == "accepted"
 
 
-def test_the_workflows_own_token_cannot_read_a_private_one(github, actions):
-    github.repository("acme/.github", {"closeout.yaml": TESTS}, private=True)
+def test_a_private_one_needs_the_policy_token_which_no_command_gets(github, actions):
+    policy = TESTS.replace("sh test.sh", "env")
+    token = (
+        github.repository("acme/.github", {"closeout.yaml": policy}, private=True)
+        .grant("robot", "read")
+        .token
+    )
     pr = shop(github, IMPORTS, private=True).open_pull("ann")
-    assert "the token must have `Contents: read`" in actions.gate(pr).item("closeout/policy")["message"]
+    assert "`policy-token` must have `Contents: read`" in actions.gate(pr).item("closeout/policy")["message"]
+    job = actions.record(pr, policy_token=token)
+    assert (job.outputs["result"], token in job.log) == ("passed", False)
+    assert actions.gate(pr, policy_token=token).verdict["decision"] == "accepted"

@@ -18,6 +18,7 @@ NO_READ_CAN_SHOW = {
     "push-commits",
     "run-ended",
     "check-reopened",
+    "closed-pulls",
     "branch-rule",
     "hidden-issue",
     "oidc",

@@ -40,6 +40,7 @@ class Remote:
     gate_workflow: str | None = None  # The gate workflow's path, where it is not the usual one.
     may_write: Callable[[Write], bool] = lambda _: True  # Asked before each write of a verdict, to pace them.
     required_policy: Import | None = None  # What the App's operator requires of this repository.
+    policy_client: Client | None = None  # Reads other repositories' policies, where `client` may not.
     for_this_job: Cache = field(default_factory=Cache)  # What must not change within a job, nor outlive it.
 
     def path(self, rest: str) -> str:

@@ -22,11 +22,12 @@ def locate(importer: Remote, name: str, ref: str | None, pinned: str | None) -> 
 
 
 def _tip(importer: Remote, name: str, ref: str | None) -> tuple[Remote, str]:
+    client = importer.policy_client or importer.client
     try:
-        found = lookups.repository(importer.client, name)
+        found = lookups.repository(client, name)
         if found.private and _is_public(importer):
             raise _no_access(importer, ref)
-        other = Remote(importer.client, found.id, found.name, importer.identity, importer.cache)
+        other = Remote(client, found.id, found.name, importer.identity, importer.cache)
         tip = other.path(f"commits/{quote(ref or found.default_branch, safe='')}")
         return other, other.client.get(tip, per_page=1)["sha"]
     except BadCredentials:
@@ -44,6 +45,7 @@ def _is_public(importer: Remote) -> bool:
 
 def _no_access(importer: Remote, ref: str | None) -> Unreadable:
     """The same for an absent and a private repository, or a public verdict would tell which ones exist."""
-    who = "the App must be installed there with" if importer.identity.app_id else "the token must have"
+    token = "the action's `policy-token`" if importer.gate_workflow is not None else "your GitHub token"
+    who = "the App must be installed there with" if importer.identity.app_id else f"{token} must have"
     has_ref = f", it must have {code(ref)}" if ref else ""
     return Unreadable(f"{who} `Contents: read`{has_ref}, and a public repository cannot use a private one")

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
-from typing import NamedTuple
 
 from closeout.core.kinds.kind import KeyPath, PinnedFile
 from closeout.core.kinds.registry import kind_of
@@ -33,14 +32,20 @@ from closeout.formats.policy.document import (
     problem,
     read_document,
 )
-from closeout.formats.policy.shared import NONE_SHARED, ListFolder, Read, SharedPolicies
+from closeout.formats.policy.shared import (
+    NONE_SHARED,
+    ListFolder,
+    OtherSources,
+    PolicySource,
+    Read,
+    SharedPolicies,
+)
 from closeout.formats.text import decode
 
 MAX_BYTES = 256 * 1024
 MAX_ITEMS = 128
 MAX_IMPORTS = 64
 MAX_IMPORT_DEPTH = 32
-MAX_REPOSITORIES = 8
 
 ListFiles = Callable[[Sequence[str]], Iterable[str]]
 
@@ -60,7 +65,7 @@ def load_policy(
     git id of each file under a folder, by its path from there. `list_files` gives at least the files that
     match the patterns. Other repositories are read at `pins`, or else as they are now.
     """
-    loader = partial(_Loader, _Source(read, list_folder), list_files, shared, pins)
+    loader = partial(_Loader, PolicySource(read, list_folder), list_files, OtherSources(shared, pins))
     if path is not None:
         absent = LoadedPolicy(path, errors=(problem(path, 1, "the file does not exist"),))
         return loader().load(path) or absent
@@ -69,28 +74,11 @@ def load_policy(
     return loaded or loader().load(None) or LoadedPolicy()
 
 
-class _Source(NamedTuple):
-    """The repository itself, or another at one commit."""
-
-    read: Read
-    list_folder: ListFolder
-    pin: PinnedImport | None = None
-
-    def name(self, path: str) -> str:
-        """What messages and the digest call a file. It has no commit, so only a change of text counts."""
-        return path if self.pin is None else _shared_name(self.pin.repository, self.pin.ref, path)
-
-
-def _shared_name(repository: str | None, ref: str | None, path: str) -> str:
-    return f"{repository}@{ref}:{path}" if ref else f"{repository}:{path}"
-
-
 @dataclass
 class _Loader:
-    own: _Source
+    own: PolicySource
     list_files: ListFiles
-    shared: SharedPolicies
-    pins: Sequence[PinnedImport]
+    others: OtherSources
     ignored: str | None = None  # The policy file that this one takes the place of, should both exist.
     texts: dict[str, str | None] = field(default_factory=dict)
     damaged: dict[str, str] = field(default_factory=dict)
@@ -104,15 +92,13 @@ class _Loader:
     item_folders: dict[str, str] = field(default_factory=dict)
     item_cases: dict[str, tuple[BrowserCase, ...]] = field(default_factory=dict)
     absent_files: dict[str, Problem] = field(default_factory=dict)
-    others: dict[tuple[str, str | None], _Source] = field(default_factory=dict)  # By repository and ref.
     item_imports: dict[str, PinnedImport] = field(default_factory=dict)
-    lacks_access: bool = False
     imports_followed: int = 0
     policy_bytes: int = 0
 
     def load(self, path: str | None) -> LoadedPolicy | None:
         """With no `path`, the required policy alone. None if there is no such policy."""
-        policy, required = None, self.shared.required
+        policy, required = None, self.others.shared.required
         try:
             root = self._document(self.own, path, None) if path else None
             if root is None and (path or required is None):
@@ -120,20 +106,23 @@ class _Loader:
             policy = self._merge(root)
         except InvalidPolicyFile as invalid:
             self.errors += invalid.problems
+        unread = dict.fromkeys(self.others.unreadable, "unreadable")
         ignored = self._ignored_file(path) if path else None
         loaded = LoadedPolicy(
             path=path or f"{REQUIRED_PREFIX}:{required.path if required else ''}",
             policy=policy,
             errors=tuple(dict.fromkeys(self.errors))[:MAX_PROBLEMS],
             warnings=tuple(dict.fromkeys(self.warnings)),
-            digest=digest({p: text for p, text in (self.texts | self.damaged).items() if text is not None}),
+            digest=digest(
+                {p: text for p, text in (self.texts | self.damaged | unread).items() if text is not None}
+            ),
             files=tuple(dict.fromkeys(self.protected)),
             item_digests=item_digests(policy, self.item_texts, {}) if policy else {},
             item_files=self.item_files,
             item_cases=self.item_cases,
-            imports=tuple(source.pin for source in self.others.values() if source.pin),
+            imports=self.others.pins_used,
             item_imports=self.item_imports,
-            lacks_access=self.lacks_access,
+            lacks_access=bool(self.others.unreadable),
             absent_files=self.absent_files,
             ignored=ignored,
         )
@@ -157,7 +146,7 @@ class _Loader:
         return self.ignored
 
     def _merge(self, own: PolicyDocument | None) -> Policy | None:
-        required = self._add_required(self.shared.required) if self.shared.required else None
+        required = self._add_required(self.others.shared.required) if self.others.shared.required else None
         reviewers = {
             name for item, _, _ in self.items if isinstance(item, ReviewItem) for name in item.providers
         }
@@ -179,7 +168,7 @@ class _Loader:
     def _add_required(self, required: Import) -> PolicyDocument:
         """Its items come first, so that none of the repository's can take their ids."""
         try:
-            source = self._other(required, required.path)
+            source = self.others.source(required, required.path)
         except Unreadable as error:
             raise InvalidPolicyFile(problem("the installation's policy", 1, f"it {error}")) from None
         document = self._document(source, required.path, None)
@@ -190,24 +179,7 @@ class _Loader:
         self._add(source, [document], f"{required.as_}/")
         return document
 
-    def _other(self, entry: Import, required: str | None = None) -> _Source:
-        assert entry.repository
-        key = entry.repository.lower(), entry.ref
-        if key not in self.others:
-            if len(self.others) == MAX_REPOSITORIES:
-                raise Unreadable(f"is past the limit of {MAX_REPOSITORIES} other repositories")
-            pinned = next((pin.commit for pin in self.pins if (pin.repository.lower(), pin.ref) == key), None)
-            try:
-                files = self.shared.open(entry.repository, entry.ref, pinned)
-            except Unreadable as error:
-                self.lacks_access = True
-                self.damaged[_shared_name(entry.repository, entry.ref, entry.path)] = "unreadable"
-                raise Unreadable(f"cannot be read: {error}") from None
-            pin = PinnedImport(entry.repository, files.commit, entry.ref, required)
-            self.others[key] = _Source(files.read, files.list_folder, pin)
-        return self.others[key]
-
-    def _add(self, source: _Source, chain: list[PolicyDocument], prefix: str) -> None:
+    def _add(self, source: PolicySource, chain: list[PolicyDocument], prefix: str) -> None:
         """Adds the last document of a chain of imports: first what it imports, then its own items."""
         document = chain[-1]
         self.warnings += document.warnings
@@ -215,7 +187,7 @@ class _Loader:
             self.protected += [entry.path for entry in document.policy.imports if not entry.repository]
         for index, entry in enumerate(document.policy.imports):
             try:
-                holder = self._other(entry) if entry.repository else source
+                holder = self.others.source(entry) if entry.repository else source
             except Unreadable as error:
                 message = f"`{entry.repository}` {error}"
                 raise InvalidPolicyFile(document.problem(["imports", index, "repository"], message)) from None
@@ -237,7 +209,7 @@ class _Loader:
                 self._add_cases(item.id, patterns, document, [*place, "cases"])
 
     def _import(
-        self, source: _Source, chain: list[PolicyDocument], file: str, where: KeyPath
+        self, source: PolicySource, chain: list[PolicyDocument], file: str, where: KeyPath
     ) -> PolicyDocument | None:
         importer, paths, path = chain[-1], [document.path for document in chain], source.name(file)
         self.imports_followed += 1
@@ -262,7 +234,7 @@ class _Loader:
             for key, message in () if document.is_open_format else kind_of(item).errors(item, policy):
                 yield document.problem([*where, *key], message)
 
-    def _add_file(self, source: _Source, item: str, file: PinnedFile, if_absent: Problem) -> None:
+    def _add_file(self, source: PolicySource, item: str, file: PinnedFile, if_absent: Problem) -> None:
         if source.pin:
             self.item_imports[item] = source.pin
         else:
@@ -298,12 +270,14 @@ class _Loader:
         self.item_cases[item] = tuple(cases)
         self.item_texts[item] = digest([self.item_texts.get(item), sorted(case.key for case in cases)])
 
-    def _add_folder(self, source: _Source, item: str, path: str) -> None:
+    def _add_folder(self, source: PolicySource, item: str, path: str) -> None:
         folder, _, name = path.rpartition("/")
         if others := {other: id for other, id in source.list_folder(folder).items() if other != name}:
             self.item_folders[item] = digest(others)
 
-    def _document(self, source: _Source, file: str, importer: PolicyDocument | None) -> PolicyDocument | None:
+    def _document(
+        self, source: PolicySource, file: str, importer: PolicyDocument | None
+    ) -> PolicyDocument | None:
         path, text = source.name(file), self._text(source, file)
         if text is None:
             return None
@@ -314,7 +288,7 @@ class _Loader:
             )
         return read_document(path, text, importer)
 
-    def _text(self, source: _Source, file: str) -> str | None:
+    def _text(self, source: PolicySource, file: str) -> str | None:
         path = source.name(file)
         if path not in self.texts:
             data = None

@@ -4,7 +4,7 @@ import json
 import secrets
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, redirect_stderr
+from contextlib import contextmanager, nullcontext, redirect_stderr
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -66,9 +66,11 @@ class Runner:
 
     @contextmanager
     def remote(self, kind: type[Client]) -> Iterator[Remote]:
-        with kind(self["GITHUB_API_URL"], self.token) as client:
+        url, policy_token = self["GITHUB_API_URL"], self.input("policy-token")
+        for_policies = kind(url, policy_token) if policy_token else nullcontext()
+        with kind(url, self.token) as client, for_policies as policy_client:
             id, name = int(self["GITHUB_REPOSITORY_ID"]), self["GITHUB_REPOSITORY"]
-            yield Remote(client, id, name, ACTIONS, gate_workflow=self.workflow)
+            yield Remote(client, id, name, ACTIONS, gate_workflow=self.workflow, policy_client=policy_client)
 
     def new_folder(self) -> Path:
         return Path(mkdtemp(prefix="closeout-", dir=self["RUNNER_TEMP"]))

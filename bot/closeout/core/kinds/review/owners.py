@@ -79,8 +79,8 @@ def _without_an_owner(
     first, *others = (code_owners.why_unable(ownership, owner, barred) or "" for owner in owners)
     fix = f"in {code(ownership.file or '')} on {code(case.facts.base)}, add an owner by their `@login`"
     if any(is_team(owner) and owner not in ownership.teams for owner in owners):
-        how = "give the gate a `token` with" if case.facts.serverless else "give the App"
-        fix = f"{how} `Members: read`, or {fix}"
+        app = "use the App, which can read teams" if case.facts.serverless else "give the App `Members: read`"
+        fix = f"{app}, or {fix}"
     message = f"no code owner can approve {listing(stuck)}: {first}"
     return blocker("invalid", message, _repair(item, case, fix), map(Detail, others[:_MOST_DETAILS]))
 

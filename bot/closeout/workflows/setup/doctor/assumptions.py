@@ -98,6 +98,12 @@ ASSUMPTIONS = (
         "`WorkflowRun.file` exists on your Enterprise Server",
     ),
     Assumption(
+        "closed-pulls",
+        _needs("an earlier, closed pull request for the same work"),
+        "A branch's `associatedPullRequests` and an issue's `closedByPullRequestsReferences` include closed"
+        " pull requests",
+    ),
+    Assumption(
         "queue-head",
         probes.queue_entry_is_the_group,
         "A merge queue entry's `headCommit` is the group's head",

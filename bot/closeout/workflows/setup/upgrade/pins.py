@@ -8,7 +8,16 @@ from closeout.formats.github.workflows import Workflow, steps
 from closeout.formats.loose import table, text
 from closeout.workflows.setup.init.workflow_text import OUR_WORKFLOWS
 
-_RECORDING_INPUTS = {"mode", "server", "items", "profile", "part", "working-directory", "token"}
+_RECORDING_INPUTS = {
+    "mode",
+    "server",
+    "items",
+    "profile",
+    "part",
+    "working-directory",
+    "token",
+    "policy-token",
+}
 _USES = re.compile(r"""(\buses["']?:\s+["']?)([\w-]+/[\w.-]+)@[^\s"',}]+""")
 
 
