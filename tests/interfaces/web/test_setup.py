@@ -128,3 +128,17 @@ def test_damaged_credentials_do_not_open_set_up_again(github, tmp_path):
     (app.data / "credentials.json").write_text("{")
     with pytest.raises(CloseoutError, match=r"credentials\.json is damaged"):
         app.start()
+
+
+@pytest.mark.slow
+def test_a_restart_an_outage_and_a_reload_each_leave_a_way_forward(new_app, github):
+    query = registered(new_app).partition("?")[2]
+    browser, callback = Browser(new_app.restart()), f"/setup/callback?{query}"
+    assert "/setup?key=" in browser.visit(callback.replace("code=", "code=0")).text
+    assert "/setup?key=" not in browser.visit(f"{callback}x").text
+    github.faults.fail("POST /app-manifests/")
+    assert "Reload this page to try again" in words(browser.visit(callback))
+    done, reloaded = browser.visit(callback), browser.visit(callback)
+    assert "is registered" in words(done)
+    assert all('/installations/new">Install it on GitHub' in page.text for page in (done, reloaded))
+    assert not (new_app.data / "registrations").exists()

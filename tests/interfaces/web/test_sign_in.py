@@ -1,5 +1,7 @@
 """Sessions, and who may read what."""
 
+import html
+import re
 import time
 from urllib.parse import parse_qs, urlsplit
 
@@ -144,3 +146,43 @@ def test_without_an_oauth_client_public_pages_work_and_private_ones_say_what_to_
         private = exhausted(app, shop(github, name="acme/vault", private=True))
         for place in (private, "/", "/sign-in"):
             assert "CLOSEOUT_CLIENT_ID and CLOSEOUT_CLIENT_SECRET" in words(Browser(app).visit(place))
+
+
+def test_signing_out_ends_a_copy_at_once_even_if_github_keeps_the_token(app):
+    pr, ann, copy = exhausted(app, shop(app.github, private=True)), Browser(app, "ann"), Browser(app)
+    cookie = {"closeout-session": ann.cookies["closeout-session"]}
+    assert copy.visit(pr, cookies=cookie).ok
+    app.github.faults.fail("DELETE /applications/", times=5)
+    ann.submit(forms(ann.visit("/"))[0])
+    assert copy.visit(pr, cookies=cookie).status_code == 401
+    app.restart()
+    assert copy.visit(pr, cookies=cookie).status_code == 401
+    assert Browser(app, "ann").visit(pr).ok
+
+
+def test_two_tabs_each_return_to_their_page_and_keep_their_forms(app):
+    ann, places = Browser(app), [path(exhausted(app, shop(app.github))), "/"]
+    tabs = [ann.visit("/sign-in", params={"back": place}).url for place in (*places, "/")]
+    pages = [ann.post(tab, {"login": "ann"}) for tab in tabs[:2]]
+    assert [(urlsplit(page.url).path, "Sign out" in page.text) for page in pages] == [
+        (p, True) for p in places
+    ]
+    assert "Sign out" in ann.post(tabs[2], {"cancel": "1"}).text
+    assert "Sign in with GitHub" in words(ann.submit(forms(pages[0])[0]))
+
+
+def test_a_cancelled_try_keeps_the_way_back(app):
+    ann, place = Browser(app), f"{path(exhausted(app, shop(app.github, private=True)))}?a=b"
+
+    def on_github(page):
+        return ann.get(html.unescape(re.findall(r'href="([^"]*/sign-in[^"]*)"', page.text)[-1])).url
+
+    cancelled = ann.post(on_github(ann.visit(place)), {"cancel": "1"})
+    assert ann.post(on_github(cancelled), {"login": "ann"}).url == app.url + place
+
+
+def test_abandoned_tries_do_not_pile_up(app):
+    browser = Browser(app)
+    for _ in range(15):
+        browser.visit("/sign-in", allow_redirects=False)
+    assert len(browser.cookies) == 11

@@ -147,3 +147,7 @@ signing_keys = Table(
     Column("created_at", Double, nullable=False),
     Column("retired_at", Double),
 )
+
+sign_outs = Table(
+    "sign_outs", metadata, Column("session", Text, primary_key=True), Column("at", Double, nullable=False)
+)

@@ -55,6 +55,10 @@ class App:
     def identity(self) -> OwnAccount:
         return self.cache.get("app", lambda: OwnAccount(self._ask("GET", "/app")["slug"], self.id), _HOUR)
 
+    def page_url(self) -> str:
+        """The App's own page on GitHub."""
+        return self.cache.get("app page", lambda: str(self._ask("GET", "/app")["html_url"]), _HOUR)
+
     def installation_of(self, repository: str) -> int:
         """Raises Missing if the App is not installed on `owner/name`."""
         return int(self._ask("GET", f"{repository_path(repository)}/installation")["id"])

@@ -1,9 +1,9 @@
-"""Values that the browser keeps, and can neither read nor change. The server stores no session."""
+"""Values that the browser keeps, and can neither read nor change."""
 
 import base64
 import hmac
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 import msgspec
@@ -32,6 +32,16 @@ class Cookie(Generic[T]):
         sealed = self._cipher.encrypt(msgspec.json.encode((time.time() + seconds, value))).decode()
         # SameSite is Lax, not Strict, so people who follow a link from GitHub stay signed in.
         response.set_cookie(self._name, sealed, seconds, secure=self.secure, httponly=True, samesite="lax")
+
+    def named(self, suffix: str) -> "Cookie[T]":
+        """One of several such cookies."""
+        return replace(self, name=f"{self.name}-{suffix}")
+
+    def suffixes(self, request: Request) -> list[str]:
+        """Of the `named` cookies that the browser holds, oldest first."""
+        prefix = f"{self._name}-"
+        found = (name.removeprefix(prefix) for name in request.cookies if name.startswith(prefix))
+        return [suffix for suffix in found if suffix.isascii() and suffix.isalnum()]
 
     def clear(self, response: Response) -> None:
         response.delete_cookie(self._name, secure=self.secure, httponly=True)

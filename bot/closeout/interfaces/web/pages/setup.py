@@ -1,11 +1,13 @@
 """The pages of a server that has no App yet."""
 
+from contextlib import suppress
+
 from fastapi import APIRouter, Depends, Request, Response
 from msgspec import json
 
 from closeout.adapters.github.client import Missing
-from closeout.adapters.github.manifest import NEEDS
-from closeout.core.model.errors import Unavailable
+from closeout.adapters.github.manifest import NEEDS, install_url
+from closeout.core.model.errors import CloseoutError, Refused, Unavailable
 from closeout.interfaces.web import messages
 from closeout.interfaces.web.pages import answers
 from closeout.interfaces.web.pages.site import GET, CurrentVisit
@@ -32,8 +34,17 @@ def until_set_up(setup: Setup) -> APIRouter:
         return _ask(setup, setup.settled(AppChoices("", "", "")))
 
     @routes.api_route("/setup/callback", methods=GET, dependencies=[Depends(_errors_as_pages)])
-    def finish(state: str = "", code: str = "") -> Response:
-        return answers.html(render("setup_done.html", Frame(), done=setup.finish(state, code)))
+    def finish(request: Request, state: str = "", code: str = "") -> Response:
+        try:
+            return answers.html(render("setup_done.html", Frame(), done=setup.finish(state, code)))
+        except Unavailable as error:
+            advice = "Reload this page to try again. GitHub keeps the registration for an hour."
+            again = ("Try again", f"?{request.url.query}")
+            return answers.failure(error, Frame(), advice=advice, link=again)
+        except Refused as error:
+            # Only the holder of an earlier link has a known state, so it may learn this server's link.
+            link = ("Start again", f"../setup?key={setup.key}") if setup.registrations.find(state) else None
+            return answers.failure(error, Frame(), title="Set-up cannot go on", link=link)
 
     @routes.api_route("/healthz", methods=GET)
     async def alive() -> Response:
@@ -56,10 +67,14 @@ async def _errors_as_pages(request: Request) -> None:
 @router.api_route("/setup", methods=[*GET, "POST"])
 @router.api_route("/setup/callback", methods=GET)
 def closed(visit: CurrentVisit) -> Response:
+    """It keeps the last step's link, since a reload of that step ends here."""
     error = Missing(
-        "Closeout is set up, so this page is closed; the App is installed from its settings on GitHub"
+        "Closeout is set up, so this page is closed; the App is installed from its page on GitHub"
     )
-    return answers.failure(error, visit.frame, title="Already set up", link=("Home", f"{visit.site.root}/"))
+    link = ("Home", f"{visit.site.root}/")
+    with suppress(CloseoutError):
+        link = ("Install it on GitHub", install_url(visit.context.github.page_url()))
+    return answers.failure(error, visit.frame, title="Already set up", link=link)
 
 
 def _ask(setup: Setup, choices: AppChoices, problems: dict[str, str] | None = None) -> Response:

@@ -8,6 +8,7 @@ from urllib.parse import urlencode, urlsplit
 
 import msgspec
 from fastapi import Depends, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
 from closeout.adapters.database.subjects import Subject
 from closeout.adapters.github.oauth import OAuth
@@ -34,21 +35,14 @@ class BrowserSession(Value, frozen=True):
     csrf_token: str = msgspec.field(name="proof")  # Every form posts it back; another site cannot read it.
 
 
-class PendingSignIn(Value, frozen=True):
-    """A sign-in that is under way."""
-
-    state: str
-    verifier: str
-    back: str
-
-
 class Site:
     def __init__(self, context: Context, oauth: OAuth | None, secret: bytes) -> None:
         self.context, self.oauth = context, oauth
         address = urlsplit(context.public_url)
         self.root = address.path  # Not empty where a proxy serves the App below a path.
         self.sessions = Cookie("closeout-session", BrowserSession, secret, address.scheme == "https")
-        self.attempts = Cookie("closeout-sign-in", PendingSignIn, secret, address.scheme == "https")
+        # The PKCE verifier of each sign-in that is under way, named by its nonce: every tab has its own.
+        self.verifiers = Cookie("closeout-sign-in", str, secret, address.scheme == "https")
 
 
 @dataclass(frozen=True)
@@ -72,9 +66,11 @@ class Visit:
         path: str = self.request.scope["path"]
         if self.request.method == "POST":
             path = self.fields.get("back", "")
+        elif path == "/sign-in/callback":
+            path = self.request.query_params.get("state", "").partition(".")[2]
         elif path.startswith(("/sign-in", "/setup")):
             path = self.request.query_params.get("back", "")
-        return path if re.fullmatch(r"(/[\w.:-]+)+", path, re.ASCII) else "/"
+        return path if re.fullmatch(r"(/[\w.:-]+)+(\?[\w.:%=&+-]+)?", path, re.ASCII) else "/"
 
     @property
     def frame(self) -> Frame:
@@ -82,7 +78,9 @@ class Visit:
         if self.visitor:
             return Frame(home=home, login=self.visitor.account.login, sign_out=self.form("/sign-out"))
         # Sign-in starts at the public address: GitHub returns the browser there, and it needs its cookie.
-        url = f"{self.context.public_url}/sign-in?{urlencode({'back': self.back})}"
+        query = self.request.url.query if self.back == self.request.scope["path"] else ""
+        back = f"{self.back}?{query}" if query else self.back
+        url = f"{self.context.public_url}/sign-in?{urlencode({'back': back})}"
         return Frame(home=home, sign_in=url if self.site.oauth else None)
 
     def form(self, path: str, **fields: str) -> Form:
@@ -133,6 +131,12 @@ async def _visit(request: Request) -> Visit:
     request.state.error_page = visit.failure
     if request.method == "POST":
         visit.fields.update(await answers.read_form(request))
+    if visit.session is None:
+        return visit
+    if await run_in_threadpool(sign_in.is_signed_out, site.context, visit.session.csrf_token):
+        if not request.scope["path"].startswith("/sign-in"):
+            raise Unidentified("you have signed out")
+        return replace(visit, session=None)
     return visit
 
 

@@ -9,11 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from msgspec import json
+
 from closeout.adapters.app_client.server import check_address, is_loopback
 from closeout.adapters.github import manifest, oauth
 from closeout.adapters.github.client import Json
 from closeout.adapters.storage import credentials
 from closeout.adapters.storage.credentials import Credentials
+from closeout.adapters.storage.registrations import Registrations
 from closeout.core.model.errors import Refused, WrongUsage
 from closeout.core.model.wording import code
 
@@ -54,8 +57,12 @@ class Setup:
     api_url: str | None
     start: Callable[[Credentials], None]
     key: str = field(default_factory=lambda: secrets.token_urlsafe(24))
-    _begun: dict[str, AppChoices] = field(default_factory=dict)
+
     _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def registrations(self) -> Registrations:
+        return Registrations(self.folder / "registrations")
 
     def opens_with(self, key: str) -> bool:
         return secrets.compare_digest(key.encode(), self.key.encode())
@@ -74,7 +81,7 @@ class Setup:
         if problems := _problems(choices):
             raise BadChoices(problems)
         state = secrets.token_urlsafe(24)
-        self._begun[state] = choices
+        self.registrations.add(state, json.encode(choices))
         if urlsplit(seen_at).netloc == urlsplit(choices.public_url).netloc:
             seen_at = choices.public_url  # A proxy may have ended TLS.
         # An App's name must be unique across GitHub. It can be changed there.
@@ -86,9 +93,10 @@ class Setup:
 
     def finish(self, state: str, given: str) -> Done:
         with self._lock:
-            choices = self._begun.get(state)
-            if choices is None or not re.fullmatch(r"[\w-]+", given, re.ASCII):
+            begun = self.registrations.find(state)
+            if begun is None or not re.fullmatch(r"[\w-]+", given, re.ASCII):
                 raise Refused("this registration did not start here; open the link that the server printed")
+            choices = json.decode(begun, type=AppChoices)
             api_url, issuer = oauth.service_urls(choices.github_url)
             app = manifest.convert(self.api_url or api_url, given)
             learnt = Credentials(
@@ -102,7 +110,7 @@ class Setup:
                 oidc_issuer=issuer,
             )
             credentials.write(self.folder, learnt)
-            self._begun.clear()
+            self.registrations.clear()
             self.start(learnt)
         return Done(app.name, manifest.install_url(app.html_url), self.folder / credentials.NAME)
 

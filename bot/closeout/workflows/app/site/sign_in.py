@@ -1,10 +1,11 @@
 """Who is at the browser, and which repositories they may read. GitHub is asked with their token only."""
 
 import logging
+import time
 from collections.abc import Callable, Hashable
 from typing import NamedTuple, TypeVar
 
-from closeout.adapters.database import repositories
+from closeout.adapters.database import repositories, sign_outs
 from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.github import lookups, oauth
 from closeout.adapters.github.client import BadCredentials, Client, Missing
@@ -46,12 +47,19 @@ def sign_in(client: OAuth, code: str, verifier: str) -> tuple[Visitor, int]:
     return Visitor(account, grant.token), min(grant.seconds or LONGEST_SESSION, LONGEST_SESSION)
 
 
-def sign_out(client: OAuth, visitor: Visitor) -> None:
-    """Revokes the token, so that a copy of the cookie stops working too."""
+def sign_out(context: Context, client: OAuth, visitor: Visitor, session: str) -> None:
+    """Ends the session on every server, whether or not GitHub revokes its token."""
+    with context.database.writing() as connection:
+        sign_outs.add(connection, digest(session), time.time(), kept_for=2 * LONGEST_SESSION)
     try:
         client.revoke(visitor.token)
     except Unavailable as error:
         logging.getLogger("closeout").warning("%s", error)
+
+
+def is_signed_out(context: Context, session: str) -> bool:
+    with context.database.reading() as connection:
+        return sign_outs.has(connection, digest(session))
 
 
 def access(context: Context, visitor: Visitor | None, name: str) -> RepositoryAccess:
