@@ -12,10 +12,7 @@ from closeout.core.model.wording import code
 AT_ONCE = 50  # So many cost one request, and one point.
 
 _FRAGMENT = f"""fragment Ended on PullRequest {{
-number state title url headRefOid baseRefName {STACK} closedAt mergedAt mergeCommit {{ oid }}
-author {{ login }} mergedBy {{ login }}
-closes: timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {{
-  nodes {{ ... on ClosedEvent {{ actor {{ login }} }} }} }} }}"""
+state title url updatedAt headRefOid baseRefName {STACK} author {{ login }} {queries.ENDED} }}"""
 
 
 def read(remote: Remote, numbers: Sequence[int]) -> list[Closure]:
@@ -32,17 +29,19 @@ def read(remote: Remote, numbers: Sequence[int]) -> list[Closure]:
         if found is None or found["databaseId"] != remote.id:
             raise Missing(f"GitHub no longer shows {code(remote.name)}")
         nodes += (found[field] for field in fields)
-    return [_closure(node) for node in nodes if node and node["state"] != "OPEN"]
+    return [closure for node in nodes if node and (closure := closure_of(node))]
 
 
-def _closure(node: Json) -> Closure:
+def closure_of(node: Json) -> Closure | None:
+    if node["state"] == "OPEN":
+        return None
     merged = node["state"] == "MERGED"
     closer = next((event["actor"] for event in node["closes"]["nodes"] if event), None)
     by = node["mergedBy"] if merged else closer
     return Closure(
         number=node["number"],
         merged=merged,
-        at=datetime.fromisoformat(node["mergedAt"] or node["closedAt"]),
+        at=datetime.fromisoformat(node["mergedAt"] or node["closedAt"] or node["updatedAt"]),
         by=by and by["login"],
         title=node["title"],
         author=node["author"] and node["author"]["login"],

@@ -4,10 +4,20 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from closeout.adapters.github import checks, conversation, diffs, issues, other_pulls, queries, stacks
+from closeout.adapters.github import (
+    checks,
+    closures,
+    conversation,
+    diffs,
+    issues,
+    other_pulls,
+    queries,
+    stacks,
+)
 from closeout.adapters.github.checks import PublishedCheck
 from closeout.adapters.github.client import Json
 from closeout.adapters.github.remote import Remote
+from closeout.core.model.audit import Closure
 from closeout.core.model.errors import Unavailable
 from closeout.core.model.facts import Ci, Pull
 from closeout.core.model.values import Value
@@ -53,6 +63,7 @@ class PullSnapshot(Value, frozen=True, kw_only=True):
     changed_files: int
     updated_at: datetime
     queued: bool
+    closure: Closure | None
 
 
 def position(remote: Remote, number: int) -> Position:
@@ -85,6 +96,7 @@ def snapshot(remote: Remote, number: int) -> PullSnapshot:
         changed_files=node["changedFiles"],
         updated_at=datetime.fromisoformat(node["updatedAt"]),
         queued=node["isInMergeQueue"],
+        closure=closures.closure_of(node),
     )
 
 

@@ -111,10 +111,14 @@ _HEAD_CHECKS = f"{_POSITION} commits(last: 1) {{ nodes {{ commit {{ {_CHECKED} }
 
 RETARGETS = f"retargets: timelineItems(last: 1, itemTypes: [{_RETARGET_TYPES}]) {{ nodes {{ {_RETARGET} }} }}"
 
+ENDED = """number closedAt mergedAt mergeCommit { oid } mergedBy { login }
+closes: timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {
+  nodes { ... on ClosedEvent { actor { login } } } }"""
+
 POSITION = of_pull(_POSITION)
 HEAD_CHECKS = of_pull(_HEAD_CHECKS)
 PULL = of_pull(
-    f"""{_HEAD_CHECKS}
+    f"""{_HEAD_CHECKS} {ENDED}
 url title body isDraft isCrossRepository isInMergeQueue mergeable updatedAt changedFiles headRefName
 repository {{ isPrivate }} baseRefOid author {ACTOR} lastEditedAt
 baseRef {{ target {{ oid ... on Commit {{ committedDate }} }} }}

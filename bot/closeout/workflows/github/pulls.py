@@ -98,7 +98,7 @@ def publish_pull(repository: GatedRepository, evaluated: Evaluated) -> PublishRe
             result = replace(result, recheck_at=min(settled_at, result.recheck_at or settled_at))
     others = {*seen.head_checks.siblings, *repository.pulls_at(head)} - {number}
     if not seen.pull.open:
-        return replace(result, other_pulls=tuple(sorted(others)))
+        return replace(result, closure=seen.closure, other_pulls=tuple(sorted(others)))
     with repository.lock(head):
         result = _publish(repository, evaluated, result, others)
     if evaluated.changed or result.written:

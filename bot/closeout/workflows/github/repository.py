@@ -12,6 +12,7 @@ from closeout.adapters.github.remote import Remote
 from closeout.adapters.github.source import Deployment, PullSource
 from closeout.adapters.ports import LedgerStore, Source
 from closeout.adapters.storage.blobs import Blobs
+from closeout.core.model.audit import Closure
 from closeout.core.model.case import Case
 from closeout.core.model.checks import standing_checks
 from closeout.core.model.facts import Account, Ci, Facts
@@ -61,6 +62,7 @@ class PublishResult(Value, frozen=True, kw_only=True):
     base: str
     open: bool
     blind: bool = False  # GitHub could not be read, so `open`, the head and the base are only the last known.
+    closure: Closure | None = None  # Of a pull request that is merged or closed.
     parent: str | None = None  # In a stack, the branch below.
     check: str | None = None  # The published check's name. None if no check was published.
     green: bool = False  # False even when accepted, if another pull request with this head blocks.

@@ -7,7 +7,6 @@ from closeout.adapters.database.ledgers import LedgerRows
 from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.database.subjects import Subject
 from closeout.adapters.github import closures
-from closeout.adapters.github.remote import Remote
 from closeout.core.audit import standing
 from closeout.core.model.audit import Closure
 from closeout.core.model.errors import CloseoutError, Unreadable
@@ -17,14 +16,12 @@ from closeout.workflows.app.context import Context
 log = logging.getLogger("closeout")
 
 
-def record(context: Context, remote: Remote, number: int) -> None:
+def record(context: Context, subject: Subject, closure: Closure) -> None:
     """For a job that found its pull request closed, before it stores that. A merge is recorded once."""
-    subject = Subject.pull(remote.id, number)
     with context.database.reading() as connection:
         known = endings.find(connection, subject)
     if not (known and known.closure.merged):
-        for closure in closures.read(remote, [number]):
-            _save(context, subject, closure)
+        _save(context, subject, closure)
 
 
 def catch_up(context: Context) -> None:

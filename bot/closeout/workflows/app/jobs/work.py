@@ -158,8 +158,8 @@ def _check(
             repository.github.may_write = pace.may_write
             try:
                 result = _evaluate(repository, job)
-                if subject.number and not result.published.open:
-                    record_ending(context, repository.github, subject.number)
+                if result.published.closure:
+                    record_ending(context, subject, result.published.closure)
             finally:
                 meter(repository.github.client)
                 for resource, left in repository.github.client.remaining.items():
@@ -309,8 +309,8 @@ def _publish_failure(
                 base=job.subscription.base,
                 default_branch=job.installed.default_branch,
             )
-            if job.due.subject.number and not published.open:
-                record_ending(context, repository.github, job.due.subject.number)
+            if published.closure:
+                record_ending(context, job.due.subject, published.closure)
             return published
     except Exception as second:  # Whatever it is, the first failure must still be recorded.
         log.warning("the check cannot show that: %s", second, extra=_named(job))
