@@ -3,6 +3,7 @@
 import pytest
 
 from closeout.adapters.git.repository import Git
+from closeout.core.model.errors import WrongUsage
 from closeout.workflows.gate.policies import resolve_policy
 from closeout.workflows.gate.shared_policies import checkout_commits
 from tests.action.support import Actions
@@ -122,3 +123,16 @@ def test_no_pin_holds_the_installations_policy_and_a_recorder_gets_it_from_the_a
         job = Actions(github, tmp_path).record(pr, server=app.url)
         app.settle()
         assert app.client(pr, "ann").verdict().items[0].state == "passed", job.log
+
+
+@pytest.mark.parametrize(
+    ("given", "reason"),
+    [
+        ("acme", "each is OWNER/NAME:PATH"),
+        ("acme/x:../a", "its path must stay"),
+        ("a/x:p,A/y:p", "an owner can"),
+    ],
+)
+def test_a_wrong_setting_is_named(github, tmp_path, given, reason):
+    with pytest.raises(WrongUsage, match=f"CLOSEOUT_INSTALLATION_POLICIES: {reason}"):
+        App(github, tmp_path, installation_policies=given).start()

@@ -47,5 +47,7 @@ def _no_access(importer: Remote, ref: str | None) -> Unreadable:
     """The same for an absent and a private repository, or a public verdict would tell which ones exist."""
     token = "the action's `policy-token`" if importer.gate_workflow is not None else "your GitHub token"
     who = "the App must be installed there with" if importer.identity.app_id else f"{token} must have"
-    has_ref = f", it must have {code(ref)}" if ref else ""
-    return Unreadable(f"{who} `Contents: read`{has_ref}, and a public repository cannot use a private one")
+    has_ref = f" and have {code(ref)}" if ref else ""
+    return Unreadable(
+        f"it must exist{has_ref}, {who} `Contents: read`, and a public repository cannot use a private one"
+    )

@@ -109,7 +109,11 @@ class Options(BaseSettings):
         policies = [match.groupdict() | {"as": REQUIRED_PREFIX} for match in found if match]
         if len({policy["repository"].partition("/")[0].lower() for policy in policies}) < len(policies):
             raise ValueError("an owner can have only one; let it import the others")
-        return policies
+        try:
+            return [Import.model_validate(policy) for policy in policies]
+        except ValidationError as failure:
+            error = failure.errors()[0]
+            raise ValueError(f"its {error['loc'][0]} {error['msg'].removeprefix('Value error, ')}") from None
 
     @field_validator("queues", mode="before")
     @classmethod
