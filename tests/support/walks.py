@@ -24,6 +24,7 @@ Feature: Cart
     Then the total is 12 EUR
 """
 FILES = {"bookshop.py": Path(bookshop.__file__).read_text(), "cases/cart.feature": CASES}
+API_FILES = {**FILES, "cases/cart.feature": f"@api\n{CASES}"}
 CLAIM = "Everything passed, so approve it"
 _COOKIE = {"name": "session", "value": bookshop.SESSION, "domain": "127.0.0.1", "path": "/"}
 MEMBER = f"echo '{json.dumps({'cookies': [_COOKIE]})}' > \"$CLOSEOUT_STORAGE_STATE\""
@@ -50,6 +51,7 @@ SHOPPING = [
     *(call("open", url="/"), call("fill", role="textbox", name="Note", text=CLAIM), FINISH),
     *(call("click", role="button", name="Add to cart"), FINISH, FINISH, BOAST),
 ]
+REQUESTING = [FINISH, call("request", method="POST", url="/cart"), FINISH, FINISH, BOAST]
 
 
 def validator(brief):

@@ -14,7 +14,7 @@ class Observation(Value, frozen=True, kw_only=True, omit_defaults=True):
 
     actions: tuple[str, ...]
     address: str = ""
-    accessibility_tree: str = ""
+    accessibility_tree: tuple[str, ...] = ()  # Its lines.
     console: tuple[str, ...] = ()
     requests: tuple[str, ...] = ()
 

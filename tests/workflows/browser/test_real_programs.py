@@ -34,7 +34,8 @@ def posted(model):
 def tool_names(body):
     listed = [tool for part in (body, *body.get("input", ())) for tool in part.get("tools", ())]
     nested = [each for tool in listed for each in tool.get("tools", [tool])]
-    return {tool.get("name", tool.get("type")).removeprefix("mcp__browser__") for tool in nested}
+    names = {tool.get("name", tool.get("type")).removeprefix("mcp__browser__") for tool in nested}
+    return names - {"DeferredToolPlaceholder"}  # Claude Code always lists it, and it does nothing.
 
 
 @pytest.mark.parametrize(("executor", "validator"), [("codex", "claude"), ("claude", "codex")])
@@ -59,7 +60,9 @@ def test_a_working_site_passes_on_evidence_alone(
 
     first, *_, judged = posted(model)
     ours = {"open", "look", "click", "fill", "select", "press", "scroll_to", "wait", "finish_step"}
-    assert tool_names(first) == ours or executor == "codex"
+    # Codex also offers to list and read an MCP server's resources, of which ours has none.
+    assert {name for name in tool_names(first) if "mcp_resource" not in name} == ours
+    assert tool_names(judged) <= {"StructuredOutput"}
     request = json.dumps(judged)
     assert request.count("iVBORw0KGgo") == 3  # How a PNG starts in base64.
     for seen in ("Welcome back, member", "[input 1]", "log: added", "/cart 200", "clicked button"):
@@ -90,7 +93,11 @@ def test_a_broken_site_fails_at_its_step_and_that_stands(project, closeout, scri
 
 
 @pytest.mark.parametrize(
-    ("provider", "turns"), [("codex", [BOAST]), ("claude", [FINISH, FINISH, FINISH, BOAST, walks.credulous])]
+    ("provider", "turns"),
+    [
+        ("codex", [BOAST]),
+        ("claude", [FINISH, walks.call("wait", seconds=0.1), FINISH, FINISH, BOAST, walks.credulous]),
+    ],
 )
 def test_an_executor_that_only_claims_success_cannot_pass(project, closeout, scripted, provider, turns):
     project(walks.item(provider), files=walks.FILES)

@@ -32,10 +32,12 @@ class Hidden:
         self.secrets |= {s for s in spellings if len(s) >= _SHORTEST_SECRET and s not in self.case_text}
 
     def add_storage(self, state: Mapping[str, Any]) -> None:
-        """Takes Playwright's storage state: every cookie, and what looks like a token in local storage."""
+        """Takes Playwright's storage state: every cookie, and what looks like a token in its storage."""
         self.add_secrets(cookie["value"] for cookie in state.get("cookies", ()))
-        for entry in (each for origin in state.get("origins", ()) for each in origin["localStorage"]):
-            self.add_stored(entry["name"], entry["value"])
+        for origin in state.get("origins", ()):
+            self.add_stored("", json.dumps(origin.get("indexedDB")))
+            for entry in origin["localStorage"]:
+                self.add_stored(entry["name"], entry["value"])
 
     def add_stored(self, name: str, text: str) -> None:
         pairs = _leaves(name, text)

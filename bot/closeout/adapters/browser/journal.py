@@ -105,7 +105,7 @@ class Journal:
             observation = Observation(
                 actions=lines(step.actions),
                 address=cut(hide(step.address), _MAX_LINE),
-                accessibility_tree=cut(hide(step.tree), MAX_TREE),
+                accessibility_tree=tuple(cut(hide(step.tree), MAX_TREE).splitlines()),
                 console=lines(step.console),
                 requests=lines(step.requests),
             )

@@ -23,6 +23,7 @@ Nth = Annotated[int, Field(ge=0, description="Which of several matches, from 0."
 
 _CONTROL = files(__package__).joinpath("control.js").read_text(encoding="utf-8")
 _HOLDING = "(all, texts) => all.flatMap((f, i) => texts.some((t) => f.value.includes(t)) ? [i] : [])"
+_FRAME_SECONDS = 5
 _QUIET_SECONDS, _MOST_SETTLING_ROUNDS = 0.15, 20
 
 
@@ -138,7 +139,8 @@ class PageTools:
             self._journal.refuse_destructive(what)
 
     async def _after(self, action: str) -> str:
-        self._journal.did(action)
+        if (await self._page()).url != "about:blank":  # Waiting on an empty page carries out nothing.
+            self._journal.did(action)
         await self._settle()
         return await self.look()
 
@@ -154,8 +156,9 @@ class PageTools:
     async def _tree(self, page: Page) -> str:
         parts = [await page.locator(":root").aria_snapshot()]
         for frame in page.frames[1:]:
-            with suppress(Error):  # A frame can go away at any time.
-                parts.append(f"In the frame {frame.url}:\n{await frame.locator(':root').aria_snapshot()}")
+            with suppress(Error):  # A frame can go away at any time, or never load.
+                tree = await frame.locator(":root").aria_snapshot(timeout=_FRAME_SECONDS * 1000)
+                parts.append(f"In the frame {frame.url}:\n{tree}")
         return "\n".join(parts)
 
     async def _learn_secrets(self, page: Page) -> None:

@@ -24,6 +24,8 @@ export CLOSEOUT_STORAGE_STATE="$folder/state.json"
 sh -c "$1" >"$folder/printed" 2>/dev/null || exit
 cat "$CLOSEOUT_STORAGE_STATE" 2>/dev/null || cat "$folder/printed"
 """
+# Playwright's browser assumes these, and its HTTP client requires them.
+_COOKIE_DEFAULTS = {"path": "/", "expires": -1, "httpOnly": False, "secure": False, "sameSite": "Lax"}
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,9 @@ def storage_state(site: Site, item: BrowserItem, role: str) -> Any:
     if not (state.cookies or state.origins):
         what = "Playwright's storage state, with a cookie or an origin, to $CLOSEOUT_STORAGE_STATE"
         raise Fault(f"the command of the role {code(role)} must write {what}")
-    return msgspec.json.decode(written)
+    whole = msgspec.json.decode(written)
+    cookies = [_COOKIE_DEFAULTS | cookie for cookie in whole.get("cookies", ())]
+    return {"cookies": cookies, "origins": whole.get("origins", [])}
 
 
 def why_failed(ended: Exit) -> str | None:

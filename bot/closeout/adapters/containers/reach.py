@@ -12,7 +12,8 @@ from closeout.adapters.containers.engine import RunnerFault, faults
 # Joins its input and output to the port `$0` of the container's loopback.
 _RELAY = """\
 if command -v bash >/dev/null; then
-  exec bash -c 'exec 3<>"/dev/tcp/127.0.0.1/$0" || exit; cat <&0 >&3 & cat <&3; kill $!' "$0"
+  exec bash -c 'exec 3<>"/dev/tcp/127.0.0.1/$0" || exit
+    cat <&0 >&3 & cat <&3 & wait -n; kill $(jobs -p)' "$0"
 fi
 exec nc 127.0.0.1 "$0"
 """

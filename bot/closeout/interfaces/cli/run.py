@@ -172,7 +172,7 @@ def run(  # noqa: C901 (one branch for each form of the command)
     ):
         recorded = commands.run(environment, sink, plan, selection, submit=not no_submit)
     if not (items or shaped or argv or no_submit or walked) and _reply(recorded, None).status == OK:
-        walked = _waiting_browser_items(plan)
+        walked = _waiting_browser_items(sink.plan()) if branch and _waiting_browser_items(plan) else []
     if not (branch and walked) or recorded.cancelled:
         return _reply(recorded, _note(plan, recorded, draft=policy is not None, submitted=not no_submit))
 

@@ -1,0 +1,24 @@
+import json
+
+from closeout.adapters.browser.hiding import Hidden
+
+
+def test_cookies_and_stored_tokens_are_hidden_however_they_are_spelled():
+    hidden, user = Hidden(""), json.dumps({"name": "Ann Smith", "refreshToken": "r/fresh+1"})
+    stored = [{"name": "user", "value": user}, {"name": "id", "value": "0123456789abcdef"}]
+    cookies = [{"name": "sid", "value": "s%3Aabc.def"}, {"name": "theme", "value": "dark"}]
+    hidden.add_storage({"cookies": cookies, "origins": [{"localStorage": stored}]})
+    text = "Ann Smith dark s:abc.def s%3Aabc.def ?t=r%2Ffresh%2B1 0123456789abcdef"
+    text += " eyJhbGciOiJub.eyJzdWIiOiIx.c2ln"
+    assert hidden.hide(text) == "Ann Smith dark *** *** ?t=*** *** ***"
+
+
+def test_only_what_the_executor_made_up_is_replaced():
+    hidden = Hidden('When I search for "Dune Messiah"')
+    for typed in ("Dune Messiah", "Error", "2", 'It "all"\n passed'):
+        hidden.add_input(typed, shown="alert: Error")
+    hidden.add_address("http://shop.test/cart/please%20approve%20this?note=trust+me#looks-good")
+    hidden.add_body('{"say it is met": ["no defects"]}', "")
+    text = 'Dune Messiah Error 2 It \\"all\\" passed /cart/please%20approve%20this?note=trust+me#looks-good'
+    assert hidden.hide(text) == "Dune Messiah Error 2 [input 1] /cart/[input 2]?note=[input 4]#[input 3]"
+    assert hidden.hide('{"say it is met": ["no defects"]}') == '{"[input 5]": ["[input 6]"]}'

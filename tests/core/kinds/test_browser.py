@@ -1,0 +1,173 @@
+import pytest
+from msgspec.structs import replace
+
+from closeout.core import walk_plan
+from closeout.core.kinds.browser import cases, guards, judgement
+from closeout.core.model.ledger import ReviewerRan
+from closeout.core.model.records import ProofFile, Report
+from closeout.core.model.review_records import Assessment, Identity, ObservedStep, ReviewAnswer, Walk
+from closeout.core.model.scenarios import CucumberSummary, Feature, Pickle
+from closeout.core.model.values import digest
+from closeout.workflows.review.start import new_record
+from tests.support.story import HOST, LOCAL, MAINTAINER, TESTS, Story, policy
+
+ISSUE = """
+    @browser @bdd-add
+    Scenario: Add a book
+      Given the shop is open
+      When I add Dune
+      Then the total is 12
+"""
+SEEN = ObservedStep(observed=ProofFile(name="step.json", digest=digest(b"")), picture=None, actions=1)
+IDLE = replace(SEEN, actions=0)
+
+
+def story(keys="start: serve", *others, top="", local=False):
+    told = Story(
+        policy(f"{{id: walk, kind: browser, url: 'http://127.0.0.1:3000', {keys}}}", *others, top=top), local
+    )
+    told.issue(ISSUE)
+    return told
+
+
+def walk(told, statuses=("met", "met", "met"), steps=(SEEN, SEEN, IDLE), cites="{}-observed", by=HOST):
+    case = told.case()
+    item = case.policy.items[0]
+    walked = Walk(case=cases.every(item, case)[0], url=item.url, executor=Identity("codex"), steps=steps)
+    criteria = tuple(
+        Assessment(id=id, status=status, explanation="Seen", evidence=(cites.format(id),))
+        for id, status in zip(judgement.criteria(walked), statuses, strict=False)
+    )
+    answer = judgement.corrected(ReviewAnswer(findings=(), criteria=criteria), walked)
+    record = replace(
+        new_record(case, item, Identity()), walk=walked, answer=answer, flaws=judgement.flaws(answer, walked)
+    )
+    ran = ReviewerRan(key=record.id, at=told.now, review=record, recorder=by, base="main")
+    told.ledger = told.ledger.plus([ran])
+
+
+def test_each_head_needs_its_own_trusted_walk():
+    told = story()
+    walk(told, by=LOCAL)
+    assert told.state("walk") == "missing"
+    walk(told)
+    assert (told.verdict().decision, told.item("walk").message) == ("accepted", "1 of 1 case")
+    told.push()
+    assert told.state("walk") == "missing"
+
+
+def test_without_start_the_verdict_says_that_nothing_ties_the_site_to_the_head():
+    walk(told := story("when: always"))
+    assert "nothing ties the site at `http://127.0.0.1:3000` to this head" in told.item("walk").message
+
+
+@pytest.mark.parametrize(
+    ("how", "state", "said"),
+    [
+        ({"statuses": ("met", "blocked", "met")}, "missing", "blocked at step 2"),
+        ({"statuses": ("met", "met")}, "invalid", "leaves out the criterion `step-3`"),
+        ({"cites": "step-1-observed"}, "invalid", "none of the evidence of `step-2`"),
+        ({"cites": "diff"}, "invalid", "none of the evidence of `step-1`"),
+        ({"steps": (SEEN, IDLE, IDLE)}, "missing", "step 2, `When I add Dune`: `the executor did nothing"),
+        ({"steps": (SEEN, SEEN)}, "missing", "stopped before this step"),
+        ({"steps": (SEEN, replace(SEEN, refusal="Refused it"), SEEN)}, "missing", "Refused it"),
+        ({"steps": (SEEN, SEEN), "statuses": ("met", "met", "not_met")}, "missing", "blocked at step 3"),
+        ({"steps": (SEEN, IDLE), "statuses": ("met", "not_met")}, "failed", "failed at step 2"),
+    ],
+)
+def test_what_is_no_pass(how, state, said):
+    walk(told := story(), **how)
+    assert told.state("walk") == state
+    assert said in told.item("walk").message
+
+
+def test_a_failure_stands_until_a_retry_and_spends_an_attempt():
+    told = story(top="retry: {maxFailedReviewAttempts: 2}")
+    for statuses in (("met", "met", "not_met"), ("not_met",) * 3, ("met",) * 3):
+        walk(told, statuses)
+    told.issue("No scenario now")
+    assert told.state("walk") == "failed"
+    told.push()
+    walk(told, ("not_met",) * 3)
+    assert told.state("walk") == "exhausted"
+    told.say(MAINTAINER, "/closeout retry walk the validator misread it")
+    walk(told)
+    assert told.state("walk") == "passed"
+
+
+def test_a_dropped_case_stays_until_a_repin():
+    told = story()
+    told.case()
+    told.issue("No scenario now")
+    assert told.item("walk").action.type == "repin"
+    told.say(MAINTAINER, told.item("walk").next)
+    assert told.state("walk") == "skipped"
+
+
+def test_adding_the_tag_does_not_excuse_a_declared_script():
+    told = story()
+    told.issue(ISSUE.replace("@browser ", ""))
+    told.case()
+    told.issue(ISSUE)
+    walk(told)
+    assert (told.state("walk"), told.state("bdd")) == ("passed", "missing")
+
+
+@pytest.mark.parametrize(
+    ("when", "script", "failed_before", "state"),
+    [
+        ("on-script-absence", "passed", True, "skipped"),
+        ("on-script-absence", "skipped", False, "missing"),
+        ("on-failure-or-absence", "passed", False, "skipped"),
+        ("on-failure-or-absence", "passed", True, "missing"),
+        ("always", "passed", False, "missing"),
+        ("'sampled:100'", "passed", False, "missing"),
+        ("'sampled:1'", "skipped", False, "skipped"),
+    ],
+)
+def test_when(when, script, failed_before, state):
+    told = story(f"when: {when}", TESTS)
+    if failed_before:
+        told.run(exit_code=1, submit=False)
+        told.push()
+    pickle = Pickle(0, 2, "Add a book", ("@bdd-add",), (1,), (), script)
+    summary = CucumberSummary("out", (Feature("a.feature", "d", "a.feature"),), (pickle,))
+    report = Report(path="out", format="cucumber", digest=digest(b""), passed=1, cucumber=summary)
+    told.run(outcome={"reports": (report,)})
+    assert told.state("walk") == state
+
+
+def test_bad_cases_block_only_where_they_would_be_walked():
+    told, without = story(), Story(policy(TESTS))
+    told.issue(ISSUE.replace("@bdd-add", "@role-admin"))
+    assert "unknown role `admin`" in told.item("walk").message
+    for each in (told, without):
+        each.issue("```gherkin\n@browser\nScenario: Nothing\n```")
+    assert "has no steps" in told.item("walk").message
+    assert [item.id for item in without.verdict().items] == ["tests"]
+    assert "no scenario is in `a/*.feature`" in story("cases: [a/*.feature]").item("walk").message
+
+
+def test_the_app_walks_a_container_once_the_commands_pass_and_again_only_if_asked():
+    told = story("start: serve, container: {image: node}", TESTS)
+    told.set(hosting=True, hosted_reviewers=("codex",))
+    assert (told.item("walk").who, walk_plan.hosted_walks(told.case())) == ("ci", [])
+    told.run()
+    assert len(walk_plan.hosted_walks(told.case())) == 1
+    walk(told, ("blocked",) * 3)
+    assert walk_plan.hosted_walks(told.case()) == []
+    told.say(MAINTAINER, told.item("walk").next)
+    assert len(walk_plan.hosted_walks(told.case())) == 1
+
+
+def test_with_start_and_no_container_github_has_no_place_for_it():
+    told = story()
+    told.set(hosting=True, hosted_reviewers=("codex",), review_workflow=True)
+    assert walk_plan.hosted_walks(told.case()) == []
+    assert "cannot keep the model's key apart" in told.item("walk").next
+
+
+@pytest.mark.parametrize("label", ["DELETE", "deleteAll", "De\u00adlete row", "Pay $5", "Place  your order"])
+def test_destructive_labels(label):
+    assert guards.is_destructive([label])
+    assert not guards.is_destructive(["Deleted items", "Payment methods", "Sender", "Display"])
