@@ -22,7 +22,18 @@ _FEATURES_OFF = (
     *("daemon_auto_start", "daemon_updates", "in_app_updates", "api_key_model_discovery"),
     "unbounded_connection_retries",
 )
-_OWN_TOOLS = ("shell_tool", "unified_exec", "view_image")
+_OWN_TOOLS = ("shell_tool", "unified_exec", "view_image", "sleep_tool", "model_catalog_lookup")
+# Codex's catalogue gives each model more tools, which no setting turns off: scripts, patches and sub-agents.
+_WITHOUT_MODEL_TOOLS: dict[str, object] = {
+    **dict.fromkeys(["tool_mode", "multi_agent_version", "apply_patch_tool_type"]),
+    "experimental_supported_tools": [],
+    "supports_search_tool": False,
+}
+_WITHOUT_TOOLS = """\
+model_catalog_json = {catalogue}
+agents.enabled = false
+tools = {{ update_plan.enabled = false, experimental_request_user_input.enabled = false }}
+"""
 # No `--sandbox read-only`: it would replace the profile below, and can read the whole machine.
 _OPTIONS = ("exec", "--skip-git-repo-check", "--ephemeral", "--color", "never")
 _SETTINGS = """\
@@ -77,7 +88,7 @@ class Codex:
         return cls(program, key, given.get("OPENAI_BASE_URL", "https://api.openai.com/v1"))
 
     def ask(self, brief: Brief, launch: Launch, base: Files) -> ReviewerReply:
-        variables = self._configure(launch, _FEATURES_OFF)
+        variables = self._configure(launch, self._settings(launch.workspace, _FEATURES_OFF))
         # Codex goes on when its sandbox does not start, and the model would answer without the files.
         trial = launch.run(
             [self.program, "sandbox", "--", "test", "-r", brief.diff_file], b"", variables, launch.workspace
@@ -92,23 +103,33 @@ class Codex:
         return self._run(launch, _answering(launch), prompt(brief), model, variables)
 
     def validate(self, brief: WalkBrief, launch: Launch) -> ReviewerReply:
-        """It has no shell, and gets the pictures attached."""
-        variables = self._configure(launch, (*_FEATURES_OFF, *_OWN_TOOLS))
+        """It has no tools, and gets the pictures attached."""
+        variables = self._configure(launch, self._without_tools(launch))
         options = [*(f"--image={file}" for file in brief.pictures), *_answering(launch)]
         model = launch.operator.setting("CODEX_MODEL")
         return self._run(launch, options, validator_prompt(brief), model, variables)
 
     def carry_out(self, task: bytes, tools: str, launch: Launch) -> str | None:
-        """Runs with the tools of that MCP server, and no shell. Returns only the model's name."""
+        """Runs with the tools of that MCP server and no others. Returns only the model's name."""
         operator, server = launch.operator, _TOOL_SERVER.format(url=json.dumps(tools))
-        variables = self._configure(launch, (*_FEATURES_OFF, *_OWN_TOOLS), server)
+        variables = self._configure(launch, self._without_tools(launch) + server)
         model = operator.setting("CODEX_EXECUTOR_MODEL") or operator.setting("CODEX_MODEL")
         return self._run(launch, [], task, model, variables | operator.loopback_unproxied()).model
 
-    def _configure(self, launch: Launch, features_off: Sequence[str], more: str = "") -> dict[str, str]:
+    def _without_tools(self, launch: Launch) -> str:
+        settings = self._settings(launch.workspace, (*_FEATURES_OFF, *_OWN_TOOLS))
+        argv, catalogue = [self.program, "debug", "models", "--bundled"], launch.scratch / "models.json"
+        listed = launch.run(argv, b"", self._configure(launch, settings), launch.workspace)
+        try:
+            models = [model | _WITHOUT_MODEL_TOOLS for model in json.loads(listed.stdout)["models"]]
+        except (ValueError, KeyError, TypeError):
+            raise launch.fault("codex", "cannot list its models; upgrade it", listed.stderr) from None
+        catalogue.write_text(json.dumps({"models": models}))
+        return _WITHOUT_TOOLS.format(catalogue=json.dumps(str(catalogue), ensure_ascii=False)) + settings
+
+    def _configure(self, launch: Launch, settings: str) -> dict[str, str]:
         """Writes the settings, and returns the variable that names their folder."""
         home = launch.folder("home/.codex")
-        settings = self._settings(launch.workspace, features_off) + more
         (home / "config.toml").write_text(settings, encoding="utf-8")
         return {"CODEX_HOME": str(home)}
 
