@@ -31,6 +31,9 @@ inputs:
   dry-run:
     description: "gate: judge, but post and upload nothing."
     default: "false"
+  browser:
+    description: "review: install Playwright too, for the policy's `browser` items."
+    default: "false"
   token:
     description: The job's token; gate and review take no other. Commands and reviewers are not given it.
     default: ${{ github.token }}
@@ -57,6 +60,8 @@ runs:
     - id: install
       name: Install Closeout
       shell: bash
+      env:
+        WITH_BROWSER: ${{ inputs.browser }}
       run: bash "$GITHUB_ACTION_PATH/action/install.sh"
 
     - id: run

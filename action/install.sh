@@ -38,6 +38,10 @@ if [ ! -e installed ]; then
   touch installed
 fi
 
+if [ "${WITH_BROWSER:-}" = true ]; then
+  uv/bin/uv pip install --quiet --python "$python" --require-hashes --only-binary :all: -r "$action/browser.txt"
+fi
+
 # A copy, since with `uses: ./` checking out the head would change the code while it runs.
 package=$(echo "$home"/venv/lib/python*/site-packages)/closeout
 if ! diff -rq -x __pycache__ "$action/../bot/closeout" "$package" >/dev/null 2>&1; then

@@ -7,6 +7,7 @@ GitHub. That only decides what to start: the gate or the App judges what it leav
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from threading import Event
 
@@ -32,7 +33,7 @@ from closeout.core.kinds.browser.results import summary
 from closeout.core.kinds.registry import kind_of
 from closeout.core.kinds.review import reviewer_runs
 from closeout.core.model.case import Case
-from closeout.core.model.errors import CloseoutError
+from closeout.core.model.errors import CloseoutError, Unavailable
 from closeout.core.model.policy import ReviewItem
 from closeout.core.model.review_records import Identity, ReviewRecord
 from closeout.core.model.wording import code
@@ -176,6 +177,8 @@ def _claim_and_review(
 
 def _walk_one(job: ReviewJob, env: start.ReviewEnvironment, case: Case, item: BrowserItem) -> ReviewRecord:
     """Walks the next case, since a claim holds one record, and adds its evidence to the artifact."""
+    if find_spec("playwright") is None:
+        raise Unavailable("the review job lacks Playwright; give its Closeout step `browser: true`")
     record, *_ = walk(env, case, item, records.untried(item, case)[:1], sites.deployed(env, case, item))
     for file in record.walk.files if record.walk else ():
         path = job.folder / bundle.file_name(file.digest)

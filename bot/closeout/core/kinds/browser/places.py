@@ -38,7 +38,7 @@ def step(item: BrowserItem, case: Case) -> NextStep:
         if records.untried(item, case) or reviewer_runs.is_running(item, case):
             return reviewer_runs.by_workflow(item, case)
         return next_steps.command("maintainer", Action("retry", item=item.id, comment=True))
-    way = "add a job with `mode: review`"
+    way = "add a job with `mode: review` and `browser: true`"
     if reason:
         way = (
             f"{reason}: check a deployed `url` from `mode: review`, or a `container` on the App's hosted runs"
