@@ -1,5 +1,6 @@
 """Pull requests, what people do to them, and an oracle that works out "acceptable" by itself."""
 
+import math
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -29,12 +30,26 @@ class Change:
     proven: set = field(default_factory=set)  # Of ci, review and tests, on the head.
     threads: list = field(default_factory=list)  # The open ones.
     approval: object = None
+    left: list = field(default_factory=list)  # Its earlier heads.
     submitted: list = field(default_factory=list)  # Command IDs whose submission was acknowledged.
-    acceptable_from: dict = field(default_factory=dict)  # By head: how many events GitHub had made by then.
+    # A moment is how many requests GitHub had received by then.
+    spells: list = field(default_factory=list)  # [head, from, to] for each time that it was acceptable.
+    calls: list = field(default_factory=list)  # The moments during which it was calling the API.
 
     @property
     def acceptable(self):
         return self.proven == {"ci", "review", "tests"} and not self.threads
+
+    @property
+    def heads(self):
+        return [*self.left, self.pull.head]
+
+    @property
+    def moment(self):
+        return len(self.pull.github.requests)
+
+    def was_acceptable(self, head, start, end):
+        return any(sha == head and since <= end and start < until for sha, since, until in self.spells)
 
     def act(self, random):
         """Mostly a step towards acceptance, or few would ever get there."""
@@ -48,12 +63,15 @@ class Change:
         )
         other = [self.push, self.open_thread, self.recheck, self.retitle, lambda: self.run_ci(False)]
         other += [lambda: self.run_tests(False, random)] + [self.dismiss] * ("review" in self.proven)
-        moment = len(self.pull.github.webhooks.events)
+        was_acceptable, before = self.acceptable, self.moment
         random.choice(forward if forward and random.random() < 0.8 else other)()
-        if self.acceptable:
-            self.acceptable_from.setdefault(self.pull.head, moment)
+        if self.acceptable and not was_acceptable:
+            self.spells.append([self.pull.head, before, math.inf])
+        elif was_acceptable and not self.acceptable:
+            self.spells[-1][2] = self.moment
 
     def push(self):
+        self.left.append(self.pull.head)
         self.pull.push({"more.txt": self.pull.head})
         self.proven.clear()
 
@@ -89,6 +107,7 @@ class Change:
         )
         record = replace(self.template, id=id, pull=self.pull.number, checkout=checkout, started_at=now)
         outcome = Outcome(ending="exited", finished_at=now, checkout=checkout, exit_code=int(not passes))
+        began = self.moment
         self.call("POST", "runs", record)
         self.call("PUT", f"runs/{id}", replace(record, outcome=outcome))
         self._note("tests", passes)
@@ -97,6 +116,7 @@ class Change:
                 "POST", "submissions", {"ids": [id], "commit": self.pull.head, "revision": record.revision}
             )
             self.submitted.append(id)
+        self.calls.append(range(began, self.moment))
 
     def call(self, verb, path, body=None):
         """Until it is acknowledged, as a client would, though with shorter pauses."""

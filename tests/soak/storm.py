@@ -113,22 +113,44 @@ def _deliver(github, random, figures):
 
 
 def _judge(app, changes, figures):
-    github, problems = app.github, []
-    acceptable_from = {
-        (change.pull.repository.id, head): moment
-        for change in changes
-        for head, moment in change.acceptable_from.items()
-    }
-    for moment, event in enumerate(github.webhooks.events):
-        run = event.payload["check_run"] if event.name == "check_run" else {}
-        if (run.get("name"), run.get("conclusion"), event.action) == ("closeout", "success", "completed"):
-            figures["greens posted"] += 1
-            if moment < acceptable_from.get((event.payload["repository"]["id"], run["head_sha"]), moment + 1):
-                problems.append(f"{run['head_sha']} got a green before it had ever been acceptable")
+    problems = list(_wrong_greens(app.github, changes, figures))
     for change in changes:
         figures.update({"accepted at the end": int(change.acceptable), "submissions": len(change.submitted)})
         problems += [f"{change.pull.url}: {problem}" for problem in _wrong_with(app, change)]
     return problems
+
+
+def _wrong_greens(github, changes, figures):
+    """A green must have been true at some moment between the App's last read of the facts and its write.
+
+    No gate can do better, as GitHub has no write that is conditional on a read. A read for an API call may
+    overtake a job's, so those do not count as the last.
+    """
+    pulls = {(change.pull.repository.full_name, change.pull.number): change for change in changes}
+    heads = {(name, head): (name, number) for (name, number), c in pulls.items() for head in c.heads}
+    last_read = {}
+    for moment, request in enumerate(list(github.requests)):
+        body = request.body if isinstance(request.body, dict) else {}
+        given = body.get("variables", {})
+        if "reviewThreads" in body.get("query", "") and "number" in given:
+            key = f"{given['owner']}/{given['name']}", given["number"]
+            if not any(moment in call for call in pulls[key].calls):
+                last_read[key] = moment
+        elif "/check-runs" in request.path and body.get("conclusion") == "success":
+            name, head = (
+                "/".join(request.path.split("/")[2:4]),
+                body.get("head_sha") or _head_of(github, request),
+            )
+            key = heads[name, head]
+            figures["greens posted"] += 1
+            if not pulls[key].was_acceptable(head, last_read.get(key, 0), moment):
+                yield f"{pulls[key].pull.url}: {head} got a green while it was not acceptable"
+
+
+def _head_of(github, request):
+    id = int(request.path.rpartition("/")[2])
+    runs = (event.payload["check_run"] for event in github.webhooks.events if event.name == "check_run")
+    return next(run["head_sha"] for run in runs if run["id"] == id)
 
 
 def _wrong_with(app, change):
