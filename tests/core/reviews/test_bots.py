@@ -23,6 +23,7 @@ LEGACY = (
 )
 BUGBOT = f"\n\n<sup>Reviewed by [Cursor Bugbot](https://cursor.test) for commit {HEAD}.</sup>"
 STILL_OPEN = "**No new blocking issues.**\n\n**Still open from earlier reviews** (1):\n"
+SUPPRESSED = ("**a.py:3**", "* Tax is lost")
 MAJOR_ICON = '<picture><img src="major-16.svg" alt=""></picture> Major'
 
 
@@ -62,6 +63,10 @@ def rabbit(title, *lines, posted=0):
     return f"**Actionable comments posted: {posted}**\n\n{quoted}"
 
 
+def details(*lines, generated="0 new"):
+    return fold("Review details", *lines, f"- **Comments generated:** {generated}")
+
+
 APPROVAL, CHANGES, LOOK = "🟢 Approval recommended", "🟡 Changes recommended", "🔵 Needs a closer look"
 REVIEWS = [
     ("copilot", overview(APPROVAL, "Calls fail once the quota is exceeded."), [], "passed", ""),
@@ -94,6 +99,32 @@ REVIEWS = [
         "P1",
     ),
     ("copilot", "Copilot encountered an error.", [], "pending", ""),
+    ("copilot", overview("🟢 Ready to approve", details()), [], "passed", ""),
+    ("copilot", overview("🟡 Not ready to approve", details()), [], "failed", "P1"),
+    ("copilot", overview(APPROVAL, details(generated=1)), [], "failed", "P1"),
+    ("copilot", overview(APPROVAL, details("### Suppressed comments (1)", *SUPPRESSED)), [], "failed", "P1"),
+    ("copilot", overview(APPROVAL, details("### Suppressed comments", "Tax is lost")), [], "failed", "P1"),
+    (
+        "copilot",
+        overview(APPROVAL, details("### Suppressed comments (1)", "**Previously missed (1)**", *SUPPRESSED)),
+        [],
+        "failed",
+        "P1",
+    ),
+    ("copilot", overview(APPROVAL, "**Previously missed (1)**", "- Tax is lost"), [], "failed", "P1"),
+    ("copilot", overview(APPROVAL, "Lists open (2) carts, with suppressed errors."), [], "passed", ""),
+    ("copilot", overview(APPROVAL, fold("Not resolved (1)", entry("High"))), [], "failed", "P1"),
+    (
+        "copilot",
+        overview(APPROVAL, fold("Resolved (1)", entry("Low", 9)), entry("High")),
+        [],
+        "failed",
+        "P1",
+    ),
+    ("copilot", overview(APPROVAL, "- ![High severity](x.png) Tax is lost"), [], "failed", "P1"),
+    ("copilot", "", ["Tax is lost.\n```suggestion\n# Nit: rename\n```"], "failed", "P1"),
+    ("copilot", "", ["Tax is lost.\n\nNit: rename it too."], "failed", "P1"),
+    ("copilot", "", ["nit: a typo", "Nitpick: a name", "[nit] a comma"], "passed", "P3 P3 P3"),
     ("claude", "I found no security issues, but the total is wrong.", [], "missing", ""),
     ("claude", "LGTM, a small change.", [], "passed", ""),
     ("claude", "**Nothing blocking.** It retries when the rate limit is reached.", [], "passed", ""),
@@ -106,6 +137,21 @@ REVIEWS = [
     ("claude", "LGTM\n\n" + fold("More", "- 🔴 Tax is lost"), [], "failed", "P1"),
     ("claude", STILL_OPEN + "- 🔴 Tax is lost", [], "failed", "P1"),
     ("claude", STILL_OPEN + "- Tax is lost", [], "failed", "P1"),
+    ("claude", "LGTM\n\n### Still open from the last review\n1. Tax is lost", [], "failed", "P1"),
+    ("claude", "LGTM\n\n- `cart.py:3` — 🔴 Tax is lost", [], "failed", "P1"),
+    ("claude", "LGTM\n\n| cart.py:3 | 🔴 Important | Tax is lost |", [], "failed", "P1"),
+    ("claude", "LGTM\n\n- **Important**: tax is lost", [], "failed", "P1"),
+    ("claude", "LGTM\n\n- The earlier 🔴 finding is fixed.", [], "passed", ""),
+    ("claude", "No issues found in the docs. Found 1 issue in the code.", [], "failed", "P1"),
+    ("claude", "The review could not run.\n\nNo issues found.", [], "pending", ""),
+    ("claude", STILL_OPEN + "- 🟡 A name\n\n" + fold("Reasoning", "- Tests pass"), [], "passed", "P3"),
+    (
+        "claude",
+        STILL_OPEN + "<!-- bughunter:open-items:v1 count=1\nr5 nit 3 a.py\n-->\n" + fold("More", "- 🔴 Tax"),
+        [],
+        "failed",
+        "P1 P3",
+    ),
     ("claude", STILL_OPEN + "- _Unresolved: 1 minor or pre-existing._", [], "passed", "P3"),
     (
         "claude",
@@ -126,6 +172,9 @@ REVIEWS = [
         "",
     ),
     ("cursor", "Bugbot found 1 potential issue.", ["### Tax\n\n**Medium Severity**"], "passed", "P2"),
+    ("cursor", "Cursor Bugbot has reviewed your changes and found 0 potential issues.", [], "passed", ""),
+    ("cursor", "BugBot reviewed your changes using high effort and found no bugs!", [], "passed", ""),
+    ("cursor", "", ["### Tax\n\n<!-- **Low Severity** -->\n\nA name."], "passed", "P3"),
     ("cursor", "", ["### Tax\n\n**High Severity**"], "failed", "P1"),
     ("claude", "", ["**Nit**: rename"], "passed", "P3"),
     ("cursor", "### Tax\n\n**High Severity**" + BUGBOT, [], "failed", "P1"),
@@ -140,6 +189,9 @@ REVIEWS = [
         "failed",
         "P1",
     ),
+    ("devin", "## 🔍 Devin Review: 2 flags\n\nYour settings keep them off GitHub.", [], "passed", "P2"),
+    ("devin", "**Devin Review** found 1 potential issue.\n\n2 flags not posted.", [], "missing", "P2"),
+    ("devin", "", ["🔍 **Is the order stable?**"], "passed", "P2"),
     ("devin", "Starting the review.", [], "missing", ""),
     ("coderabbit", "**Actionable comments posted: 0**", [], "passed", ""),
     ("coderabbit", "**Actionable comments posted: 1**", ["_⚠️ Potential issue_ | _🟡 Minor_"], "passed", "P2"),
@@ -254,6 +306,11 @@ def summary(status="Completed", commit=HEAD, row="Code Review", time="10:00", **
     return f"<!-- codex-pull-request-review-summary -->\n{hidden}\n{table}"
 
 
+def with_security_findings(commit):
+    review = json.dumps({"commit_sha": commit, "status": "completed", "has_unresolved_findings": True})
+    return summary(has_any_findings=False).replace("}}", f'}}, "security_review": {review}}}')
+
+
 def walkthrough(commit, before=""):
     commits = fold("📥 Commits", f"Files that changed between {OLD} and {commit}.")
     return f"{before}<!-- recent_review_start -->\n\nNo actionable comments were generated.\n{commits}"
@@ -267,6 +324,14 @@ def walkthrough(commit, before=""):
         ("codex", summary(has_any_findings=True, has_unresolved_findings=False), "missing"),
         ("codex", summary(has_any_findings=False).replace("}}", "}"), "missing"),
         ("codex", summary("Running"), "missing"),
+        ("codex", with_security_findings(HEAD), "missing"),
+        ("codex", with_security_findings(OLD), "passed"),
+        ("codex", f"Codex Review\n\n- **[P1]** Tax is lost\n\nReviewed commit: {HEAD}", "failed"),
+        (
+            "codex",
+            f"### Summary\n* Reviewed commit: {HEAD}\n\n[View task →](https://codex.test/1)",
+            "missing",
+        ),
         ("codex", summary("Failed", has_any_findings=None), "missing"),
         ("codex", summary(row="Security Review"), "missing"),
         ("codex", summary(commit=OLD), "stale"),

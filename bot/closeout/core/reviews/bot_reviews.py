@@ -12,7 +12,16 @@ from closeout.core.model.policy import Severity
 from closeout.core.model.values import digest
 from closeout.core.people import agents
 from closeout.core.reviews import bots
-from closeout.core.reviews.bots.reading import UNMARKED, BotFormat, Listed, Reading, headline, label, opening
+from closeout.core.reviews.bots.reading import (
+    UNMARKED,
+    BotFormat,
+    Listed,
+    Reading,
+    headline,
+    label,
+    opening,
+    thread_label,
+)
 
 
 class Doubt(Enum):
@@ -94,7 +103,7 @@ class _Threads:
     def severity(self, thread: Thread) -> Severity | None:
         if thread.edited:
             return "P0"  # A writer may have edited its mark down.
-        return self._format.severity(thread.body) or label(thread.body)
+        return self._format.severity(thread.body) or thread_label(thread.body)
 
 
 def _findings(case: Case, review: Review, reading: Reading, threads: _Threads, seen: bool) -> list[Finding]:

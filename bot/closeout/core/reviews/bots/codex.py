@@ -10,6 +10,7 @@ _SUMMARY = "<!-- codex-pull-request-review-summary -->"
 _STATE = "<!-- codex-review-state:v1"
 _CLEAN = re.compile(r"(?:Codex Review: )?Didn.t find any (?:major )?issues")
 _SUGGESTS = "automated review suggestions"
+_TASK_LINK = "[View task"  # It ends the answer to a task, whose words the asker can choose.
 _COMPLETED_ROW = re.compile(r"\|\W*Code Review\W*Completed\b[^|]*\|\W*([0-9a-f]{7,40})\b")
 
 
@@ -22,6 +23,7 @@ class _ReviewState(msgspec.Struct):
 
 class _SummaryState(_ReviewState):
     code_review: _ReviewState | None = None
+    security_review: _ReviewState | None = None
 
 
 def _review(body: str) -> Reading:
@@ -38,6 +40,8 @@ def _comment(body: str) -> Reading:
     if body.lstrip().startswith(_SUMMARY):
         return _summary(body)
     reading = _review(body)
+    if _TASK_LINK in body and not reading.findings:
+        return Reading()
     if reading.result == "unknown" and reading.commit and not reading.announced:
         other = is_notice(body) or "security review" in opening(body).lower()
         return Reading("unknown" if other else "reviewed", commit=reading.commit)
@@ -60,6 +64,9 @@ def _clean_commit(body: str) -> str | None:
         return None
     review = state.code_review or state
     clean = review.status == "completed" and not (review.has_any_findings or review.has_unresolved_findings)
+    security = state.security_review
+    if security and security.commit_sha == review.commit_sha and security.has_unresolved_findings:
+        return None
     return review.commit_sha if clean and re.fullmatch(r"[0-9a-f]{7,40}", review.commit_sha or "") else None
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from closeout.core.reviews.bots.reading import (
     LABELS,
@@ -22,12 +22,19 @@ from closeout.core.reviews.bots.reading import (
 _HEADINGS: dict[str, Result] = {
     "approval recommended": "reviewed",
     "approved": "reviewed",
+    "ready to approve": "reviewed",
+    "not ready to approve": "changes",
     "changes recommended": "changes",
     "needs a closer look": "undecided",
 }
-_SEVERITY = re.compile(r"""alt=["'](\w+) severity["']""")
+_SEVERITY = re.compile(r"""(?:alt=["']|!\[)(\w+) [Ss]everity["'\]]""")
 _NONE_OPEN = re.compile(r"Findings: None|(?:No|0) open (?:issues|findings)")
 _GENERATED = re.compile(r"Copilot reviewed [1-9]\d* out of \d+ changed files.{0,40} generated (no|\d{1,6}) ")
+_LIST_HEADING = re.compile(
+    r"(?:#{2,6} |\*\*)(?:Suppressed comments|Previously missed|Open)(?: \(\w+\))?\**\s*$"
+)
+_RESOLVED = re.compile(r"[\W\d]*(?:(?:issue|finding)s? )?resolved\b")
+_NO_THREADS = re.compile(r"missed|suppressed")
 _LOCATION = re.compile(r"\*\*[^*]+:[\d-]+\*\*\s*$")
 
 
@@ -36,10 +43,10 @@ def _review(body: str) -> Reading:
     texts = list(map(plain, lines))
     generated = next(filter(None, map(_GENERATED.match, texts)), None)  # The older overview's only result.
     none_open = "<!-- ccr-overview-v2 -->" in body and any(map(_NONE_OPEN.match, texts))
-    counts = [number(r"^Findings: (\d{1,6})", text) for text in texts]
+    counts = [number(r"^(?:Findings|Comments generated): (\d{1,6})", text) for text in texts]
     return Reading(
         _heading(lines) or ("reviewed" if generated or none_open else "unknown"),
-        [found for title, content in sections(lines, _is_title) for found in _findings(title, content)],
+        [found for title, content in _sections(body) for found in _findings(title, content)],
         announced=max([*counts, number(r"generated (\d+)", generated[0] if generated else "")]),
     )
 
@@ -51,22 +58,41 @@ def _heading(lines: list[str]) -> Result | None:
     return _HEADINGS.get(words, "undecided" if first.startswith("### ") else None)
 
 
+def _sections(body: str) -> Iterator[tuple[str, list[str]]]:
+    """Each list of findings, folded or under a heading. The list of resolved ones ends with its fold."""
+    outer = ""
+    for title, lines in sections(body.splitlines(), _is_title):
+        # A list with no entries of its own holds the next one, as suppressed comments hold missed ones.
+        title, outer = outer or title, ""
+        if _RESOLVED.match(plain(title).lower()):
+            yield "", _after_the_fold(lines)
+        elif "suppressed" in title.lower() and not any(map(plain, lines)):
+            outer = title
+        else:
+            yield title, [line for line in lines if plain(line) or _SEVERITY.search(line)]
+    if outer:
+        yield outer, []
+
+
+def _after_the_fold(lines: list[str]) -> list[str]:
+    depths = accumulate(line.count("<details") - line.count("</details") for line in lines)
+    return next((lines[index + 1 :] for index, depth in enumerate(depths) if depth < 0), [])
+
+
 def _is_title(line: str) -> bool:
-    return "<summary>" in line and not _SEVERITY.search(line)
+    return ("<summary>" in line or bool(_LIST_HEADING.match(line))) and not _SEVERITY.search(line)
 
 
 def _findings(title: str, lines: list[str]) -> list[Listed]:
     name = plain(title).lower()
-    if re.search(r"\bresolved\b", name):
-        return []
-    if "suppressed" in name:
-        return completed(list(_suppressed(lines)), title)
     found = [
-        listed(LABELS.get(mark[1].title(), UNMARKED), line)._replace(has_thread="missed" not in name)
+        listed(LABELS.get(mark[1].title(), UNMARKED), line)._replace(has_thread=not _NO_THREADS.search(name))
         for line in lines
         if (mark := _SEVERITY.search(line)) and not plain(line).startswith("Findings:")
     ]
-    return completed(found, title) if re.search(r"\bopen\b|previously missed", name) else found
+    if "suppressed" in name:
+        found = found or list(_suppressed(lines)) or ([] if "(0)" in name else [listed(UNMARKED, title)])
+    return completed(found, title) if re.search(r"\bopen\b|previously missed|suppressed", name) else found
 
 
 def _suppressed(lines: list[str]) -> Iterator[Listed]:

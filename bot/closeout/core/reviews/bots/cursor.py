@@ -5,7 +5,9 @@ from itertools import pairwise
 
 from closeout.core.reviews.bots.reading import BotFormat, Reading, label, listed, number, opening, plain
 
-_CLEAN = re.compile(r"\W*(?:Cursor )?Bugbot (?:has )?reviewed your changes and found no ")
+_CLEAN = re.compile(
+    r"\W*(?:Cursor )?Bug[Bb]ot (?:has )?reviewed your changes(?: using \w+ effort)? and found (?:no|0) "
+)
 _COMMIT = re.compile(r"Bugbot\b.{0,200}? for commit\W{0,20}([0-9a-f]{7,40})\b")
 
 

@@ -19,14 +19,16 @@ _MARKUP = re.compile(r"!\[[^\[\]]*\]\([^()]*\)|(?<=\])\([^()]*\)|<[^<>]*>|\*\*")
 _THREAD_LINK = re.compile(r"#discussion_r(\d+)")
 _REVIEWED_COMMIT = re.compile(r"Reviewed commit:\W{0,20}([0-9a-f]{7,40})\b", re.I)
 _BADGE = re.compile(r"!\[(P[0-3]) Badge\]")
+_WRITTEN_BADGE = re.compile(r"\W*P[0-3]\]")
 _LABEL = re.compile(
-    r"\W*(?:(High|Medium|Low) Severity\b|(Important|Nit|Pre-existing)(?:\*\*|:|\s*$)|(nitpick)\])"
+    r"\W*(?:(High|Medium|Low) Severity\b|(P[0-3])\]"
+    r"|(Important|Pre-existing|(?i:nit|nitpick))(?:\*\*|[:\]]| \(optional\)|\s*$))"
 )
 LABELS: dict[str, Severity] = {
     "P0": "P0",
     **dict.fromkeys(("P1", "High", "Important"), "P1"),
     **dict.fromkeys(("P2", "Medium"), "P2"),
-    **dict.fromkeys(("P3", "Low", "Nit", "nitpick", "Pre-existing"), "P3"),
+    **dict.fromkeys(("P3", "Low", "Nit", "Nitpick", "Pre-Existing"), "P3"),
 }
 _NOTICE = re.compile(
     r"(?:reached|exceeded|hit|out of)\b.{0,60}\b(?:limits?|quota|credits)\b"
@@ -92,11 +94,23 @@ def by_opening(text: str, marks: Mapping[str, Severity]) -> Severity | None:
 def label(body: str) -> Severity | None:
     """The worst of the labels that several vendors use: a badge, or a word that opens a line."""
     words = [word for line in body.splitlines() if (found := _LABEL.match(line)) for word in found.groups()]
-    return min((LABELS[word] for word in words + _BADGE.findall(body) if word), default=None)
+    return min((LABELS[word.title()] for word in words + _BADGE.findall(body) if word), default=None)
+
+
+def thread_label(body: str) -> Severity | None:
+    """Only a thread's first line, or the one under its title, can make light of it.
+
+    A later label may be an aside, or part of the author's code that the bot quotes.
+    """
+    first, second, *_ = [line for line in body.splitlines() if plain(line) or label(line)] + ["", ""]
+    is_title = first.startswith(("#", "**"))
+    is_marked = label(first) or (is_title and label(second))
+    return label(body) if is_marked or label(body) in ("P0", "P1") else None
 
 
 def badged(body: str) -> list[Listed]:
-    return [listed(label(line) or UNMARKED, line) for line in body.splitlines() if _BADGE.search(line)]
+    lines = [line for line in body.splitlines() if _BADGE.search(line) or _WRITTEN_BADGE.match(line)]
+    return [listed(label(line) or UNMARKED, line) for line in lines]
 
 
 def sections(lines: Iterable[str], is_title: Callable[[str], object]) -> Iterator[tuple[str, list[str]]]:
