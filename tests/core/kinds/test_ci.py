@@ -209,6 +209,31 @@ def test_a_second_attempt_leaves_the_first_ones_cancelled_jobs_behind():
     assert story.state("ci") == "passed"
 
 
+@pytest.mark.parametrize("options", ["", "checks: [test], allowSkipped: true"])
+@pytest.mark.parametrize(
+    "first",
+    [
+        {"test": "cancelled"},
+        {"build": "cancelled", "test": "skipped"},
+        {"build": "failure", "test": "skipped"},
+    ],
+)
+def test_a_run_that_skips_the_work_does_not_replace_one_that_broke_off(options, first):
+    story = story_with(options)
+    ran(story, 1, **first), ran(story, 2, label="success", **dict.fromkeys(first, "skipped"))
+    assert story.state("ci") == "failed"
+    ran(story, 3, **dict.fromkeys(first, "success"))
+    assert story.state("ci") == "passed"
+
+
+@pytest.mark.parametrize("options", ["", "checks: [test, deploy], allowSkipped: true"])
+@pytest.mark.parametrize("first", [("cancelled", "cancelled"), ("failure", "skipped")])
+def test_a_run_that_does_the_work_again_may_skip_a_job(options, first):
+    story = story_with(options)
+    ran(story, 1, test=first[0], deploy=first[1]), ran(story, 2, test="success", deploy="skipped")
+    assert story.state("ci") == "passed"
+
+
 @pytest.mark.parametrize("run", [None, "pending"])
 @pytest.mark.parametrize("cause", ["failure", "cancelled"])
 def test_a_skip_that_a_failure_caused_is_that_failure(run, cause):

@@ -55,7 +55,10 @@ def standing_checks(ci: Ci) -> list[CheckReport]:
             check.name, check.state, runs.get(check.run or 0), check.url, check.at or _UNDATED
         )
         tries[check.app, report.workflow, check.name].append(report)
-    jobs = [job for own in tries.values() for job in _standing(own, by_workflow.get(own[0].workflow, []))]
+    redone = _redone_runs(tries.values())
+    standing = [(own, _standing(own, by_workflow.get(own[0].workflow, []), redone)) for own in tries.values()]
+    broken = {job.run for _, jobs in standing for job in jobs if job.run and job.state in BROKEN}
+    jobs = [_first_cause(job, own, broken) for own, jobs in standing for job in jobs]
 
     # Workflows often skip a job on one event because it runs on the other.
     ran = {(job.path, job.name) for job in jobs if job.run and job.state != "skipped"}
@@ -71,12 +74,38 @@ def telling_runs(ci: Ci, checks: list[CheckReport]) -> list[CheckReport]:
     return [CheckReport(None, run.state, run, run.url) for run in pending + ended_badly]
 
 
-def _standing(reports: list[CheckReport], runs: list[WorkflowRun]) -> list[CheckReport]:
+def _redone_runs(tries: Iterable[list[CheckReport]]) -> set[WorkflowRun | None]:
+    """The runs of which another run has taken up a cancelled job."""
+    return {
+        job.run
+        for own in tries
+        for job in own
+        if job.state == "cancelled"
+        if any(other.run != job.run and other.state not in ("cancelled", "skipped") for other in own)
+    }
+
+
+def _first_cause(job: CheckReport, own: list[CheckReport], broken: set[WorkflowRun]) -> CheckReport:
+    """A later skip does not replace one that a standing failure may have caused."""
+    if job.state != "skipped" or job.run in broken:
+        return job
+    return next((earlier for earlier in own if earlier.state == "skipped" and earlier.run in broken), job)
+
+
+def _standing(
+    reports: list[CheckReport], runs: list[WorkflowRun], redone: set[WorkflowRun | None]
+) -> list[CheckReport]:
     """Of one check's reports, those that speak for it now. Both lists are in the order of their ends."""
     last_run = runs[-1] if runs else None
     going = [run for run in runs if run.state == "pending"]
     if not going:
-        reports = [report for report in reports if not _gave_way(report, last_run)]
+        # A run that a label or an edit starts can cancel the one before it, and then skip all its work.
+        skipped = any(report.run == last_run and report.state == "skipped" for report in reports)
+        reports = [
+            report
+            for report in reports
+            if (skipped and report.run not in (last_run, *redone)) or not _gave_way(report, last_run)
+        ]
     if not reports:
         return []
     jobs = _last_try(reports)
