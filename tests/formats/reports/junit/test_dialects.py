@@ -100,11 +100,33 @@ def test_what_lies_beyond_the_held_results_fails(monkeypatch):
         ('status="run" result="skipped"', "skipped"),
         ('status="run" result="interrupted"', "error"),
         ('status="timedout"', "error"),
+        ('outcome="Failed"', "error"),
+        ('ignored="true"', "skipped"),
         ('status="skipped" result="fail"', "error"),
     ],
 )
 def test_an_unknown_status_is_no_pass(attributes, state):
     assert states(suite(f'<testcase name="a" {attributes}/>').encode()) == {"a": state}
+
+
+@pytest.mark.parametrize(
+    ("child", "counted"),
+    [
+        *[(child, "1 failed") for child in ("<failed/>", "<aborted/>", "<failures><failure/></failures>")],
+        *[(child, "1 skipped") for child in ("<skip/>", "<ignored/>", "<pending/>")],
+    ],
+)
+def test_a_rarer_element_for_a_failure_or_skip_is_no_pass(child, counted):
+    assert counted in counts(suite(f'<testcase name="a">{child}</testcase>'))
+
+
+@pytest.mark.parametrize(("total", "counted"), [("failed", "1 failed"), ("pending", "1 skipped")])
+def test_a_rarer_total_counts_too(total, counted):
+    assert counted in counts(suite(PASS, **{total: 1}))
+
+
+def test_a_test_that_was_retried_is_not_the_one_that_was_skipped():
+    assert "flaky" in counts(suite(OTHER, FAIL, PASS, skipped=1))
 
 
 @pytest.mark.parametrize("chunk", [7, 2**18])

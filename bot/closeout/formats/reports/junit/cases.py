@@ -21,7 +21,7 @@ _HOOK = re.compile(
 _FRAME = re.compile(
     r"(?:^|[\s(])(?:file://)?((?:\w:)?[^\s():]{1,300}\.\w{1,5}):(?:line )?([1-9]\d{0,8})\b(?!:\d+ \u203a)"
 )
-# CTest, GoogleTest, Bazel, Ginkgo, QtTest and behave give a test's outcome in `status` or `result`.
+# CTest, GoogleTest, Bazel, Ginkgo, QtTest and behave give a test's outcome in an attribute.
 _PASSED = {"", "run", "completed", "pass", "passed", "success", "succeeded", "successful", "ok"}
 _SKIPPED = {"skip", "skipped", "notrun", "disabled", "ignored", "pending", "suppressed", "untested", "xfail"}
 _FAILED = {"fail", "failed", "failure", "error"}
@@ -33,7 +33,8 @@ def case_result(case: Element, failure: Element | None, *, skipped: bool) -> Tes
     name = one_line(" > ".join(dict.fromkeys(filter(None, [group, title]))), _NAME_LIMIT) or "unnamed test"
     path = _file(case)
     if failure is None:
-        statuses = {case.get("status").lower(), case.get("result").lower()} - _PASSED
+        statuses = {case.get(key).lower() for key in ("status", "result", "outcome")} - _PASSED
+        skipped = skipped or case.get("ignored") == "true"
         skipped = skipped or bool(statuses & _SKIPPED)
         if wrong := statuses & _FAILED if skipped else statuses:
             return TestResult(name, "error", path, message=one_line(f"its status is {min(wrong)}"))

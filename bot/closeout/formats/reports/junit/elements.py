@@ -17,7 +17,7 @@ MAX_TAG_BYTES = 8 * 2**20
 MAX_DEPTH = 64
 MAX_ATTRIBUTES = 100
 MAX_NAMES = 10_000
-FAILURE_TAGS = ("failure", "error", "rerunFailure", "rerunError")
+FAILURE_TAGS = ("failure", "error", "failed", "aborted", "rerunFailure", "rerunError")
 _CHUNK = 2**18
 _KEPT = 8192  # Characters of an attribute, and of each end of a text.
 

@@ -15,7 +15,8 @@ from closeout.formats.reports.junit.elements import FAILURE_TAGS, Element, read_
 # A retry or a suite's total can change an earlier result, so this many results are held back. The limit
 # keeps memory flat. Beyond it, a failed try stays a failure.
 HELD_RESULTS = 10_000
-_SKIP_TOTALS = ("skipped", "skips", "skip", "disabled", "ignored")
+_SKIP_TOTALS = ("skipped", "skips", "skip", "disabled", "ignored", "pending", "notrun")
+_SKIP_TAGS = ("skipped", "skip", "ignored", "pending")
 
 _Identity = tuple[str, ...]
 
@@ -65,9 +66,11 @@ def read_junit(stream: BinaryIO, name: str, *, exited_0: bool = False) -> Iterat
             around.failure = around.failure or element
         elif element.tag in ("flakyFailure", "flakyError"):
             inside.excused += 1
-        elif element.tag == "skipped":
+        elif element.tag in _SKIP_TAGS:
             around.skip = element
             inside.skips += 1
+        else:  # An element that we do not know may wrap a failure.
+            around.failure = around.failure or inside.failure
         around.cases += inside.cases
         around.skips += inside.skips
         around.failed += inside.failed
@@ -123,7 +126,8 @@ def _join_pytest_rerun(identity: _Identity, this: _Held, suite: _Contents) -> bo
 
 def _end_suite(suite: Element, inside: _Contents, held: deque[_Held], report: str) -> TestResult | None:
     """Applies the suite's totals. Returns a failure that belongs to none of its tests."""
-    if inside.failure or (not inside.failed and _total(suite, "failures", "errors") > inside.excused):
+    failures = max(_total(suite, "failures", "errors"), _total(suite, "failed", "aborted"))
+    if inside.failure or (not inside.failed and failures > inside.excused):
         return suite_result(suite, inside.failure, report)
     # Mocha counts its skipped tests and leaves their cases out.
     left_out = max(0, _total(suite, "tests") - inside.cases)
@@ -133,7 +137,7 @@ def _end_suite(suite: Element, inside: _Contents, held: deque[_Held], report: st
     # The report does not say which tests were skipped. Those that took no time are the likeliest.
     own = islice(reversed(held), inside.cases)
     passes = [one for one in own if one.result.state == "passed" and not one.retried]
-    for one in sorted(passes, key=lambda one: not one.took_no_time)[:unmarked]:
+    for one in sorted(passes, key=lambda one: (one.result.flaky, not one.took_no_time))[:unmarked]:
         message = "its suite counts more skipped tests than it marks"
         one.result = replace(one.result, state="skipped", message=message, flaky=False)
         inside.skips += 1
