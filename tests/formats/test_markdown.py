@@ -22,6 +22,7 @@ COMMAND = "/closeout approve abc1234"
         *["Write <code>\n{}\n</code>", "Write `\n{}\n`", "Write ``a `\n{}\n``", "- <!--\n  {}\n  -->"],
         *["<!--\n\n{}\n\n-->", "<!--\n{}", "a <!--\n{}\n-->", "<div><!--\n\n{}\n\n-->"],
         *["> {}", "> They wrote:\n{}", "> - a\n{}", "<blockquote>\n\n{}\n\n</blockquote>"],
+        *["<del>\n{}\n</del>", "<template>\n{}\n</template>", "[^1]: A note\n{}"],
         *['[a](b "\n{}\n")', "![\n{}\n](b)", '[a]: b "\n{}\n"', 'a <b title="\n{}\n">'],
     ],
 )
@@ -35,7 +36,13 @@ def test_an_example_a_quotation_or_hidden_text_is_no_command(body, newline):
     [
         *["{}", "   {}", "Thanks!\n{}", "> They wrote\n\n{}", "- a note\n{}", "<!-- a -->\n{}"],
         *["```\n/closeout help\n```\n{}", "- ```\n  a\n  ```\n\n{}", "<pre>a</pre>\n\n{}", "</code>\n\n{}"],
-        *["A stray `\n\n{}", "`<!--` and `<pre>`\n{}", "<details>\n{}", "<![x]>\n\n<div><![y]>\n\n{}"],
+        *[
+            "A stray `\n\n{}",
+            "`<!--` and `<pre>`\n{}",
+            "<details>\n{}",
+            "[^1]: A note\n\n{}",
+            "<![x]>\n\n<div><![y]>\n\n{}",
+        ],
     ],
 )
 def test_a_command_in_the_writers_own_words_counts(body, newline):
