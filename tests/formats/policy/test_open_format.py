@@ -23,7 +23,10 @@ def test_extensions_take_effect_or_say_that_they_do_not():
     assert (rule.argv, loaded.policy.protect) == (("python", "probes/api.py"), ("probes/api.py",))
     assert [(warning.line, warning.message.split()[0]) for warning in loaded.warnings] == [
         (4, "`ci`"),
+        (5, "`scope`"),
         (5, "`minChangedLines`"),
+        (8, "`failOn`"),
+        (8, "`onFail`"),
     ]
 
 

@@ -11,6 +11,16 @@ from tests.support.cli import PASSING, STREAMS, command
 from tests.support.git import POLICY
 
 
+def test_validate_strict_refuses_two_policy_files(project, closeout):
+    repo = project(command())
+    assert closeout("validate", "--strict").status == 0
+    repo.write({".agents/closeout.yaml": 'specVersion: "0.1"'})
+    assert closeout("validate").status == 0
+    answer = closeout("validate", "--strict")
+    assert (answer.status, answer.json["valid"]) == (3, False)
+    assert [error["file"] for error in answer.json["errors"]] == [".agents/closeout.yaml"]
+
+
 def test_validate_reads_the_work_tree_from_any_folder(project, closeout, monkeypatch):
     repo = project(command(), files={"app/a": ""})
     more = "items:\r\n- {id: ci, kind: ci}\r\n".encode("utf-16")

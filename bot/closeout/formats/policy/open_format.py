@@ -23,14 +23,6 @@ from closeout.core.model.policy import (
     Severity,
 )
 
-# Other evaluators use these keys to check less. They load, with a warning that says what happens here.
-_WITHOUT_EFFECT = {
-    "ci": "the command needs a run of its own",
-    "recheck": "each new head needs new proof",
-    "min_changed_lines": "a change of any size is reviewed",
-    "fix_rounds_per_item": "each item has its own limit",
-}
-
 
 class _Step(Model):
     id: v.Id
@@ -72,7 +64,7 @@ class _Review(_Item):
     skill: v.FilePath
     fail_on: Severity = "P1"
     independence: _Independence = _Independence.model_construct()
-    scope: Literal["diff", "candidate"] = "candidate"  # A reviewer is given both.
+    scope: Literal["diff", "candidate"] = "candidate"
     parallel: bool = False
     min_changed_lines: v.Count | None = None
 
@@ -107,7 +99,7 @@ class _Evidence(_Item):
 
 
 class _Rule(Model):
-    """A script that must exit 0. A broken rule fails at any `failOn`, and only an override accepts it."""
+    """A script that must exit 0."""
 
     id: v.Id
     summary: v.Text
@@ -135,6 +127,19 @@ class _Retry(Retry):
             max_failed_review_attempts=self.max_failed_review_attempts or limit,
             scope=self.scope,
         )
+
+
+# Other evaluators use these keys to check less. They load, with a warning that says what happens here.
+_WITHOUT_EFFECT: list[tuple[type[Model], str, str]] = [
+    (_Command, "ci", "the command needs a run of its own"),
+    (_Item, "recheck", "each new head needs new proof"),
+    (_Review, "scope", "a reviewer gets both the diff and the head's files"),
+    (_Review, "min_changed_lines", "a change of any size is reviewed"),
+    (_Rule, "recheck", "each new head needs new proof"),
+    (_Rule, "fail_on", "any exit but 0 fails the rule"),
+    (_Rule, "on_fail", "a broken rule needs a fix, or an admin's override"),
+    (_Retry, "fix_rounds_per_item", "each item has its own limit"),
+]
 
 
 class OpenPolicy(Model):
@@ -169,7 +174,7 @@ class OpenPolicy(Model):
         entries += [(["items", index], item) for index, item in enumerate(self.items)]
         entries += [(["rules", index], rule) for index, rule in enumerate(self.rules)]
         for where, entry in entries:
-            for name, instead in _WITHOUT_EFFECT.items():
-                if name in entry.model_fields_set:
+            for model, name, instead in _WITHOUT_EFFECT:
+                if isinstance(entry, model) and name in entry.model_fields_set:
                     key = type(entry).model_fields[name].alias or name
                     yield [*where, key], f"`{key}` has no effect in Closeout: {instead}"

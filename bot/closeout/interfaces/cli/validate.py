@@ -21,22 +21,24 @@ def _failure(reasons: Sequence[str]) -> Mapping[str, object]:
 
 @click.command(cls=Command, on_error=_failure)
 @click.argument("file", type=FILE, required=False, help="default: the repository's policy")
-def validate(file: str | None) -> Reply:
+@click.option("--strict", is_flag=True, help="treat each warning as an error")
+def validate(file: str | None, strict: bool) -> Reply:
     """Check a policy in the work tree, with its imports."""
     loaded = draft_policy(_root(), file)
     path = loaded.path or POLICY_PATHS[0]
     errors = loaded.errors if loaded.path else (Problem(path, 1, "there is no policy; write one here"),)
+    errors, warnings = ((*errors, *loaded.warnings), ()) if strict else (errors, loaded.warnings)
     items = loaded.policy.items if loaded.policy else ()
 
     width = max((len(item.id) for item in items), default=0)
     lines = [str(error) for error in errors] or [f"{path} is valid: {count(len(items), 'item')}"]
     lines += [f"  {item.id:{width}}  {item.kind}" for item in items]
-    lines += [f"Warning: {warning}" for warning in loaded.warnings]
+    lines += [f"Warning: {warning}" for warning in warnings]
     document = {
         "valid": not errors,
         "items": [{"id": item.id, "kind": item.kind} for item in items],
         "errors": errors,
-        "warnings": loaded.warnings,
+        "warnings": warnings,
     }
     return Reply(document, "\n".join(map(plain, lines)), BLOCKED if errors else OK)
 
