@@ -30,7 +30,7 @@ assert condition({"if": "${{" + " " * 10**6 + "x" + " " * 10**6}) == "${{x"
 assert condition({"if": "${{" * 10**6})
 assert not may_check_out_a_pull({"run": "git fetch " * 10**5})
 jobs = {f"j{n}": {"needs": [f"j{earlier}" for earlier in range(n)]} for n in range(60)}
-assert Workflow("", "", {}, None, jobs).job_skip_risk("j59") is None
+assert Workflow("", "", {}, None, jobs, "").job_skip_risk("j59") is None
 """,
     "interfaces.cli.progress": r"LiveProgress().output(b'\r' * 10**7)",
     "interfaces.web.logs": """

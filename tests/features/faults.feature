@@ -94,6 +94,7 @@ Feature: Nothing is lost, and no check is left stuck
   @bdd-restack-burst
   Scenario Outline: A restack of 25 pull requests stays within the request budget
     Given the App keeps its data in <database>
+    And the App does not pace its writes
     And all this happens 240 minutes ago
     And the policy requires ci
     And 25 open pull requests

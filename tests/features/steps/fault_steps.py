@@ -32,6 +32,12 @@ def own_process(story, database):
     story.settings["process"] = True
 
 
+@happens("the App does not pace its writes")
+def unpaced(story):
+    """For a burst that would take minutes at GitHub's pace."""
+    story.settings["writes_per_minute"] = 0
+
+
 @happens("the approval is dismissed, and GitHub sends nothing")
 def dismissed_unheard(story):
     with unannounced(story.github):
