@@ -29,7 +29,7 @@ def policy(suites: Sequence[Suite], checks: CiChecks, solo: bool) -> str:
         ignore=block(listed((path for suite in suites for path in suite.ignore), 2)),
         setup=block(setup),
         commands="\n".join(commands),
-        ci="\n".join(ci_item(checks)),
+        ci="\n".join(ci_item(checks, always_tested=not all(suite.scope for suite in suites))),
     )
 
 

@@ -119,7 +119,10 @@ def start(
         (notes if action else errors).append(remark)
     if action:
         wanted |= lacking
-    write_files(root, wanted, adoption.edited)
+    edited = {path: text for path, text in adoption.edited.items() if _exists(root / path)}
+    write_files(
+        root, wanted | {path: adoption.edited[path] for path in adoption.edited.keys() - edited}, edited
+    )
     return Started(
         base=base,
         suites=suites,

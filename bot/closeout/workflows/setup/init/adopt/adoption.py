@@ -13,6 +13,7 @@ from closeout.formats.github.path_filters import item_scope
 from closeout.formats.github.workflows import Workflow
 from closeout.formats.loose import text
 from closeout.formats.yaml_edit import Document, UnsafeEdit, Value
+from closeout.workflows.setup.init.adopt import file_checks
 from closeout.workflows.setup.init.adopt.command import item_command, script_of
 from closeout.workflows.setup.init.adopt.edits import HEAD, Replacement, edit
 from closeout.workflows.setup.init.adopt.fresh_checkout import lacking
@@ -35,7 +36,7 @@ _MAIN_JOB = re.compile(r"\btests?\W*(and|&|,|-)|(and|&|,|-)\W*tests?\b")  # As i
 class Adoption:
     suites: Sequence[Suite] = ()
     steps: Sequence[Step] = ()
-    before: Mapping[str, str] = field(default_factory=dict)  # The workflows' texts, by path.
+    before: Mapping[str, str] = field(default_factory=dict)  # The files' texts, by path.
     edited: Mapping[str, str] = field(default_factory=dict)
     notes: Sequence[str] = ()
     refusal: str | None = None  # Why no workflow is changed.
@@ -101,12 +102,15 @@ def adopt(ci: TeamCi, action: str, server: str | None, named: str | None) -> Ado
     if not adopted:
         return _refusal(ci, next(iter(possible or found), None), jobs, action, server, named)
     adopted.sort(key=_rank)
+    before = dict(ci.sources)
+    for path, old, excepting in file_checks.exceptions(ci.root):
+        before[path], sources[path] = old, excepting
     return Adoption(
         suites=[suites[id(step)] for step in adopted],
         steps=adopted,
-        before=ci.sources,
-        edited={path: one for path, one in sources.items() if one != ci.sources[path]},
-        notes=list(dict.fromkeys(_notes(adopted, found))),
+        before=before,
+        edited={path: one for path, one in sources.items() if one != before[path]},
+        notes=[*dict.fromkeys(_notes(adopted, found)), *file_checks.notes(ci.root)],
     )
 
 

@@ -16,6 +16,10 @@ from closeout.workflows.setup.init.project import Folder, Suite
 _SHELLS = {None: "bash -e", "bash": "bash -eo pipefail", "sh": "sh -e"}
 _ONE_PLAIN_COMMAND = re.compile(r"""(?:[\w ./:=,@%+*"'^-]|\$\w|\$\{[\w./=, -]+\})+""")
 _SYNTAX = re.compile(r"""['"`$;&|<>()\\\n]""")
+_NO_REPORT = (
+    "With no report, a deleted or weakened test goes unnoticed. For failing names and kept tests,"
+    " have the command write JUnit, and list it in `reports.junit`."
+)
 _PLAIN_VALUE = re.compile(r"[\w./=, -]+")
 
 
@@ -76,11 +80,17 @@ def item_command(
         run=run,
         shell=() if is_plain else words,
         file_command=suite.file_command if is_plain else "",
+        advice=suite.advice if suite.reports else _without_report(found),
         setup=(),
         tools=(),
         protect=[entry for one in found for entry in one.suite.protect],
     )
     return ItemCommand(suite, variables)
+
+
+def _without_report(found: Sequence[TestCommand]) -> str:
+    """The runner's own advice says how to get a report, unless the runner would have written one."""
+    return next((one.suite.advice for one in found if one.suite.advice and not one.suite.reports), _NO_REPORT)
 
 
 def _without_expressions(script: str, legs: Sequence[Context]) -> tuple[str, dict[str, str]]:

@@ -52,7 +52,7 @@ _LAUNCHERS |= {
     "source",
     ".",
 }
-_LAUNCHERS |= {"nyc", "c8"}
+_LAUNCHERS |= {"nyc", "c8", "ruby", "jruby"}
 _TEST_TASK = re.compile(r"(\w+[:_-])?(tests?|spec)([:_-].*)?")
 _NO_TEST_TASK = re.compile(r"lint|type|format|fmt|build|install|dep|setup|prepare|clean|size|docs|bench")
 _MAKE_VARIABLE = re.compile(r"^(?:export +)?(\w+)[ \t]*[:?]*=[ \t]*(.*)$", re.MULTILINE)

@@ -1,0 +1,79 @@
+"""What `init --adopt` writes does not stop a team's ordinary pull requests, or pass for more than it is."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.git import POLICY
+from tests.support.story import Story
+from tests.workflows.setup.adopting import files
+from tests.workflows.setup.support import PINNED, load, package
+
+IGNORED = ".acpdash/\n.github/workflows/closeout-*.yml\n"
+
+
+def test_a_pull_request_that_starts_no_workflow_is_not_blocked(project, closeout):
+    project(files=files(on="{pull_request: {paths-ignore: [docs/**]}}"))
+    closeout("init", "--adopt", *PINNED)
+    story = Story(Path(POLICY).read_text())
+    story.push({"docs/a.md": "1"})
+    assert story.state("ci") == "pending"
+    story.wait(120)
+    assert story.state("ci") == "passed"
+    story.check("another App's", "failure")
+    assert story.state("ci") == "failed"
+
+
+def test_a_check_is_awaited_where_one_always_runs(project, closeout):
+    project(files=files(job="if: github.event_name != 'schedule'"))
+    closeout("init", "--adopt", *PINNED)
+    assert "allowNone" not in load()["items"][-1]
+
+
+@pytest.mark.parametrize(
+    ("more", "path", "after"),
+    [
+        (
+            {"tox.ini": "[testenv:m]\ncommands = check-manifest\n", "MANIFEST.in": "include a\r\ninclude b"},
+            "MANIFEST.in",
+            "include a\r\ninclude b\r\nprune .acpdash\r\n",
+        ),
+        ({"MANIFEST.in": "include a\n"}, "MANIFEST.in", "include a\n"),
+        ({"package.json": package(scripts={"lint": "prettier --check ."})}, ".prettierignore", IGNORED),
+        (
+            {"Makefile": "lint:\n\tprettier -c '**/*.{js,yml}'\n", ".prettierignore": ".acpdash/\n"},
+            ".prettierignore",
+            IGNORED,
+        ),
+        (
+            {"Makefile": "lint:\n\tprettier -c ./src '**/*.js'\n", ".prettierignore": "a"},
+            ".prettierignore",
+            "a",
+        ),
+    ],
+)
+def test_checks_of_every_file_pass_over_ours(project, closeout, more, path, after):
+    project(files=files(more=more))
+    changed = closeout("init", "--adopt", *PINNED).json["changed"]
+    assert Path(path).read_bytes().decode() == after
+    assert (path in changed) == (after != more.get(path))
+
+
+def test_a_check_that_cannot_be_told_of_our_files_is_named(project, closeout):
+    project(files=files("- run: yamllint .\n- run: pytest"))
+    assert "`yamllint` may reject" in str(closeout("init", "--adopt", *PINNED).json["notes"])
+
+
+def test_a_task_runner_that_ruby_starts_has_its_tasks_protected(project, closeout):
+    project(files=files("- {name: Run test, run: ruby -Ilib exe/rake}", more={"Rakefile": ""}))
+    closeout("init", "--adopt", *PINNED)
+    assert "Rakefile" in load()["protect"]
+
+
+@pytest.mark.parametrize(
+    ("command", "advice"),
+    [("make test", "a deleted or weakened test goes unnoticed"), ("cargo test", "cannot be kept")],
+)
+def test_it_says_why_no_tests_are_kept(project, closeout, command, advice):
+    project(files=files(f"- run: {command}"))
+    assert advice in str(closeout("init", "--adopt", *PINNED).json["notes"])
