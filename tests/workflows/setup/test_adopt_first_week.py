@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.git import POLICY
 from tests.support.story import Story
-from tests.workflows.setup.adopting import files
+from tests.workflows.setup.adopting import files, item
 from tests.workflows.setup.support import PINNED, load, package
 
 IGNORED = ".acpdash/\n.github/workflows/closeout-*.yml\n"
@@ -77,3 +77,31 @@ def test_a_task_runner_that_ruby_starts_has_its_tasks_protected(project, closeou
 def test_it_says_why_no_tests_are_kept(project, closeout, command, advice):
     project(files=files(f"- run: {command}"))
     assert advice in str(closeout("init", "--adopt", *PINNED).json["notes"])
+
+
+@pytest.mark.parametrize(
+    ("command", "more", "runner"),
+    [
+        ("mvn -B", {"pom.xml": "<project><defaultGoal>clean verify</defaultGoal></project>"}, "maven"),
+        ("mvn -B site", {"pom.xml": "<project><defaultGoal>verify</defaultGoal></project>"}, None),
+        (
+            "uv run --python 3.12 poe all",
+            {"pyproject.toml": '[tool.poe.tasks]\nall = ["all", {ref = "unit"}]\nunit = "pytest -q"\n'},
+            "pytest",
+        ),
+        ("pdm run ci", {"pyproject.toml": '[tool.pdm.scripts]\nci = {cmd = "pytest"}\n'}, "pytest"),
+        ("poe ci", {"pyproject.toml": '[tool.poe.tasks]\nci = "ruff check"\nunit = "pytest"\n'}, None),
+    ],
+)
+def test_tests_are_found_behind_a_task_in_the_project_file(project, closeout, command, more, runner):
+    project(files=files(f"- run: {command}", more=more))
+    status = closeout("init", "--adopt", *PINNED).status
+    assert (item()["id"] if status == 0 else None) == runner
+
+
+@pytest.mark.parametrize(("key", "status"), [("name", 0), ("if", 3)])
+def test_an_outcome_is_in_the_way_only_if_it_decides_something(project, closeout, key, status):
+    reader = f"- run: echo\n  {key}: ${{{{ steps.tests.outcome == 'success' }}}}"
+    job = "runs-on: ${{ matrix.os }}\nstrategy: {matrix: {os: [ubuntu-latest, windows-latest]}}"
+    project(files=files(f"- {{id: tests, run: pytest}}\n{reader}", job=job))
+    assert closeout("init", "--adopt", *PINNED).status == status

@@ -1,7 +1,6 @@
 """A team's checks of every file in the repository, which would fail on the files that `init` adds."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 
 from closeout.adapters.os_text import exact

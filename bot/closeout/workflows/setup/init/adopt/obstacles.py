@@ -8,6 +8,7 @@ from closeout.core.model.wording import code
 from closeout.formats.github.expressions import as_text, bare, resolve
 from closeout.formats.github.jobs import holds_for_all
 from closeout.formats.github.path_filters import unfiltered
+from closeout.formats.github.workflows import steps
 from closeout.workflows.setup.init.adopt.command import script_of
 from closeout.workflows.setup.init.adopt.steps import Step
 
@@ -51,7 +52,9 @@ def _where_it_runs(step: Step) -> Iterator[str]:
 
 
 def _what_it_does(step: Step) -> Iterator[str]:
-    script, job = script_of(step.keys), str(step.job.keys)
+    script = script_of(step.keys)
+    # An outcome that is only shown in a step's name decides nothing.
+    job = str({**step.job.keys, "steps": [{**one, "name": ""} for one in steps(step.job.keys)]})
     if step.shell is None:
         yield "its shell is neither bash nor sh"
     if any(one.command.then == "||" for one in step.tests) and _SHRUG.search(script):

@@ -23,7 +23,7 @@ _ON_WINDOWS = "runner.os == 'Windows'"
 # A step's name that has the word "tests", and is not about preparing them or their results.
 _SAYS_TESTS = re.compile(
     r"(?!.*(install|set ?up|prepare|^build (?!and|&)|compil|config|creat|generat|upload|publish"
-    r"|report|result|lint|format|start|stop|wait|cache|copy|download|determin|check|merge|summar|\bset\b|\bfor\b))"
+    r"|report|result|outcome|lint|format|start|stop|wait|cache|copy|download|determin|check|merge|summar|\bset\b|\bfor\b))"
     r".*\b(tests?|specs|testing)\b.*",
     re.IGNORECASE,
 )

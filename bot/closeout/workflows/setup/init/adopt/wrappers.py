@@ -2,9 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from itertools import pairwise
 from typing import NamedTuple
 
 from closeout.formats.loose import table, text
@@ -53,6 +54,9 @@ _LAUNCHERS |= {
     ".",
 }
 _LAUNCHERS |= {"nyc", "c8", "ruby", "jruby"}
+# A launcher's options that take the next word as their value.
+_WITH_A_VALUE = {"--python", "-p", "--with", "--group", "--extra", "--package", "--from"}
+_PYPROJECT_TASKS = {"poe": "tasks", "pdm": "scripts", "rye": "scripts"}
 _TEST_TASK = re.compile(r"(\w+[:_-])?(tests?|spec)([:_-].*)?")
 _NO_TEST_TASK = re.compile(r"lint|type|format|fmt|build|install|dep|setup|prepare|clean|size|docs|bench")
 _MAKE_VARIABLE = re.compile(r"^(?:export +)?(\w+)[ \t]*[:?]*=[ \t]*(.*)$", re.MULTILINE)
@@ -69,7 +73,11 @@ class Wrapped(NamedTuple):
 
 
 def unwrap(folder: Folder, words: Sequence[str]) -> Wrapped | None:
-    starts = (n for n, word in enumerate(words) if word not in _LAUNCHERS and not re.match(r"-|\w+=", word))
+    starts = (
+        n
+        for n, (previous, word) in enumerate(pairwise(["", *words]))
+        if word not in _LAUNCHERS and previous not in _WITH_A_VALUE and not re.match(r"-|\w+=", word)
+    )
     if (start := next(starts, None)) is None:
         return None
     program, *arguments = words[start:]
@@ -85,6 +93,9 @@ def unwrap(folder: Folder, words: Sequence[str]) -> Wrapped | None:
         script = _package_scripts(folder, name, tasks)
     elif name in ("make", "just"):
         script = _recipes(folder, name, tasks)
+    elif name in _PYPROJECT_TASKS:
+        defined = table(folder.toml("pyproject.toml"), "tool", name, _PYPROJECT_TASKS[name])
+        script = _pyproject_task(defined, next((task for task in tasks if task != "run"), ""))
     installs = not {"install", "ci", "i", "add"}.isdisjoint(tasks[:1]) and name in _PACKAGE_MANAGERS
     is_test = any(_TEST_TASK.fullmatch(task) and not _NO_TEST_TASK.search(task) for task in tasks)
     is_test = (is_test and not installs) or (name == "rake" and tasks in ([], ["default"]))
@@ -126,6 +137,21 @@ def _package_scripts(folder: Folder, manager: str, tasks: Sequence[str]) -> str:
         if names and names[0] not in scripts:  # It starts an installed program.
             return " ".join(tasks[names == ["exec"] :])
     return "\n".join(text(scripts.get(name)) for name in names)
+
+
+def _pyproject_task(defined: Mapping[str, object], name: str) -> str:
+    """The commands of a task of Poe, PDM or Rye, and of the tasks that it lists."""
+    unread, lines = dict(defined), []
+    wanted = [unread.pop(name, None)]
+    for task in wanted:  # The list grows by each task's steps. No task is read twice, so a cycle ends.
+        if isinstance(task, str):
+            wanted += [unread.pop(task)] if task in unread else []
+            lines.append(task)
+        elif isinstance(task, list):
+            wanted += task
+        elif isinstance(task, dict):
+            wanted += [task.get(key) for key in ("cmd", "shell", "ref", "sequence", "composite", "chain")]
+    return "\n".join(lines)
 
 
 def _recipes(folder: Folder, program: str, targets: Sequence[str]) -> str:

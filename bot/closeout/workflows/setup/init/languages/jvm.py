@@ -22,6 +22,7 @@ _POM_KEYS = (
     ),
     *("**.skipTests", "**.skipITs", "**.maven.test.skip", "**.maven.test.failure.ignore", "**.argLine"),
     *("**.properties.test", "**.groups", "**.excludedGroups", "**.testSourceDirectory", "**.modules"),
+    "**.defaultGoal",
 )
 _MAVEN_PHASES = {"test", "package", "integration-test", "verify", "install", "surefire:test"}
 _SKIPS = re.compile(r"-D ?(skipTests|maven\.test\.skip(\.exec)?)(=true)?( |$)")
@@ -57,7 +58,9 @@ def _is_whole(call: Call) -> bool:
 
 
 def _maven(folder: Folder, call: Call) -> Suite | None:
-    if _MAVEN_PHASES.isdisjoint(call.operands) or _SKIPS.search(" ".join(call.arguments)):
+    default = folder.mentions(r"<defaultGoal>([^<]*)<", "pom.xml")
+    goals = call.operands or (default[1].split() if default else [])
+    if _MAVEN_PHASES.isdisjoint(goals) or _SKIPS.search(" ".join(call.arguments)):
         return None
     suite = replace(
         folder.suite("maven", call.text, tests=_TESTS),
