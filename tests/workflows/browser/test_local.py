@@ -96,7 +96,7 @@ def test_cases_come_from_the_base_and_are_protected(project, closeout):
 
 
 def test_files_as_users_save_them(project, closeout):
-    outline = "# language: de\nFunktionalität: K\n Szenariogrundriss: Größe\n  Wenn ich <n> wähle\n"
+    outline = "# language: de\nFunktionalität: K\n Szenariogrundriss: Größe\n  Wenn\u00a0ich <n> wähle\n"
     outline += "  Beispiele:\n   | n |\n   | 1 |\n   | 2 |\n"
     files = {"cases/a.feature": "\ufeff" + outline.replace("\n", "\r\n"), "cases/empty.feature": ""}
     repo = project(walks.item(), files=files)

@@ -43,7 +43,9 @@ def _cases(
 ) -> Iterator[tuple[int, BrowserCase]]:
     from closeout.formats.issue.pickles import PickleCompiler
 
-    document, numbers = gherkin.parse(block)
+    # After a no-break space, Gherkin would take a first step for a description, and nothing would check it.
+    lines = [(number, text.replace("\N{NO-BREAK SPACE}", " ")) for number, text in block.lines]
+    document, numbers = gherkin.parse(block._replace(lines=lines))
     spend = partial(allowance.spend, numbers[0])
     spend(gherkin.compiled_weight(document["feature"], 0))
     nodes = [node for node in gherkin.nodes_of(document["feature"]) if "steps" in node]
