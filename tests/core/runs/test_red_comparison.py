@@ -58,6 +58,13 @@ def test_an_added_scenario_has_the_state_of_its_reddest_row():
     assert red_comparison.of_scenarios([absent]) == Comparison(why_none=absent.told)
 
 
+@pytest.mark.parametrize("undefined", [True, False])
+def test_an_error_that_says_undefined_is_no_undefined_step(undefined):
+    base = Result("adds", "error", message="undefined", ids=("a",), undefined=undefined)
+    [scenario] = red_comparison.added_scenarios([base], [result("passed", ids=("a",))], "a", str)
+    assert ("has an undefined step" in scenario.told) == undefined
+
+
 def test_only_a_tag_line_holds_an_id():
     feature = "  @smoke @bdd-a@bdd-b # @bdd-c\n`@bdd-d`\n# @bdd-e\nGiven @bdd-f"
     assert red_comparison.ids_in(feature) == {"a", "b", "d"}

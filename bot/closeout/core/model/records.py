@@ -93,6 +93,7 @@ class AddedScenario(Value, frozen=True):
     message: str = ""
     path: str | None = None
     line: int | None = None
+    undefined: bool = False  # Its error is a step with no definition.
 
     @property
     def told(self) -> str:
@@ -101,7 +102,7 @@ class AddedScenario(Value, frozen=True):
             return f"{name} failed on the merge base: {failure}"
         if self.state == "passed":
             return f"{name} already passes on the merge base, so its steps do not check this change"
-        if self.state == "error" and self.message != "undefined":
+        if self.state == "error" and not self.undefined:
             return f"{name} stopped on the merge base with an error, which is no failed assertion: {failure}"
         what = "has an undefined step" if self.state == "error" else "did not run"
         return f"{name} {what} on the merge base; `redGreen.tests` must match its feature file and steps"

@@ -17,6 +17,7 @@ class TestResult(Value, frozen=True):
     message: str = ""
     flaky: bool = False  # It passed, but only on a retry.
     ids: tuple[str, ...] = ()  # Of a scenario's `@bdd-` tags.
+    undefined: bool = False  # A scenario with a step that has no definition.
 
     @property
     def failed(self) -> bool:

@@ -57,7 +57,8 @@ def added_scenarios(
         path = test.path and locate(test.path)
         if id not in there:
             return AddedScenario(id, "absent", path=path, line=test.line)
-        return AddedScenario(id, there[id].state, there[id].message, path, test.line)
+        red = there[id]
+        return AddedScenario(id, red.state, red.message, path, test.line, red.undefined)
 
     return tuple(scenario(id, test) for id, test in here.items())
 

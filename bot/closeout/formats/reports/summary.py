@@ -109,7 +109,7 @@ def _scenario_results(content: BinaryIO, name: str) -> Iterator[TestResult]:
         title = one_line(f"{project}{path} > {pickle.name}", 500)
         ids = tuple(tag.removeprefix(ID_TAG) for tag in pickle.tags if tag.startswith(ID_TAG))
         line = pickle.line if pickle.line > 0 else None
-        yield TestResult(title, state, path, line, message, pickle.flaky, ids)
+        yield TestResult(title, state, path, line, message, pickle.flaky, ids, pickle.state == "undefined")
     # A run can fail with every scenario passed: an AfterAll hook broke, or the file is cut short.
     if summary.problems and not summary.causes:
         yield TestResult("the Cucumber run", "error", message=summary.problems[0])
