@@ -174,6 +174,8 @@ REVIEWS = [
     ("cursor", "Bugbot found 1 potential issue.", ["### Tax\n\n**Medium Severity**"], "passed", "P2"),
     ("cursor", "Cursor Bugbot has reviewed your changes and found 0 potential issues.", [], "passed", ""),
     ("cursor", "BugBot reviewed your changes using high effort and found no bugs!", [], "passed", ""),
+    ("cursor", "", ["A name\n\nIt is unclear.\n\n**Low Severity**"], "passed", "P3"),
+    ("cursor", "", ["Tax is lost\n```\n# Low Severity\n```"], "failed", "P1"),
     ("cursor", "", ["### Tax\n\n<!-- **Low Severity** -->\n\nA name."], "passed", "P3"),
     ("cursor", "", ["### Tax\n\n**High Severity**"], "failed", "P1"),
     ("claude", "", ["**Nit**: rename"], "passed", "P3"),

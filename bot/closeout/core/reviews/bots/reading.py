@@ -20,6 +20,8 @@ _THREAD_LINK = re.compile(r"#discussion_r(\d+)")
 _REVIEWED_COMMIT = re.compile(r"Reviewed commit:\W{0,20}([0-9a-f]{7,40})\b", re.I)
 _BADGE = re.compile(r"!\[(P[0-3]) Badge\]")
 _WRITTEN_BADGE = re.compile(r"\W*P[0-3]\]")
+_FENCE = re.compile(r"```|~~~")
+_SEVERITY_LINE = re.compile(r"^[^\w\n]{0,10}(?:High|Medium|Low) Severity\b", re.M)
 _LABEL = re.compile(
     r"\W*(?:(High|Medium|Low) Severity\b|(P[0-3])\]"
     r"|(Important|Pre-existing|(?i:nit|nitpick))(?:\*\*|[:\]]| \(optional\)|\s*$))"
@@ -98,13 +100,14 @@ def label(body: str) -> Severity | None:
 
 
 def thread_label(body: str) -> Severity | None:
-    """Only a thread's first line, or the one under its title, can make light of it.
+    """A thread is minor by a badge or severity line, or by a word that opens it or follows its title.
 
-    A later label may be an aside, or part of the author's code that the bot quotes.
+    A later "nit" may be an aside, and any label in a code block may be the author's own.
     """
-    first, second, *_ = [line for line in body.splitlines() if plain(line) or label(line)] + ["", ""]
-    is_title = first.startswith(("#", "**"))
-    is_marked = label(first) or (is_title and label(second))
+    prose = _FENCE.split(body, maxsplit=1)[0]
+    first, second, *_ = [line for line in prose.splitlines() if plain(line) or label(line)] + ["", ""]
+    opens = label(first) or (first.startswith(("#", "**")) and label(second))
+    is_marked = opens or _BADGE.search(prose) or _SEVERITY_LINE.search(prose)
     return label(body) if is_marked or label(body) in ("P0", "P1") else None
 
 
