@@ -17,6 +17,7 @@ from closeout.core.reviews.bots.reading import (
     BotFormat,
     Listed,
     Reading,
+    asks_for_changes,
     headline,
     label,
     opening,
@@ -159,7 +160,8 @@ def _matched(
 
 def _objection(review: Review, reading: Reading) -> list[Listed]:
     """What stands in for the findings of a review that objects and shows none, as when they were deleted."""
-    if review.state == "CHANGES_REQUESTED" or reading.result == "changes" or reading.announced:
+    asks = review.state == "CHANGES_REQUESTED" or reading.result == "changes" or asks_for_changes(review.body)
+    if asks or reading.announced:
         return [Listed(UNMARKED, headline(review.body) or "changes requested")]
     severity = label(review.body) if reading.result == "unknown" else None
     return [Listed(severity, headline(review.body))] if severity else []

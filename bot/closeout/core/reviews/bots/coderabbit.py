@@ -24,7 +24,7 @@ _SEVERITIES: dict[str, Severity] = {
     **dict.fromkeys(("trivial", "info", "nitpick"), "P3"),
 }
 _SECTION = re.compile(
-    r"\W*(?:([A-Z][\w ]{0,40}) comments|Comments failed to post)[\w ]{0,30}(?: \(\d+\)|: \d+)$"
+    r"\W*(?:([A-Z][\w ]{0,40}) comments?|Comments failed to post)[\w ]{0,30}(?: \(\d+\)|: \d+)$"
 )
 # A severity is a field of its own, in italics or bold, after a symbol or an icon.
 _FIELD = re.compile(
@@ -60,13 +60,12 @@ def _comment(body: str) -> Reading:
 
 def _is_title(line: str) -> bool:
     text = plain(line)
-    return bool(_SECTION.match(text)) and not re.match(_POSTED, text)
+    is_section = _SECTION.match(text) or ("<summary>" in line and "Outside diff range comment" in text)
+    return bool(is_section) and not re.match(_POSTED, text)
 
 
 def _findings(title: str, lines: list[str]) -> list[Listed]:
     kind = next(iter(re.findall(r"[a-z]+", plain(title).lower())), "")
-    if kind == "additional":  # Praise, and remarks that it does not stand behind.
-        return []
     found, repeated = [], False
     for line, after in pairwise([*lines, ""]):
         if severity := _marked(line):
@@ -75,6 +74,10 @@ def _findings(title: str, lines: list[str]) -> list[Listed]:
             if folded or not repeated:
                 found.append(listed(severity, line if folded else after or line))
             repeated = folded
+    if kind == "additional":  # Those with no severity are praise, and remarks that it does not stand behind.
+        return found
+    if not found and kind == "outside":
+        return [listed(UNMARKED, title)] if "(0)" not in title else []
     return completed(found, title, _SEVERITIES.get(kind, UNMARKED))
 
 

@@ -29,7 +29,7 @@ _HEADINGS: dict[str, Result] = {
 }
 _SEVERITY = re.compile(r"""(?:alt=["']|!\[)(\w+) [Ss]everity["'\]]""")
 _NONE_OPEN = re.compile(r"Findings: None|(?:No|0) open (?:issues|findings)")
-_GENERATED = re.compile(r"Copilot reviewed [1-9]\d* out of \d+ changed files.{0,40} generated (no|\d{1,6}) ")
+_GENERATED = re.compile(r"Copilot reviewed [1-9]\d* out of \d+ changed files?.{0,40} generated (no|\d{1,6}) ")
 _LIST_HEADING = re.compile(
     r"(?:#{2,6} |\*\*)(?:Suppressed comments|Previously missed|Open)(?: \(\w+\))?\**\s*$"
 )

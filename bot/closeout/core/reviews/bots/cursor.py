@@ -8,6 +8,9 @@ from closeout.core.reviews.bots.reading import BotFormat, Reading, label, listed
 _CLEAN = re.compile(
     r"\W*(?:Cursor )?Bug[Bb]ot (?:has )?reviewed your changes(?: using \w+ effort)? and found (?:no|0) "
 )
+_STILL_OPEN = re.compile(
+    r"unresolved issues?\b.{0,40} from previous review|from previous reviews? remains? unresolved"
+)
 _COMMIT = re.compile(r"Bugbot\b.{0,200}? for commit\W{0,20}([0-9a-f]{7,40})\b")
 
 
@@ -25,7 +28,7 @@ def _read(body: str) -> Reading:
         "reviewed" if findings or announced or _CLEAN.match(opening(body)) else "unknown",
         findings,
         announced,
-        earlier_threads_stand=bool(re.search(r"unresolved issues?\b.{0,40} from previous review", body)),
+        earlier_threads_stand=bool(_STILL_OPEN.search(body)),
         commit=commit[1] if commit else None,
     )
 

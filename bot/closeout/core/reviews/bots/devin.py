@@ -3,7 +3,16 @@
 import re
 
 from closeout.core.model.policy import Severity
-from closeout.core.reviews.bots.reading import BotFormat, Reading, by_opening, listed, number, opening, plain
+from closeout.core.reviews.bots.reading import (
+    UNMARKED,
+    BotFormat,
+    Reading,
+    by_opening,
+    listed,
+    number,
+    opening,
+    plain,
+)
 
 _SYMBOLS: dict[str, Severity] = {
     **dict.fromkeys("🔴🟥", "P1"),  # Severe.
@@ -20,7 +29,7 @@ def _review(body: str) -> Reading:
     findings = [
         listed(severity, line)
         for line in body.splitlines()
-        if not _FLAGS.search(plain(line)) and (severity := _severity(line))
+        if not _FLAGS.search(plain(line)) and (severity := _in_body(line))
     ]
     # Flags that its settings keep off GitHub are only counted, and apart from the issues.
     flags = [listed("P2", line) for line in body.splitlines() if _FLAGS.search(plain(line))][:1]
@@ -29,8 +38,13 @@ def _review(body: str) -> Reading:
     return Reading("reviewed" if reviewed else "unknown", findings + flags, announced)
 
 
+def _in_body(line: str) -> Severity | None:
+    """A finding outside the diff is a heading, which may have a warning sign and no severity."""
+    return UNMARKED if line.startswith("#") and plain(line).startswith("⚠") else _severity(line)
+
+
 def _severity(body: str) -> Severity | None:
-    return by_opening(opening(body), _SYMBOLS)
+    return by_opening(opening(body).lstrip("0123456789. "), _SYMBOLS)
 
 
 FORMAT = BotFormat(_review, severity=_severity)

@@ -32,6 +32,9 @@ LABELS: dict[str, Severity] = {
     **dict.fromkeys(("P2", "Medium"), "P2"),
     **dict.fromkeys(("P3", "Low", "Nit", "Nitpick", "Pre-Existing"), "P3"),
 }
+_ASKS_FOR_CHANGES = re.compile(
+    r"\W*(?:changes (?:recommended|requested|required|needed)|(?:needs|request(?:ing|s)?) changes)\W*", re.I
+)
 _NOTICE = re.compile(
     r"(?:reached|exceeded|hit|out of)\b.{0,60}\b(?:limits?|quota|credits)\b"
     r"|\b(?:limits?|quota)\b.{0,20}\b(?:reached|exceeded|exhausted)|rate limited"
@@ -143,6 +146,12 @@ def number(pattern: str, text: str) -> int:
 def reviewed_commit(body: str) -> str | None:
     found = _REVIEWED_COMMIT.search(body)
     return found[1].lower() if found else None
+
+
+def asks_for_changes(body: str) -> bool:
+    """Whether any heading does, whatever the review opens with."""
+    headings = (plain(line) for line in body.splitlines() if line.startswith(("#", "**")))
+    return any(map(_ASKS_FOR_CHANGES.fullmatch, headings))
 
 
 def is_notice(body: str) -> bool:
