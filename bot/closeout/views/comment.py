@@ -77,7 +77,7 @@ def _row(item: ItemResult) -> str:
     proof = fit(item.message, 500)
     if item.state in ("stale", "untrusted", "waived", "skipped") and not proof.startswith(item.state):
         proof = f"{item.state}: {proof}"
-    if item.state == "failed" and item.attempts and item.attempts.limit:
+    if item.state == "failed" and item.attempts and item.attempts.failed and item.attempts.limit:
         proof += f" (attempt {item.attempts.failed} of {item.attempts.limit})"
     step = "" if not item.who else next_step(item) if item.who == "ci" else f"{item.who}: {next_step(item)}"
     cells = [ICONS.get(item.state, "⏳"), item.id, proof, fit(step, 1100)]

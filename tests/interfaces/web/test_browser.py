@@ -123,3 +123,52 @@ def test_allowing_a_hosted_run_and_watching_it(host, github, open_page):  # noqa
     expect(log).to_contain_text(f"tick {log.inner_text().count('tick') + 2}")
     pr.close()
     app.settle_runs()
+
+
+def test_text_in_one_form_outlives_the_sending_of_another(app, open_page):
+    repo = shop(app.github)
+    exhausted(app, repo)
+    exhausted(app, repo, files={"b": "b"})
+    page = sign_in(open_page(app.url), "ann")
+    fields = page.get_by_label("Feedback on tests")
+    fields.first.fill("Half a thou")
+    fields.last.fill("Round each line first.")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("status")).to_be_visible()
+    expect(fields).to_have_value("Half a thou")
+
+
+def test_a_new_verdict_keeps_the_readers_place_and_an_outage_is_told(app, open_page):
+    pr = shop(app.github).open_pull("bob")
+    attach(app, pr, "demo.webm", bytes(open_page().evaluate(FILM)))
+    app.record(pr, "bob", "tests", log=b"line\n" * 200)
+    app.settle()
+    page = open_page()
+    page.set_viewport_size({"width": 390, "height": 400})
+    page.clock.install()
+    page.goto(address(app, pr))
+    video, log = page.locator("video"), page.locator("#runs pre")
+    video.evaluate("video => { video.muted = video.loop = true; return video.play() }")
+    page.locator("#runs summary").click()
+    log.evaluate("log => log.scrollIntoView()")
+    place = log.bounding_box()["y"]
+
+    pr.push()  # Both the video and the run move into the folds of what is stale.
+    app.settle()
+    page.clock.fast_forward(5000)
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Blocked")
+    assert log.bounding_box()["y"] == pytest.approx(place, abs=2)
+    expect(log).to_be_visible()
+    expect(video).to_be_visible()
+    expect(video).to_have_js_property("paused", False)
+
+    page.route("**/live", lambda route: route.abort())
+    page.clock.fast_forward(5000)
+    expect(page.get_by_text("can no longer update")).to_be_visible()
+    page.unroute("**/live")
+    pr.close()
+    app.settle()
+    page.clock.fast_forward(5000)
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Closed")
+    expect(page.get_by_text("can no longer update")).to_be_hidden()

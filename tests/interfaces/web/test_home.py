@@ -36,9 +36,10 @@ def test_feedback_is_recorded_once_and_published(app):
     form = ann.form("/", "retry")
     assert "Nothing needs you" in words(ann.submit(form, feedback=FEEDBACK))
     assert FEEDBACK in pr.our_comments[0].body
+    assert "attempt 0" not in pr.our_comments[0].body
     assert item(app, pr).state == "failed"
     app.record(pr, "bob", "tests", 1)
-    ann.submit(form, feedback=FEEDBACK)
+    assert "already recorded" in words(ann.submit(form, feedback=FEEDBACK))
     assert item(app, pr).state == "exhausted"
 
 
@@ -104,3 +105,37 @@ def test_facts_are_fresh_when_the_form_arrives(app):
     pr.repository.grant("ann", "read")
     assert "ann has no write access" in words(ann.submit(form, head=pr.head, feedback=FEEDBACK))
     assert item(app, pr).state == "exhausted"
+
+
+def test_a_form_is_bound_to_the_state_that_it_showed(app):
+    repo = shop(app.github)
+    repo.grant("max")
+    pr, ann, late = exhausted(app, repo), Browser(app, "ann"), Browser(app, "max")
+    old = late.form(pr, "retry")
+    ann.submit(ann.form(pr, "retry"), feedback=FEEDBACK)
+    app.record(pr, "bob", "tests", 1)
+    refusal = words(late.submit(old, feedback="Use decimals."))
+    assert "tests has changed since the page showed it" in refusal
+    assert "Use decimals." in refusal
+    assert (item(app, pr).state, item(app, pr).feedback) == ("exhausted", FEEDBACK)
+    assert late.submit(late.form(pr, "retry"), feedback="Use decimals.").ok
+
+
+def test_a_notice_is_shown_once_to_whoever_sent_the_form(app):
+    pr, ann = exhausted(app, shop(app.github)), Browser(app, "ann")
+    answer = ann.submit(ann.form(pr, "retry"), feedback=FEEDBACK)
+    assert "is recorded" in words(answer)
+    for browser in (ann, Browser(app, "rita")):
+        assert "is recorded" not in words(browser.get(answer.url))
+
+
+def test_signing_off_follows_the_comments_rules(app):
+    pr = shop(app.github, {"id": "device", "kind": "manual"}).open_pull("bob")
+    app.settle()
+    ann, bob = Browser(app, "ann"), Browser(app, "bob")
+    form, proof = ann.form("/", "approve"), re.search(r'name="proof" value="(.+?)"', bob.visit("/").text)[1]
+    assert bob.form(pr, "approve") is None
+    assert "bob is the author" in words(bob.submit(form, proof=proof))
+    assert ann.submit(form, item="").status_code == 400
+    assert ann.submit(form).ok
+    assert item(app, pr, "device").message == "signed off by ann"

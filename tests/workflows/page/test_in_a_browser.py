@@ -97,7 +97,11 @@ def test_hostile_text_and_files_do_nothing(project, closeout, tmp_path, open_pag
     assert page.locator("#timeline blockquote").inner_text() == text
     assert RUNS in html.unescape(page.locator(".prose").inner_html())
     links = page.locator("#gallery a").evaluate_all("(links) => links.map((a) => a.href.split(';')[0])")
-    assert sorted(links) == [*["data:application/octet-stream"] * 2, "http://127.0.0.1:0/b.png"]
+    assert sorted(links) == [
+        *["data:application/octet-stream"] * 2,
+        "data:text/plain",
+        "http://127.0.0.1:0/b.png",
+    ]
     assert not scrolls_sideways(page)
 
     guarded = open_page(page.url)

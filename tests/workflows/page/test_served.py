@@ -15,7 +15,7 @@ from closeout.core.model.next_steps import Action
 from closeout.core.model.records import Recorder, RunRecord, WorkflowAttempt, WorkTreeState
 from closeout.core.model.verdict import Detail, ItemResult, PinnedPolicy, Verdict
 from closeout.views.pages import Form, Frame, content_security_policy
-from closeout.views.pages.proof import Live, LiveLog, PageSubject, live_update, proof_page
+from closeout.views.pages.proof import Live, LiveLog, PageSubject, answer_to, live_update, proof_page
 from closeout.workflows.page.gather import gather
 from tests.support.browser import scrolls_sideways
 from tests.workflows.page.looking import faint_text, unfold
@@ -82,12 +82,15 @@ def site(html, open_page):
     """Serves whatever `verdict` and `logs` are at the time."""
     site = SimpleNamespace(verdict=verdict_of(EXHAUSTED, HELD, FAILED), logs=[], posts=[])
 
+    def form_for(item):
+        return Form("/", {"proof": "p", "command": answer_to(item), "head": HEAD, "item": item.id})
+
     def answer(route):
         if route.request.method == "POST":
             site.posts.append(parse_qs(route.request.post_data))
         if route.request.url.endswith("/live"):
             return route.fulfill(body=msgspec.json.encode(live_update(site.verdict, site.logs)))
-        body = html(site.verdict, live=Live("/live", site.logs), form_for=lambda i: Form("/", {"item": i.id}))
+        body = html(site.verdict, live=Live("/live", site.logs), form_for=form_for)
         headers = {"Content-Security-Policy": content_security_policy()}
         return route.fulfill(body=body, content_type="text/html", headers=headers)
 
@@ -149,7 +152,8 @@ def test_forms_work_by_keyboard_and_without_script(site):
         page.keyboard.press("Enter")
     with page.expect_navigation():
         page.get_by_role("button", name="Allow aaaaaaa to run").press("Enter")
-    assert site.posts == [{"item": ["e2e"], "feedback": ["Wait for it"]}, {"item": ["unit"]}]
+    sent = [(post["item"], post.get("feedback")) for post in site.posts]
+    assert sent == [(["e2e"], ["Wait for it"]), (["unit"], None)]
 
 
 @pytest.mark.slow

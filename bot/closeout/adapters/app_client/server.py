@@ -54,6 +54,9 @@ class Server:
     def verdict(self) -> Verdict:
         return bodies.decode(self._call("GET", "verdict"), Verdict, f"the verdict from {self.url}")
 
+    def report(self) -> str:
+        return self._call("GET", "report").decode()
+
     def admit(self, record: RunRecord) -> None:
         self._call("POST", "runs", msgspec.json.encode(replace(record, outcome=None)))
 

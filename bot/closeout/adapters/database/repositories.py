@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, true, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, true, update
 
-from closeout.adapters.database.tables import repositories
+from closeout.adapters.database.tables import former_names, repositories
 
 
 class InstalledRepository(NamedTuple):
@@ -33,6 +33,12 @@ def named(connection: Connection, name: str) -> InstalledRepository | None:
     return found[0] if len(found) == 1 else None
 
 
+def formerly_named(connection: Connection, name: str) -> InstalledRepository | None:
+    """The repository that last gave up the name, by a rename or a transfer."""
+    id = select(former_names.c.repository).where(former_names.c.lower_name == name.lower()).scalar_subquery()
+    return next(iter(_where(connection, (repositories.c.id == id) & repositories.c.installed)), None)
+
+
 def every(connection: Connection) -> list[InstalledRepository]:
     return _where(connection, true())
 
@@ -42,6 +48,10 @@ def of_installation(connection: Connection, installation: int) -> list[Installed
 
 
 def save(connection: Connection, repository: InstalledRepository) -> None:
+    before = find(connection, repository.id)
+    if before and (former := before.name.lower()) != repository.name.lower():
+        connection.execute(delete(former_names).where(former_names.c.lower_name == former))
+        connection.execute(insert(former_names), {"lower_name": former, "repository": repository.id})
     values = {**repository._asdict(), "lower_name": repository.name.lower()}
     if not connection.execute(
         update(repositories).where(repositories.c.id == repository.id), values

@@ -151,3 +151,20 @@ signing_keys = Table(
 sign_outs = Table(
     "sign_outs", metadata, Column("session", Text, primary_key=True), Column("at", Double, nullable=False)
 )
+
+left_groups = Table(
+    "left_groups",
+    metadata,
+    Column("repository", BigInteger, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    Column("at", Double, nullable=False),
+    Column("watch", LargeBinary, nullable=False),
+    Column("verdict", LargeBinary, nullable=False),
+)
+
+former_names = Table(
+    "former_names",
+    metadata,
+    Column("lower_name", Text, primary_key=True),
+    Column("repository", BigInteger, nullable=False),
+)

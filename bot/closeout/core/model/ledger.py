@@ -216,7 +216,8 @@ class Proof(BaseEntry, frozen=True, kw_only=True, tag="proof"):
     url: str | None = None
     file: ProofFile | None = None
     preview: bool = False
-    by: Account | None = None
+    by: Account | None = None  # Of a comment command.
+    recorder: Recorder | None = None  # Of any other way to add it.
 
 
 class Answer(BaseEntry, frozen=True, kw_only=True, tag="answer"):

@@ -121,9 +121,13 @@ def _write_page(runner: Runner, gate_run: GateRun, subject: str, blobs: Blobs, f
     from closeout.views.pages.proof import PageSubject
     from closeout.workflows.page.report import report
 
-    number = outcome.seen.pull.number
+    pull, number = outcome.seen.pull, outcome.seen.pull.number
     about = PageSubject(
-        name=f"{runner['GITHUB_REPOSITORY']} #{number}", url=f"{url}/{subject}", repository_url=url
+        name=f"{runner['GITHUB_REPOSITORY']} #{number}",
+        title=pull.title,
+        author=pull.author.login if pull.author else None,
+        url=f"{url}/{subject}",
+        repository_url=url,
     )
     try:
         page = report(gate_run.verdicts[subject], outcome.ledger, blobs, about)

@@ -44,6 +44,17 @@ def verdict_of_pull(ledger: LedgerChoice) -> Callable[[], Verdict]:
     return lambda: verdict_from_artifact(origin.api_url, origin.token(), origin.repository, number)
 
 
+def report_of_pull(ledger: LedgerChoice) -> str:
+    """The proof page from the App if there is one, or else from the gate workflow's artifact."""
+    if _address(ledger.server):
+        return connect(ledger).report()
+
+    from closeout.workflows.action.report import report_from_artifact
+
+    origin, number = _pull(ledger)
+    return report_from_artifact(origin.api_url, origin.token(), origin.repository, number)
+
+
 def connect(ledger: LedgerChoice) -> Server:
     url = _address(ledger.server)
     if ledger.pr is not None and not url:

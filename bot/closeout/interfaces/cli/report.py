@@ -10,24 +10,33 @@ from closeout.adapters.os_text import readable
 from closeout.core.model.errors import WrongUsage
 from closeout.interfaces.cli.command import FILE, Command
 from closeout.interfaces.cli.console import Reply
-from closeout.interfaces.cli.options import LedgerChoice, here, local_ledger
+from closeout.interfaces.cli.options import LedgerChoice, either_ledger, here
 
 
 @click.command(cls=Command, on_error=lambda _: {"path": None})
 @click.option("--output", metavar="FILE", type=FILE, help="where to write it (default: a new temporary file)")
-@local_ledger
+@either_ledger
 def report(output: str | None, ledger: LedgerChoice) -> Reply:
     """Write the proof page as one self-contained file."""
-    from closeout.workflows.page.report import report_of
-
     if output == "":
         raise WrongUsage("the output is empty; name a file")
+    path = save(_page(ledger), output)
+    return Reply({"path": path}, path)
+
+
+def _page(ledger: LedgerChoice) -> str:
+    if ledger.is_remote:
+        from closeout.interfaces.cli.remote import report_of_pull
+
+        return report_of_pull(ledger)
+
+    from closeout.workflows.page.report import report_of
+
     repository = here()
     branch = ledger.branch(repository)
     page = report_of(branch.gate, readable(current_branch(repository.git) or "HEAD"))
     branch.remember()
-    path = save(page, output)
-    return Reply({"path": path}, path)
+    return page
 
 
 def save(page: str, output: str | None = None) -> str:

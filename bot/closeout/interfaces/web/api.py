@@ -20,7 +20,7 @@ from closeout.formats.api.bodies import CurrentPin, NewSubmission, ProofSet, dec
 from closeout.formats.api.hosted import HostedProgress, HostedRuns, NewHostedRuns
 from closeout.formats.api.signed import SignedAcceptance
 from closeout.formats.review import Receipt
-from closeout.interfaces.web import dependencies, messages
+from closeout.interfaces.web import dependencies, limits, messages
 from closeout.interfaces.web.dependencies import (
     AnyCaller,
     AppContext,
@@ -33,6 +33,7 @@ from closeout.interfaces.web.dependencies import (
 from closeout.interfaces.web.openapi import FAILURES, bodies
 from closeout.workflows.app import acceptances, api
 from closeout.workflows.app.hosted import api as hosted
+from closeout.workflows.app.site import proof_page
 
 T = TypeVar("T")
 
@@ -79,6 +80,16 @@ def acceptance(
 ) -> Response:
     """The signed acceptance of the head."""
     return messages.json(acceptances.of_head(context, caller.subject, current.head))
+
+
+@operations.get("/report", openapi_extra=bodies(gives=bytes))
+async def report(context: AppContext, caller: AnyCaller, request: Request) -> Response:
+    """The proof page, as one HTML file."""
+    limits.hold(request, limits.DOWNLOADS)
+    await _verdict(context, caller)
+    page = await run_sync(proof_page.report, context, caller.known, caller.subject)
+    headers = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+    return Response(page, headers=headers, media_type="application/octet-stream")
 
 
 @operations.post("/runs", status_code=204, openapi_extra=bodies(takes=RunRecord))

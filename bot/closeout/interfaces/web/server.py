@@ -195,4 +195,6 @@ def _application(context: Context, settings: Settings) -> ASGIApp:
     app.state.data_dir = settings.data_dir
     for router in (api.router, repository_api.router, openapi.router, health.router, pages.router):
         app.include_router(router)
+    for status in (404, 405):
+        app.add_exception_handler(status, pages.addresses.unknown)
     return webhook.WebhookReceiver(app, context, settings)

@@ -7,9 +7,9 @@ from closeout.core.model.ledger import Finding, Reviewed, ReviewerRan
 from closeout.core.model.review_records import Assessment
 from closeout.core.model.runs import Run
 from closeout.core.model.values import Value
-from closeout.core.model.verdict import Verdict
+from closeout.core.model.verdict import Decision, Verdict
 
-ExhibitMedium = Literal["image", "video", "markdown", "file", "link", "preview"]
+ExhibitMedium = Literal["image", "video", "markdown", "text", "file", "link", "preview"]
 
 
 class ShownFile(Value, frozen=True, kw_only=True):
@@ -67,11 +67,24 @@ class GitHubReview(Value, frozen=True):
 
 
 class Exhibit(Value, frozen=True, kw_only=True):
+    key: str  # Tells it from every other exhibit.
     medium: ExhibitMedium
     commit: str
     source: str  # A message: who added it, or which run captured it.
+    stale: bool  # It is from an earlier head, or from a run that the verdict does not rest on.
+    same_as: str | None = None  # A message naming the first exhibit with the same content.
     file: ShownFile | None = None
     url: str | None = None
+
+
+class Ended(Value, frozen=True, kw_only=True):
+    """How a pull request or merge group stopped being judged."""
+
+    how: Literal["merged", "closed", "no longer open", "no longer queued"]
+    decision: Decision | None  # None if no verdict from before that moment is known.
+    at: datetime | None = None
+    by: str | None = None
+    unjudged: str | None = None  # Its last head, if that had no verdict on its last base.
 
 
 class TimelineEvent(Value, frozen=True):

@@ -7,7 +7,7 @@ from closeout.core.model.verdict import ItemResult, Verdict
 from closeout.views.escaping import as_shown, printable
 from closeout.views.next_steps import next_step
 from closeout.views.pages import Form, Frame, content_security_policy, render
-from closeout.views.pages.model import ProofPage
+from closeout.views.pages.model import Ended, ProofPage
 
 _LIVE_CHARACTERS = 64_000
 
@@ -16,6 +16,9 @@ class PageSubject(Value, frozen=True, kw_only=True):
     """What was judged."""
 
     name: str  # Such as `acme/shop #12`, or a branch.
+    title: str = ""
+    author: str | None = None
+    ended: Ended | None = None
     url: str | None = None
     repository_url: str | None = None  # With it, commits and files are links.
     acceptance_url: str | None = None
@@ -33,10 +36,11 @@ class Live(Value, frozen=True):
 
     url: str
     logs: Sequence[LiveLog] = ()
+    trouble: str | None = None  # Why the verdict could not be brought up to date.
 
 
 class LiveUpdate(Value, frozen=True):
-    version: str  # The page reloads when this changes.
+    version: str  # The page is fetched again when this changes.
     logs: Sequence[LiveLog]
 
 
@@ -63,15 +67,23 @@ def report(page: ProofPage, subject: PageSubject) -> str:
 
 
 def answer_to(item: ItemResult) -> str | None:
-    """`retry` or `allow-run`, if that comment command is what the item waits for."""
+    """`retry`, `allow-run` or `approve`, if that comment command would move the item on."""
     if item.state == "exhausted":
         return "retry"
-    return "allow-run" if item.action and item.action.type == "allowRun" else None
+    if (action := item.action) is None:
+        return None
+    if item.kind == "keptTests" and ("repair" in action.after or (action.type == "fix" and action.commit)):
+        return "approve"  # Its next step is a repair, and acceptance is the other way on.
+    if action.type == "approve" and item.kind == "manual":
+        return "approve"
+    return "allow-run" if action.type == "allowRun" else None
 
 
-def live_update(verdict: Verdict, logs: Sequence[LiveLog]) -> LiveUpdate:
+def live_update(
+    verdict: Verdict, logs: Sequence[LiveLog], trouble: str | None = None, ended: Ended | None = None
+) -> LiveUpdate:
     shown = [LiveLog(log.id, log.title, printable(as_shown(log.text)[-_LIVE_CHARACTERS:])) for log in logs]
-    return LiveUpdate(digest([verdict, [log.id for log in logs]]), shown)
+    return LiveUpdate(digest([verdict, [log.id for log in logs], trouble, ended]), shown)
 
 
 def _render(
@@ -84,11 +96,12 @@ def _render(
         page=page,
         verdict=page.verdict,
         subject=subject,
+        ended=subject.ended,
         satisfied=[item for item in items if item.satisfied and item.state != "skipped"],
         skipped=[item for item in items if item.state == "skipped"],
         shown_runs={shown.run.id for shown in page.runs},
         live=live,
-        update=live and live_update(page.verdict, live.logs),
+        update=live and live_update(page.verdict, live.logs, live.trouble),
         next_step=next_step,
         answer_to=answer_to,
         **values,

@@ -51,9 +51,8 @@ def _by_people(entry: Entry) -> TimelineEvent | None:
             text = f"{_who(by)} asked for {listing(items) or 'the hosted items'} to run"
         case entries.Repin(by=by):
             text = f"{_who(by)} took the current policy and revision {code(entry.revision)}"
-        case entries.Proof(by=by, file=file):
-            what = code(file.name if file else entry.url or "")
-            text = f"{_who(by)} added {what}" if by else f"{what} was added"
+        case entries.Proof(file=file):
+            text = f"{code(file.name if file else entry.url or '')} was {added_by(entry)}"
         case _:
             return None
     return TimelineEvent(entry.at, text, quote=quote)
@@ -77,6 +76,15 @@ def _by_machines(entry: Entry, runs: Mapping[str, Run]) -> TimelineEvent | None:
         case entries.Lost():
             return TimelineEvent(entry.at, "Earlier history was found to be lost")
     return None
+
+
+def added_by(proof: entries.Proof) -> str:
+    recorder = proof.recorder
+    if login := proof.by.login if proof.by else recorder and recorder.login:
+        return f"added by {code(login)}"
+    if recorder and recorder.workflow:
+        return f"added by workflow run {recorder.workflow.run}"
+    return "added in a local checkout" if recorder else "added by an unrecorded sender"
 
 
 def _who(account: Account | None) -> str:

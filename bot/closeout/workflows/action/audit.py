@@ -24,20 +24,26 @@ COVERS = (
 
 def audit_from_artifact(api_url: str, token: str | None, repository: str, since: datetime | None) -> Audit:
     with Client(api_url, token) as client, tempfile.TemporaryDirectory(prefix="closeout-") as scratch:
-        about = lookups.repository(client, repository)
-        remote = Remote(client, about.id, about.name, ACTIONS)
-        state = restore(remote, about.default_branch, Path(scratch, "state"), [GATE_WORKFLOW])
-        if state.source is None:
-            raise Refused(
-                f"{code(GATE_WORKFLOW)} has left no usable state in {about.name}; for an App, give `--server`"
-            )
+        remote, state = published_state(client, repository, Path(scratch))
         # Also those that the state takes for open: the gate may not have run since their merge.
         numbers = [int(name.removeprefix("pull/")) for name in state.subjects if name.startswith("pull/")]
-        endings = [standing.ending(each, _standing(state, each)) for each in closures.read(remote, numbers)]
-    return audit_of(about.name, endings, since, "gate", [COVERS])
+        endings = [standing.ending(each, standing_of(state, each)) for each in closures.read(remote, numbers)]
+    return audit_of(remote.name, endings, since, "gate", [COVERS])
 
 
-def _standing(state: GateState, closure: Closure) -> Standing:
+def published_state(client: Client, repository: str, scratch: Path) -> tuple[Remote, GateState]:
+    """Downloads the gate's newest state into `scratch`."""
+    about = lookups.repository(client, repository)
+    remote = Remote(client, about.id, about.name, ACTIONS)
+    state = restore(remote, about.default_branch, scratch / "state", [GATE_WORKFLOW])
+    if state.source is None:
+        raise Refused(
+            f"{code(GATE_WORKFLOW)} has left no usable state in {about.name}; for an App, give `--server`"
+        )
+    return remote, state
+
+
+def standing_of(state: GateState, closure: Closure) -> Standing:
     subject = f"pull/{closure.number}"
     judged = state.subjects[subject]
     if judged.standing:

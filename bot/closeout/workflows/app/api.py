@@ -108,7 +108,8 @@ def attach(context: Context, caller: Caller, sent: ProofSet) -> ProofSet:
     _check_takes_proof(caller, sent.commit)
     with _changing(context, caller) as gate:
         return ProofSet(
-            commit=sent.commit, attachments=tuple(proof.attach(gate, sent.commit, sent.attachments))
+            commit=sent.commit,
+            attachments=tuple(proof.attach(gate, sent.commit, sent.attachments, caller.recorder_of())),
         )
 
 

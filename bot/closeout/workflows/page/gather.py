@@ -17,12 +17,10 @@ from closeout.core.model.records import ProofFile, Report, standing
 from closeout.core.model.runs import Run, runs_in, with_feedback
 from closeout.core.model.scenarios import ID_TAG, RANK, Feature, Pickle, ScenarioState
 from closeout.core.model.verdict import Verdict
-from closeout.core.model.wording import code
 from closeout.formats.reports.cucumber.steps import read_steps
 from closeout.views.escaping import as_shown
 from closeout.views.pages.model import (
     Exhibit,
-    ExhibitMedium,
     GitHubReview,
     ProofPage,
     RedGreenPair,
@@ -32,6 +30,7 @@ from closeout.views.pages.model import (
     ShownStep,
 )
 from closeout.views.pages.timeline import timeline
+from closeout.workflows.page.exhibits import TEXT_TYPES, exhibits_of
 from closeout.workflows.page.walks import walks_of
 
 # Gives the URL of a stored file from its size in bytes, or None to leave the file out.
@@ -54,13 +53,14 @@ def gather(
     current = _current(verdict, runs)
     files = _Files(blobs, address)
     # Pictures are placed before logs, since a one-file page has limited room for embedding.
-    exhibits = list(_exhibits(verdict, ledger, runs, current))
+    exhibits = exhibits_of(verdict.head, ledger, runs, current)
     gallery = tuple(files.exhibit(*each) for each in exhibits[:MOST_EXHIBITS])
     walks, all_walks = walks_of(ledger, verdict.head, files.shown)
     shown_runs = _shown_runs(runs, current, _attempts(runs, ledger), files)
     scenarios, all_scenarios = _scenarios(verdict, current, blobs)
     reviews = [ran for ran in reversed(ledger.all(ReviewerRan)) if ran.review.walk is None]
     github_reviews = list(_github_reviews(ledger))
+    red_green, kept_runs = tuple(_red_green(current)), tuple(_kept_runs(current))
     chapters, events = timeline(ledger, runs)
     return ProofPage(
         verdict=verdict,
@@ -68,8 +68,8 @@ def gather(
         policy_text=policy_text,
         runs=shown_runs,
         scenarios=scenarios,
-        red_green=tuple(_red_green(current))[:MOST_RUNS],
-        kept_runs=tuple(_kept_runs(current))[:MOST_RUNS],
+        red_green=red_green[:MOST_RUNS],
+        kept_runs=kept_runs[:MOST_RUNS],
         walks=walks,
         reviews=tuple(reviews[:MOST_REVIEWS]),
         github_reviews=tuple(github_reviews[:MOST_REVIEWS]),
@@ -78,6 +78,8 @@ def gather(
         totals={
             "runs": len(runs),
             "scenarios": all_scenarios,
+            "red_green": len(red_green),
+            "kept_runs": len(kept_runs),
             "walks": all_walks,
             "reviews": len(reviews) + len(github_reviews),
             "gallery": len(exhibits),
@@ -95,24 +97,22 @@ def pinned_text(commits: Commits, verdict: Verdict) -> str | None:
     return None if data is None else _decoded(data[: 2**18])
 
 
-def files_in(ledger: Ledger) -> dict[str, ProofFile]:
-    """By digest, each file that a page of this ledger may ask an address for."""
+def files_in(ledger: Ledger) -> list[ProofFile]:
+    """Each file that a page of this ledger may ask an address for."""
     ends = ledger.all(RunFinished)
-    files = [
+    return [
         *(_log(end.id, end.outcome.log) for end in ends if end.outcome.log),
         *(file for end in ends for file in (*end.outcome.captures, *end.outcome.draft_scripts)),
         *(proof.file for proof in ledger.all(Proof) if proof.file),
         *(file for ran in ledger.all(ReviewerRan) if ran.review.walk for file in ran.review.walk.files),
     ]
-    return {file.digest: file for file in files}
 
 
 def safe_type(file: ProofFile) -> str:
     """The type to hand a file to a browser as. HTML and SVG get one that it can only save."""
     if medium_of(file.content_type) in ("image", "video"):
         return file.content_type
-    is_text = file.content_type in ("text/plain", "text/markdown")
-    return "text/plain;charset=utf-8" if is_text else "application/octet-stream"
+    return "text/plain;charset=utf-8" if file.content_type in TEXT_TYPES else "application/octet-stream"
 
 
 @dataclass
@@ -123,7 +123,7 @@ class _Files:
     left_out: list[str] = field(default_factory=list)
 
     def exhibit(self, exhibit: Exhibit, file: ProofFile | None) -> Exhibit:
-        most = _NOTE_BYTES if exhibit.medium == "markdown" else 0
+        most = _NOTE_BYTES if exhibit.medium in ("markdown", "text") else 0
         return replace(exhibit, file=self.shown(file, most)) if file else exhibit
 
     def shown(self, file: ProofFile, most: int, tail: bool = False) -> ShownFile:
@@ -141,7 +141,7 @@ class _Files:
         text = as_shown(data.decode(errors="replace")) if tail else _decoded(data)
         if tail and not whole:
             text = text.partition("\n")[2] or text
-        address = None if whole else self.address(file, size)
+        address = self.address(file, size) if size else None
         if address is None and not whole:
             self.left_out.append(file.name)
         return ShownFile(name=file.name, size=size, address=address, text=text, whole=whole)
@@ -271,36 +271,3 @@ def _github_reviews(ledger: Ledger) -> Iterator[GitHubReview]:
     for review in reversed(ledger.all(Reviewed)):
         if review.id in findings:
             yield GitHubReview(review, tuple(findings[review.id]))
-
-
-def _exhibits(
-    verdict: Verdict, ledger: Ledger, runs: Sequence[Run], current: Sequence[Run]
-) -> Iterator[tuple[Exhibit, ProofFile | None]]:
-    """The gallery: the head's files and links, then earlier heads'. It omits superseded runs' captures."""
-    latest = {(run.record.commit, run.record.item, run.record.part): run for run in runs if run.record.counts}
-    earlier = [run for run in reversed(latest.values()) if run.record.commit != verdict.head]
-    found: list[tuple[Exhibit, ProofFile | None]] = []
-    for run in (*current, *earlier):
-        source = f"captured by {code(run.record.item or run.id)}"
-        for file in run.record.outcome.captures if run.record.outcome else ():
-            found.append((Exhibit(medium=_medium(file), commit=run.record.commit, source=source), file))
-    for run in {(run.record.commit, run.record.item): run for run in runs if run.record.draft}.values():
-        if outcome := run.record.outcome:
-            for file in (*outcome.captures, *outcome.draft_scripts):
-                relation = "captured by" if file in outcome.captures else "a script of"
-                source = f"draft: {relation} {code(run.record.item or run.id)}"
-                found.append((Exhibit(medium=_medium(file), commit=run.record.commit, source=source), file))
-    for proof in reversed(ledger.all(Proof)):
-        medium = _medium(proof.file) if proof.file else "preview" if proof.preview else "link"
-        source = f"added by {code(proof.by.login)}" if proof.by else "attached"
-        found.append((Exhibit(medium=medium, commit=proof.commit, source=source, url=proof.url), proof.file))
-    seen = set()
-    for exhibit, stored in sorted(found, key=lambda each: each[0].commit != verdict.head):
-        if (identity := stored.digest if stored else exhibit.url) not in seen:
-            seen.add(identity)
-            yield exhibit, stored
-
-
-def _medium(file: ProofFile) -> ExhibitMedium:
-    medium = medium_of(file.content_type)
-    return medium if medium in ("image", "video", "markdown") else "file"

@@ -16,7 +16,7 @@ from closeout.adapters.storage.blobs import BlobFolder, Blobs
 from closeout.core.model.case import Case
 from closeout.core.model.errors import Refused, Unreadable, WrongUsage
 from closeout.core.model.ledger import Proof
-from closeout.core.model.records import ProofFile
+from closeout.core.model.records import ProofFile, Recorder
 from closeout.core.model.values import digest
 from closeout.core.model.wording import code, short
 from closeout.formats import media
@@ -29,7 +29,7 @@ _LONGEST_URL, _LONGEST_NAME = 2000, 255
 
 def add(gate: Gate, commit: str, files: Sequence[Path], links: Sequence[Attachment]) -> list[Attachment]:
     """Attaches files and links to a local branch's ledger."""
-    return attach(gate, commit, [*_stored(files, links, gate.blobs), *links])
+    return attach(gate, commit, [*_stored(files, links, gate.blobs), *links], Recorder("local"))
 
 
 def send(server: Server, commit: str, files: Sequence[Path], links: Sequence[Attachment]) -> list[Attachment]:
@@ -41,16 +41,26 @@ def send(server: Server, commit: str, files: Sequence[Path], links: Sequence[Att
         return server.attach(commit, attachments, blobs)
 
 
-def attach(gate: Gate, commit: str, attachments: Sequence[Attachment]) -> list[Attachment]:
+def attach(
+    gate: Gate, commit: str, attachments: Sequence[Attachment], recorder: Recorder
+) -> list[Attachment]:
     """Stores all the attachments or none, their files being in the gate's blobs. Fills in content types."""
     validated = [_validated(attachment, gate.blobs) for attachment in attachments]
 
     def entries(case: Case) -> Iterator[Proof]:
         _check_head(commit, case.facts.head)
         for one in validated:
-            identity = [commit, case.revision, one.file.digest if one.file else one.url, one.preview]
+            identity = [commit, case.revision, one.file or one.url, one.preview]
             key = f"proof:{digest(identity)}"
-            yield Proof(key=key, at=case.now, commit=commit, url=one.url, file=one.file, preview=one.preview)
+            yield Proof(
+                key=key,
+                at=case.now,
+                commit=commit,
+                url=one.url,
+                file=one.file,
+                preview=one.preview,
+                recorder=recorder,
+            )
 
     update_ledger(gate, entries)
     return validated

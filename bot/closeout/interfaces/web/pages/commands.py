@@ -1,14 +1,15 @@
-"""The forms that stand for `/closeout retry` and `/closeout allow-run`."""
+"""The forms that stand for `/closeout retry`, `/closeout allow-run` and `/closeout approve`."""
 
 import re
 import secrets
+from collections.abc import Callable
 
 from fastapi import APIRouter, Response
 
 from closeout.core.commands.comments import CommentCommand
 from closeout.core.model.errors import WrongUsage
 from closeout.core.model.values import digest
-from closeout.core.model.verdict import ItemResult
+from closeout.core.model.verdict import ItemResult, Verdict
 from closeout.interfaces.web.dependencies import PATTERNS
 from closeout.interfaces.web.pages import answers
 from closeout.interfaces.web.pages.site import CurrentVisit, Visit
@@ -19,23 +20,31 @@ from closeout.workflows.gate.evaluate import now
 
 LONGEST_FEEDBACK = 65_536  # GitHub's limit for a comment.
 _DONE = {
-    "retry": "Your feedback is recorded, and the author has a fresh allowance of attempts.",
+    "retry": "Your feedback is recorded.",
+    "approve": "Your approval is recorded.",
     "allow-run": "That commit may now run on the host.",
 }
+_NOTICE_SECONDS = 60
 
 router = APIRouter()
 
 
-def form_for(visit: Visit, page: str, head: str, item: ItemResult) -> Form | None:
+def form_for(visit: Visit, page: str, verdict: Verdict, item: ItemResult) -> Form | None:
     """`page` is the path of the pull request's page."""
     command = answer_to(item)
     if command is None:
         return None
-    return visit.form(f"{page}/commands", command=command, head=head, item=item.id, id=secrets.token_hex(8))
+    seen = page_commands.Seen(verdict.head, item.id, page_commands.state_of(verdict, item))
+    return visit.form(f"{page}/commands", command=command, **seen._asdict(), id=secrets.token_hex(8))
 
 
-def notice(visit: Visit) -> str | None:
-    return _DONE.get(visit.request.query_params.get("done", "")) if visit.session else None
+def with_notice(visit: Visit, page: Callable[[str | None], str]) -> Response:
+    """The page, given what this browser's last form did. That is said once, and to nobody else."""
+    notice = visit.site.notices.read(visit.request)
+    response = answers.html(page(notice))
+    if notice:
+        visit.site.notices.clear(response)
+    return response
 
 
 @router.post("/{owner}/{name}/pull/{number}/commands")
@@ -48,9 +57,13 @@ def give(visit: CurrentVisit) -> Response:
         raise WrongUsage("the form lacks its command or its head; load the page again")
     if len(feedback) > LONGEST_FEEDBACK:
         raise WrongUsage(f"the feedback is over the limit of {LONGEST_FEEDBACK:,} characters")
-    words = [fields.get("item", "") if name == "retry" else head]
+    seen = page_commands.Seen(head, fields.get("item", ""), fields.get("state", ""))
+    words = {"retry": [seen.item], "allow-run": [head], "approve": [head, seen.item]}[name]
     key = f"page:{digest([by.id, fields])}"  # A form that is sent twice counts once.
-    page_commands.give(
-        visit.context, access, subject, head, CommentCommand(key, now(), by, name, words, feedback)
+    command = CommentCommand(key, now(), by, name, words, feedback)
+    is_new = page_commands.give(visit.context, access, subject, seen, command)
+    response = answers.redirect(visit.site.root + visit.back)
+    visit.site.notices.set(
+        response, _DONE[name] if is_new else "That form was already recorded.", _NOTICE_SECONDS
     )
-    return answers.redirect(f"{visit.site.root}{visit.back}?done={name}")
+    return response

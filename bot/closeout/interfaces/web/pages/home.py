@@ -1,5 +1,7 @@
 """The home page: what needs the person who is signed in."""
 
+from functools import partial
+
 from fastapi import APIRouter, Response
 
 from closeout.adapters.github.oauth import web_url
@@ -21,17 +23,17 @@ def home(visit: CurrentVisit) -> Response:
         return answers.html(render("home_signed_out.html", visit.frame, no_client=NO_CLIENT))
 
     def form_for(pull: Waiting, item: ItemResult) -> Form | None:
-        return commands.form_for(visit, f"/{pull.repository}/pull/{pull.number}", pull.head, item)
+        return commands.form_for(visit, f"/{pull.repository}/pull/{pull.number}", pull.verdict, item)
 
-    page = render(
+    page = partial(
+        render,
         "home.html",
         visit.frame,
         inbox=inbox(visit.context, visit.visitor),
         most=MOST_LISTED,
         root=visit.site.root,
         github=web_url(visit.context.github.api_url),
-        notice=commands.notice(visit),
         form_for=form_for,
         next_step=next_step,
     )
-    return answers.html(page)
+    return commands.with_notice(visit, lambda notice: page(notice=notice))

@@ -1,11 +1,11 @@
 """The proof page of a pull request or merge group, its live updates and its files."""
 
 import re
+from functools import partial
 
 from fastapi import APIRouter, Depends, Response
+from msgspec.structs import replace
 
-from closeout.adapters.github.oauth import web_url
-from closeout.core.model.wording import short
 from closeout.interfaces.web import downloads, limits, messages
 from closeout.interfaces.web.pages import answers, commands
 from closeout.interfaces.web.pages.site import GET, CurrentVisit
@@ -27,33 +27,30 @@ def page(visit: CurrentVisit) -> Response:
     (known, writes), subject = visit.subject()
     found = proof_page.stored(visit.context, known, subject)
     about, head, path = found.watch.about, found.verdict.head, f"/{known.name}/{subject.name}"
-    url, repository = visit.site.root + path, f"{web_url(visit.context.github.api_url)}/{known.name}"
+    url = visit.site.root + path
     roles = inbox.roles(about, visit.visitor.account.login, writes) if visit.visitor else []
-    acts = "maintainer" in roles and found.watch.open and subject.number
-    name = f"#{subject.number}" if subject.number else f"merge group {short(head)}"
-    trouble = found.trouble and f"This verdict may be out of date: {found.trouble}"
-    shown = view.proof_page(
+    acts = "maintainer" in roles and subject.number
+    shown = partial(
+        view.proof_page,
         proof_page.gather(visit.context, known, subject, found, lambda file: f"{url}/files/{file.digest}"),
-        view.PageSubject(
-            name=f"{known.name} {name}",
-            url=f"{repository}/pull/{subject.number}" if subject.number else f"{repository}/commit/{head}",
-            repository_url=repository,
+        replace(
+            proof_page.described(visit.context, known, subject, found),
             acceptance_url=f"{url}/acceptance" if acceptances.exists(visit.context, subject, head) else None,
             audit_url=f"{visit.site.root}/{known.name}/audit",
         ),
         visit.frame,
-        form_for=lambda item: commands.form_for(visit, path, head, item) if acts else None,
-        live=view.Live(f"{url}/live", found.logs) if found.watch.open else None,
-        notice=trouble or commands.notice(visit),
+        form_for=lambda item: commands.form_for(visit, path, found.verdict, item) if acts else None,
+        live=None if found.ended else view.Live(f"{url}/live", found.logs, found.trouble),
     )
-    return answers.html(shown)
+    return commands.with_notice(visit, lambda notice: shown(notice=notice))
 
 
 @pages.api_route("/live", methods=GET)
 def live(visit: CurrentVisit) -> Response:
     access, subject = visit.subject()
     found = proof_page.stored(visit.context, access.known, subject)
-    return messages.json(view.live_update(found.verdict, found.logs), headers=answers.HEADERS)
+    update = view.live_update(found.verdict, found.logs, found.trouble, found.ended)
+    return messages.json(update, headers=answers.HEADERS)
 
 
 async def _count_download(visit: CurrentVisit) -> None:
@@ -63,13 +60,15 @@ async def _count_download(visit: CurrentVisit) -> None:
 @pages.api_route("/files/{digest}", methods=GET, dependencies=[Depends(_count_download)])
 def file(visit: CurrentVisit, digest: str) -> Response:
     access, subject = visit.subject()
-    named, content = proof_page.file(visit.context, access.known, subject, digest)
+    (named, *others), content = proof_page.file(visit.context, access.known, subject, digest)
     kind = named.content_type.replace("text/markdown", "text/plain") or "application/octet-stream"
     kept = {"Cache-Control": "private, max-age=60", "Vary": "Cookie", "Content-Security-Policy": FILE_POLICY}
     name = re.sub(r"[^\w.-]", "_", named.name.rpartition("/")[2], flags=re.ASCII)[-100:] or "file"
     # PDFs and other application files are downloaded: a browser's PDF viewer does not work in a sandbox.
     shown = "attachment" if kind.startswith("application/") else "inline"
-    headers = answers.HEADERS | kept | {"Content-Disposition": f'{shown}; filename="{name}"'}
+    if all(other.name == named.name for other in others):  # Otherwise each link says which name it has.
+        shown += f'; filename="{name}"'
+    headers = answers.HEADERS | kept | {"Content-Disposition": shown}
     return downloads.send(content, visit.request.headers.get("range"), kind, headers)
 
 

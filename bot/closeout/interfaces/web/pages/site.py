@@ -43,6 +43,7 @@ class Site:
         self.sessions = Cookie("closeout-session", BrowserSession, secret, address.scheme == "https")
         # The PKCE verifier of each sign-in that is under way, named by its nonce: every tab has its own.
         self.verifiers = Cookie("closeout-sign-in", str, secret, address.scheme == "https")
+        self.notices = Cookie("closeout-notice", str, secret, address.scheme == "https")
 
 
 @dataclass(frozen=True)
@@ -96,12 +97,16 @@ class Visit:
             raise Forbidden("the form is from another site or an earlier sign-in; load the page again")
         return self.session.visitor
 
-    def subject(self) -> tuple[RepositoryAccess, Subject]:
-        """The pull request or merge group in the path. Raises Hidden unless the visitor may read it."""
+    def repository(self) -> RepositoryAccess:
+        """The repository in the path. Raises Hidden unless the visitor may read it."""
         path = self.request.path_params
         if not all(re.fullmatch(PATTERNS[name], value) for name, value in path.items()):
             raise Hidden
-        access = sign_in.access(self.context, self.visitor, f"{path['owner']}/{path['name']}")
+        return sign_in.access(self.context, self.visitor, f"{path['owner']}/{path['name']}")
+
+    def subject(self) -> tuple[RepositoryAccess, Subject]:
+        """The pull request or merge group in the path."""
+        access, path = self.repository(), self.request.path_params
         if "number" in path:
             return access, Subject.pull(access.known.id, int(path["number"]))
         return access, Subject.group(access.known.id, path["head"])
@@ -117,7 +122,8 @@ class Visit:
                 title, link = "Sign in to go on", ("Sign in with GitHub", frame.sign_in)
         # Show the typed feedback only for our own forms, or another site could put its text on this page.
         own = self.request.headers.get("sec-fetch-site") == "same-origin"
-        typed = self.fields.get("feedback", "") if own else ""
+        has_token = self.session and same(self.fields.get("proof", ""), self.session.csrf_token)
+        typed = self.fields.get("feedback", "") if own or has_token else ""
         response = answers.failure(error, frame, title=title, advice=advice, link=link, typed=typed)
         if ended and self.session:
             self.site.sessions.clear(response)

@@ -1,31 +1,74 @@
-// Follows running logs, and reloads on a new verdict unless that would lose what somebody has typed.
-const { url, version } = document.currentScript.dataset;
+// Keeps typed text, follows running logs, and brings in a new verdict without losing the reader's place.
+let { url, version } = document.currentScript.dataset;
+const all = (selector) => [...document.querySelectorAll(selector)];
+const keyOf = (node) => node.id || node.dataset?.key;
+const topOf = (element) => element.getBoundingClientRect().top;
 
-function show({ id, text }) {
-  const log = document.getElementById(`live-${id}`);
-  if (!log || log.textContent === text) return;
-  const following = log.scrollHeight - log.scrollTop - log.clientHeight < 24;
-  log.textContent = text;
+const draftKey = (form) => `${form.proof.value} ${form.action} ${form.item.value}`;
+addEventListener("input", ({ target }) => target.name === "feedback" && sessionStorage.setItem(draftKey(target.form), target.value));
+addEventListener("submit", ({ target }) => target.feedback && sessionStorage.removeItem(draftKey(target)));
+
+// Makes `old` like `fresh`. Its elements stay, and with them open folds, scrolling and playing videos.
+function patch(old, fresh, keyed) {
+  if (old.isEqualNode(fresh)) return old;
+  for (const { name, value } of fresh.attributes) {
+    if (name !== "open" && old.getAttribute(name) !== value) old.setAttribute(name, value);
+  }
+  const spare = [...old.children].filter((child) => !keyOf(child));
+  const children = [...fresh.childNodes].map((node) => {
+    if (!node.tagName) return node;
+    const key = keyOf(node), known = keyed.get(key);
+    keyed.delete(key);
+    const alike = key ? -1 : spare.findIndex((each) => each.tagName === node.tagName && each.className === node.className);
+    return patch(known ?? (alike < 0 ? document.importNode(node) : spare.splice(alike, 1)[0]), node, keyed);
+  });
+  for (const child of [...old.childNodes]) if (!children.includes(child)) child.remove();
+  children.forEach((child, n) => old.childNodes[n] === child || old.insertBefore(child, old.childNodes[n]));
+  return old;
+}
+
+async function refresh() {
+  const fresh = new DOMParser().parseFromString(await (await get(location.href)).text(), "text/html");
+  const marked = all("main [id], main [data-key]"), focused = document.activeElement;
+  const inUse = all("details[open], video").filter((each) => !each.paused && each.checkVisibility());
+  const places = marked.filter((each) => each.checkVisibility()).map((each) => [each, topOf(each)]);
+  places.sort((a, b) => Math.abs(a[1]) - Math.abs(b[1]));
+  const keyed = new Map(marked.map((each) => [keyOf(each), each])), wasScrolled = scrollY > 0;
+  for (const part of ["main", "footer"]) patch(document.querySelector(part), fresh.querySelector(part), keyed);
+  for (const fold of all("details")) fold.open ||= inUse.some((each) => fold.contains(each));
+  focused.focus({ preventScroll: true });
+  const place = places.find(([each]) => each.isConnected && each.checkVisibility());
+  if (place && wasScrolled) scrollBy(0, topOf(place[0]) - place[1]);
+  document.title = fresh.title;
+  ({ url, version } = fresh.querySelector("script")?.dataset ?? {});
+}
+
+function follow(log, text = log.textContent) {
+  const following = !log.isFollowed || log.scrollHeight - log.scrollTop - log.clientHeight < 24;
+  log.isFollowed = true;
+  if (log.textContent !== text) log.textContent = text;
   if (following) log.scrollTop = log.scrollHeight;
 }
 
-async function poll() {
-  const response = await fetch(url, { cache: "no-store" });
-  if (!response.ok) return;
-  const update = await response.json();
-  update.logs.forEach(show);
-  if (update.version === version) return;
-  if ([...document.querySelectorAll("textarea")].some((field) => field.value)) {
-    document.getElementById("outdated").hidden = false;
-  } else {
-    location.reload();
-  }
+async function get(address) {
+  const response = await fetch(address, { cache: "no-store", signal: AbortSignal.timeout(20000) });
+  if (!response.ok) throw new Error(response.status);
+  return response;
 }
 
-const logs = document.querySelectorAll("pre.live");
-logs.forEach((log) => (log.scrollTop = log.scrollHeight));
+async function poll() {
+  const update = await (await get(url)).json();
+  const isNew = update.version !== version, isTyping = all("textarea").some((field) => field.value);
+  document.getElementById("outdated").hidden = !(isNew && isTyping);
+  if (isNew && !isTyping) await refresh();
+  for (const { id, text } of update.logs) all(`#live-${id}`).forEach((log) => follow(log, text));
+}
 
-(function again() {
-  const turn = () => (document.hidden ? again() : poll().then(again, again));
-  setTimeout(turn, logs.length ? 1500 : 5000);
+(async () => {
+  all("pre.live").forEach((log) => follow(log));
+  while (url) {
+    await new Promise((wake) => setTimeout(wake, all("pre.live").length ? 1500 : 5000));
+    if (!document.hidden) document.getElementById("stopped").hidden = await poll().then(() => true, () => false);
+  }
 })();
+for (const field of all("textarea")) field.value ||= sessionStorage.getItem(draftKey(field.form)) ?? "";

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from closeout.adapters.database import deliveries, queue, repositories, subscriptions
+from closeout.adapters.database import deliveries, left_groups, queue, repositories, subscriptions
 from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.database.subjects import Subject
 from closeout.adapters.database.subscriptions import Subscription, base_topic, head_topic, issue_topic
@@ -154,7 +154,7 @@ def _schedule(connection: Connection, repository: int, hint: EventHint, trigger:
                 trigger.batch.expected[subject] = head, base
             trigger.add(subject, fresh=commanded)
         case webhook.GroupChanged(head, _, True):
-            subscriptions.forget(connection, Subject.group(repository, head))
+            left_groups.leave(connection, Subject.group(repository, head))
         case webhook.GroupChanged(head, base):
             expect(connection, Subject.group(repository, head), head, base)
             trigger.add(Subject.group(repository, head))

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 import msgspec
 from sqlalchemy import Connection
 
-from closeout.adapters.database import overview, periodic, queue, repositories, subscriptions
+from closeout.adapters.database import left_groups, overview, periodic, queue, repositories, subscriptions
 from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.database.subjects import Subject
 from closeout.adapters.github import listing
@@ -182,4 +182,4 @@ def _forget_unless_due(connection: Connection, group: Subject) -> None:
     """GitHub can announce a group before its queue lists it."""
     due = queue.find(connection, group)
     if due is None or due.at > time.time() + work.SOON:
-        subscriptions.forget(connection, group)
+        left_groups.leave(connection, group)

@@ -12,7 +12,15 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from closeout.adapters.database import acceptances, deliveries, endings, queue, repositories, subscriptions
+from closeout.adapters.database import (
+    acceptances,
+    deliveries,
+    endings,
+    left_groups,
+    queue,
+    repositories,
+    subscriptions,
+)
 from closeout.adapters.database.queue import Due
 from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.database.subjects import Subject
@@ -246,6 +254,8 @@ def _save(connection: Connection, job: _Job, result: _JobResult) -> None:
     if published.open and published.verdict.policy:
         acceptances.put(connection, subject, published.head, result.acceptance)
     if subject.group_head and subscriptions.find(connection, subject) is None:
+        # It left the queue during this job, perhaps because of the check that the job published.
+        left_groups.save(connection, subject, result.subscription, published.verdict)
         return
     subscription = replace(result.subscription, standing=_standing(connection, job, result))
     subscriptions.save(
@@ -283,7 +293,7 @@ def _failed(context: Context, job: _Job, error: CloseoutError) -> None:
             failures >= MISSING_AFTER or not (job.subscription or job.due.fresh)
         ):
             queue.done(connection, job.due, None)
-            subscriptions.forget(connection, subject)
+            (left_groups.leave if subject.group_head else subscriptions.forget)(connection, subject)
             return
         if pause:
             queue.pause(connection, job.installed.installation, time.time() + pause)

@@ -7,7 +7,7 @@ from closeout.adapters.database.repositories import InstalledRepository
 from closeout.adapters.database.subscriptions import About
 from closeout.adapters.github import oauth
 from closeout.core.model.next_steps import Who
-from closeout.core.model.verdict import ItemResult
+from closeout.core.model.verdict import ItemResult, Verdict
 from closeout.workflows.app.context import Context
 from closeout.workflows.app.site import sign_in
 from closeout.workflows.app.site.sign_in import Visitor
@@ -19,7 +19,7 @@ class Waiting(NamedTuple):
     repository: str
     number: int
     about: About
-    head: str
+    verdict: Verdict
     items: tuple[ItemResult, ...]
 
 
@@ -42,9 +42,7 @@ def inbox(context: Context, visitor: Visitor) -> dict[Who, list[Waiting]]:
                 continue
             for role in mine:
                 if items := tuple(item for item in verdict.blockers if item.who == role):
-                    found[role].append(
-                        Waiting(repository.name, subject.number, watch.about, verdict.head, items)
-                    )
+                    found[role].append(Waiting(repository.name, subject.number, watch.about, verdict, items))
     return {
         role: sorted(pulls, key=lambda pull: (pull.repository, -pull.number))
         for role, pulls in found.items()

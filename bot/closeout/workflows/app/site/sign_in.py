@@ -64,7 +64,8 @@ def is_signed_out(context: Context, session: str) -> bool:
 
 def access(context: Context, visitor: Visitor | None, name: str) -> RepositoryAccess:
     with context.database.reading() as connection:
-        known = repositories.named(connection, name)
+        known = repositories.named(connection, name) or repositories.formerly_named(connection, name)
+    name = known.name if known else name
     public = known is not None and not known.private
     try:
         # Ask GitHub even about unknown names, or the response time would reveal which ones have the App.
