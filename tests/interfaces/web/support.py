@@ -76,10 +76,12 @@ def words(response):
     return " ".join(re.sub(r"<[^>]*>", "", response.text.partition("</header>")[2]).split())
 
 
-def shop(github, *items, name="acme/shop", private=False, **keys):
+def shop(github, *items, name="acme/shop", private=False, files=None, **keys):
     """Ann and Bob can write to it, and Rita can read it."""
     policy = {"version": 1, "trust": ["host", "local"], "retry": {"maxFailedAttemptsPerItem": 1}}
-    files = {".acpdash/closeout.yaml": json.dumps(policy | {"items": items or [TESTS]} | keys)}
+    files = (files or {}) | {
+        ".acpdash/closeout.yaml": json.dumps(policy | {"items": items or [TESTS]} | keys)
+    }
     repo = github.repository(name, files, private=private)
     for login, role in (("ann", "write"), ("bob", "write"), ("rita", "read")):
         repo.grant(login, role)

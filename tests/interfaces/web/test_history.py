@@ -15,10 +15,10 @@ def test_a_merge_group_keeps_its_verdict_once_it_has_left_the_queue(app):
     group = repo.enqueue(repo.open_pull("bob"))
     app.settle()
     page = f"/acme/shop/group/{group.head}"
-    assert "Blocked" in words(Browser(app).visit(page))
+    assert "Rejected" in words(Browser(app).visit(page))
     group.destroy()
     app.settle()
-    assert "No longer queued Blocked at that moment" in words(Browser(app).visit(page))
+    assert "No longer queued Rejected at that moment" in words(Browser(app).visit(page))
 
 
 def test_a_merged_pull_request_shows_its_verdict_at_that_moment(app):

@@ -138,4 +138,4 @@ def test_signing_off_follows_the_comments_rules(app):
     assert "bob is the author" in words(bob.submit(form, proof=proof))
     assert ann.submit(form, item="").status_code == 400
     assert ann.submit(form).ok
-    assert item(app, pr, "device").message == "signed off by ann"
+    assert item(app, pr, "device").message == "signed off by `ann`"

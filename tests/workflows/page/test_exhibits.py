@@ -65,7 +65,7 @@ def test_text_is_as_written_and_a_picture_enlarges_on_a_phone(project, add, repo
     page = report(width=390)
     assert page.locator("#gallery pre").text_content() == BENCH
     assert page.locator(".prose strong").all_inner_texts() == ["bold"]
-    assert page.locator("#gallery a[download]").count() == 3
+    assert page.locator("#gallery a[download]").count() == 2
     with page.expect_download() as download:
         page.get_by_role("link", name="Download bench.txt").click()
     assert download.value.path().read_text() == BENCH
