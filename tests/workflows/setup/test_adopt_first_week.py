@@ -1,12 +1,13 @@
 """What `init --adopt` writes does not stop a team's ordinary pull requests, or pass for more than it is."""
 
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from tests.support.git import POLICY
 from tests.support.story import Story
-from tests.workflows.setup.adopting import files, item
+from tests.workflows.setup.adopting import files, item, steps
 from tests.workflows.setup.support import PINNED, load, package
 
 IGNORED = ".acpdash/\n.github/workflows/closeout-*.yml\n"
@@ -89,6 +90,8 @@ def test_it_says_why_no_tests_are_kept(project, closeout, command, advice):
             {"pyproject.toml": '[tool.poe.tasks]\nall = ["all", {ref = "unit"}]\nunit = "pytest -q"\n'},
             "pytest",
         ),
+        ("cargo run -p xtask -- ci", {"xtask/src/main.rs": 'cmd!(sh, "cargo test")'}, "tests"),
+        ("cargo xtask ci", {"xtask/src/main.rs": 'cmd!(sh, "cargo fmt")'}, None),
         ("pdm run ci", {"pyproject.toml": '[tool.pdm.scripts]\nci = {cmd = "pytest"}\n'}, "pytest"),
         ("poe ci", {"pyproject.toml": '[tool.poe.tasks]\nci = "ruff check"\nunit = "pytest"\n'}, None),
     ],
@@ -105,3 +108,29 @@ def test_an_outcome_is_in_the_way_only_if_it_decides_something(project, closeout
     job = "runs-on: ${{ matrix.os }}\nstrategy: {matrix: {os: [ubuntu-latest, windows-latest]}}"
     project(files=files(f"- {{id: tests, run: pytest}}\n{reader}", job=job))
     assert closeout("init", "--adopt", *PINNED).status == status
+
+
+@pytest.mark.parametrize(
+    ("install", "env"), [("npm install", {"npm_config_save": "false"}), ("npm ci", None)]
+)
+def test_an_install_leaves_the_lock_file_as_it_was_committed(project, closeout, install, env):
+    more = {"package.json": package("mocha", scripts={"test": "mocha"}), "package-lock.json": "{}"}
+    project(files=files(f"- run: {install}\n- run: npm test", more=more))
+    closeout("init", "--adopt", *PINNED)
+    assert steps()[1].get("env") == env
+
+
+@pytest.mark.parametrize(("value", "printed"), [("test:unit", "test:unit\n"), ("a && echo b", "")])
+def test_a_local_run_does_not_pass_without_the_matrix_value(project, closeout, value, printed):
+    step = "- {name: Run tests, run: 'echo ${{ matrix.task }}'}"
+    project(files=files(step, job=f"strategy: {{matrix: {{task: ['{value}']}}}}"))
+    closeout("init", "--adopt", *PINNED)
+    argv = item().get("exec") or ["sh", "-c", item()["run"]]
+    done = subprocess.run(argv, capture_output=True, text=True, check=False)
+    assert (done.stdout, done.returncode == 0) == (printed, bool(printed))
+
+
+def test_a_new_file_that_git_ignores_is_named(project, closeout):
+    project(files=files(more={".gitignore": ".acpdash\n"}))
+    notes = closeout("init", "--adopt", *PINNED).json["notes"]
+    assert f"`git add --force {POLICY}`" in str(notes)

@@ -123,6 +123,7 @@ def start(
     write_files(
         root, wanted | {path: adoption.edited[path] for path in adoption.edited.keys() - edited}, edited
     )
+    notes += _ignored(repository, list(wanted))
     return Started(
         base=base,
         suites=suites,
@@ -165,6 +166,13 @@ def _adoption(
             *lines_to_paste(action, server),
         )
     return adoption
+
+
+def _ignored(repository: Repository, written: Sequence[str]) -> Iterator[str]:
+    """`git add --all` would leave these out without a word."""
+    listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *written)
+    if written and (paths := repository.git.fields(*listing)):
+        yield f"Git ignores some of these files. Add them with `git add --force {' '.join(paths)}`."
 
 
 def _unheard(root: Path, adoption: Adoption) -> Iterator[str]:

@@ -14,13 +14,13 @@ from closeout.workflows.setup.init.adopt.scripts import TestCommand, find_tests,
 from closeout.workflows.setup.init.project import Folder, Suite
 
 _SHELLS = {None: "bash -e", "bash": "bash -eo pipefail", "sh": "sh -e"}
-_ONE_PLAIN_COMMAND = re.compile(r"""(?:[\w ./:=,@%+*"'^-]|\$\w|\$\{[\w./=, -]+\})+""")
+_ONE_PLAIN_COMMAND = re.compile(r"""(?:[\w ./:=,@%+*"'^-]|\$\w|\$\{[\w./=,:@+? -]+\})+""")
 _SYNTAX = re.compile(r"""['"`$;&|<>()\\\n]""")
 _NO_REPORT = (
     "With no report, a deleted or weakened test goes unnoticed. For failing names and kept tests,"
     " have the command write JUnit, and list it in `reports.junit`."
 )
-_PLAIN_VALUE = re.compile(r"[\w./=, -]+")
+_PLAIN_VALUE = re.compile(r"[\w./=,:@+ -]+")
 
 
 class ItemCommand(NamedTuple):
@@ -104,7 +104,10 @@ def _without_expressions(script: str, legs: Sequence[Context]) -> tuple[str, dic
     def reference(expression: str) -> str:
         first = values[expression][0]
         default = "" if first is UNKNOWN or "github." in expression else as_text(first)
-        return f"${{{names[expression]}{f'-{default}' if _PLAIN_VALUE.fullmatch(default) else ''}}}"
+        if _PLAIN_VALUE.fullmatch(default):
+            return f"${{{names[expression]}-{default}}}"
+        # Without a value that cannot be a default, a local run might test nothing and pass. `?` stops it.
+        return f"${{{names[expression]}{'?' if default else ''}}}"
 
     # GitHub pastes a value in before the shell reads the script. If it holds quotes or operators, or sets
     # a variable, only `eval` does the same. An unknown value may be a stranger's, and is never evaluated.

@@ -8,8 +8,11 @@ from typing import Any
 from closeout.formats.github.expressions import as_text, bare
 from closeout.formats.github.jobs import Job
 from closeout.formats.github.workflows import EXPRESSION
+from closeout.formats.github.workflows import steps as steps_of
 from closeout.formats.loose import table, text
 from closeout.formats.yaml_edit import Document, Value
+from closeout.workflows.setup.init.adopt.command import script_of
+from closeout.workflows.setup.init.adopt.side_effects import may_rewrite_npm_lock
 from closeout.workflows.setup.init.adopt.steps import Step
 
 HEAD = "github.event.pull_request.head.sha"
@@ -42,11 +45,20 @@ def edit(sources: Mapping[str, str], step: Step, new: Replacement, routes: Seque
     paths = {job.workflow.path for route in routes for job in route.chain}
     documents = {path: Document(sources[path]) for path in paths}
     own = documents[step.job.workflow.path]
+    _keep_the_lock_file(own, step)
     _replace_step(own, step, new)
     _check_out_the_head(own, step, routes)
     for route in routes:
         _grant(documents, route, new.permissions)
     return {path: one.text for path, one in documents.items() if one.text != sources[path]}
+
+
+def _keep_the_lock_file(document: Document, step: Step) -> None:
+    """A changed tracked file would refuse the run. npm installs the same packages without saving."""
+    for index, keys in enumerate(steps_of(step.job.keys)[: step.index + 1]):
+        folder = step.folder(keys, step.job.legs[0])
+        if may_rewrite_npm_lock(folder, script_of(keys)) and not isinstance(keys.get("env"), str):
+            _merge(document, ["jobs", step.job.id, "steps", index], "env", {"npm_config_save": "false"})
 
 
 def _replace_step(document: Document, step: Step, new: Replacement) -> None:

@@ -17,7 +17,7 @@ _CHECK_MANIFEST = r"check[-_]manifest"
 # Prettier as a pre-commit hook, or started on the whole tree or on YAML files.
 _PRETTIER = r"""id: prettier\b|\bprettier [^\n&|]*((?<= )\.(?=["\s]|$)|\*\*/\*(?![.\w])|[.{,]ya?ml\b)"""
 # These have no list of exceptions to which a line can simply be added.
-_OTHER_CHECKS = r"yamllint|apache-rat|reuse(?: lint|-action)|skywalking-eyes|addlicense"
+_OTHER_CHECKS = r"yamllint|apache-rat|reuse(?: lint|-action)|skywalking-eyes|addlicense|template-oss-check"
 
 
 def exceptions(root: Folder) -> Iterator[tuple[str, str, str]]:

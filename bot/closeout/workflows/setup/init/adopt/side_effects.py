@@ -23,6 +23,13 @@ _LEAVES_FILES = re.compile(
 )
 
 
+def may_rewrite_npm_lock(folder: Folder, script: str) -> bool:
+    """A bare `npm install` rewrites a lock file that is stale, or that another version of npm wrote."""
+    lines = (" ".join(command.words) for command in shell.commands(script))
+    installs = any(re.fullmatch(r"npm (i|install|it|install-test)( -\S+)*", line) for line in lines)
+    return installs and bool(folder.first("package-lock.json", "npm-shrinkwrap.json"))
+
+
 def changed_file(folder: Folder, script: str) -> str | None:
     """A tracked file or folder that the script plainly changes."""
     for words in (command.words for command in shell.commands(script)):

@@ -59,6 +59,7 @@ _WITH_A_VALUE = {"--python", "-p", "--with", "--group", "--extra", "--package", 
 _PYPROJECT_TASKS = {"poe": "tasks", "pdm": "scripts", "rye": "scripts"}
 _TEST_TASK = re.compile(r"(\w+[:_-])?(tests?|spec)([:_-].*)?")
 _NO_TEST_TASK = re.compile(r"lint|type|format|fmt|build|install|dep|setup|prepare|clean|size|docs|bench")
+_XTASK = re.compile(r"cargo (?:xtask|run (?:-p|--package) xtask(?: --)?) (\S+).*")
 _MAKE_VARIABLE = re.compile(r"^(?:export +)?(\w+)[ \t]*[:?]*=[ \t]*(.*)$", re.MULTILINE)
 _MAKE_RULE = re.compile(r"^@?([^\s#:=][^\n#:=]*):(?!=)([^\n#]*).*\n((?:(?:[ \t#].*)?\n)*)", re.MULTILINE)
 _LARGEST_EXPANSION = 100_000
@@ -82,6 +83,10 @@ def unwrap(folder: Folder, words: Sequence[str]) -> Wrapped | None:
         return None
     program, *arguments = words[start:]
     name = posixpath.basename(program).replace("gmake", "make")
+    if xtask := _XTASK.fullmatch(" ".join([name, *arguments])):
+        runs_cargo = folder.mentions(r"cargo test\b", "xtask/*.rs")
+        is_test = xtask[1] == "test" or (xtask[1] == "ci" and bool(runs_cargo))
+        return Wrapped("xtask", folder, "", [folder.at("xtask/src/"), folder.at(".cargo/")], is_test)
     if name not in _WITH_TEST_TASKS:
         return _script_file(folder, program)
     if moved := re.search(r"(?:^| )(?:-C ?|--(?:directory|prefix|cwd|dir)[ =])(\S+)", " ".join(arguments)):
