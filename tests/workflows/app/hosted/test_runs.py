@@ -1,5 +1,7 @@
 """From a webhook to a check, on a real engine."""
 
+import re
+
 import pytest
 
 from tests.support.engine import IMAGE
@@ -23,7 +25,8 @@ def test_a_webhook_leads_to_a_green_check(host, github):
     assert {run.recorder for run in app.client(pr).verdict().history} == {"host"}
     log = app.client(pr).progress(id).log
     assert "HOME=" in log
-    assert not any(word in log for word in ("CLOSEOUT_", "TOKEN", "DOCKER", "***"))
+    assert re.findall(r"CLOSEOUT_\w*", log) == ["CLOSEOUT_MERGE_BASE"]
+    assert not any(word in log for word in ("TOKEN", "DOCKER", "***"))
 
 
 def test_a_failure_stands_until_it_is_asked_for_again_and_ends_in_exhaustion(host, github):
