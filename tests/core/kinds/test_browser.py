@@ -6,7 +6,7 @@ from closeout.core.kinds.browser import cases, guards, judgement
 from closeout.core.model.ledger import ReviewerRan
 from closeout.core.model.records import ProofFile, Report
 from closeout.core.model.review_records import Assessment, Identity, ObservedStep, ReviewAnswer, Walk
-from closeout.core.model.scenarios import CucumberSummary, Feature, Pickle
+from closeout.core.model.scenarios import CucumberSummary, Feature, Pickle, steps_fingerprint
 from closeout.core.model.values import digest
 from closeout.workflows.review.start import new_record
 from tests.support.story import HOST, LOCAL, MAINTAINER, TESTS, Story, policy
@@ -135,6 +135,55 @@ def test_when(when, script, failed_before, state):
     report = Report(path="out", format="cucumber", digest=digest(b""), passed=1, cucumber=summary)
     told.run(outcome={"reports": (report,)})
     assert told.state("walk") == state
+
+
+@pytest.mark.parametrize(
+    "issue",
+    [
+        "@bdd-add\nFeature: Cart\nScenario: Scripted\nGiven a\n@browser\nScenario: Walked\nGiven b",
+        "@bdd-add\nScenario: Scripted\nGiven a\n@browser\nScenario: Add\nGiven b",
+        "@bdd-add\nScenario: Rows\nGiven <a>\n@browser\nExamples:\n|a|\n|1|\nExamples:\n|a|\n|2|",
+    ],
+)
+def test_a_walk_excuses_no_script_for_steps_that_it_leaves_out(issue):
+    told = Story(policy("{id: walk, kind: browser, url: 'http://127.0.0.1:3000'}"))
+    told.issue(f"```gherkin\n{issue}\n```")
+    assert told.state("bdd") == "missing"
+
+
+@pytest.mark.parametrize(
+    ("when", "steps", "decision"),
+    [
+        ("on-script-absence", ("the shop is open", "I add Dune", "the total is 12"), "accepted"),
+        ("on-script-absence", ("nothing",), "rejected"),
+        ("'sampled:1'", ("nothing",), "rejected"),
+    ],
+)
+def test_a_declared_case_that_is_not_walked_is_held_to_its_steps(when, steps, decision):
+    told = story(f"when: {when}", "{id: tests, kind: command, run: cucumber, reports: {cucumber: [out]}}")
+    pickle = Pickle(0, 2, "Add a book", ("@bdd-add",), (1,), (steps_fingerprint(steps),), "passed")
+    summary = CucumberSummary("out", (Feature("a.feature", "d", "a.feature"),), (pickle,))
+    report = Report(path="out", format="cucumber", digest=digest(b""), passed=1, cucumber=summary)
+    told.run(outcome={"reports": (report,)})
+    assert (told.state("walk"), told.verdict().decision) == ("skipped", decision)
+
+
+@pytest.mark.parametrize(
+    ("issue", "said"),
+    [
+        ("@browser\nScenario: A\nGiven a\nWhen b\n\nThen c", "`Then c` is cut off"),
+        ("@browser\nScenario: A\ngiven a\nWhen b", "`given a` is read as a description"),
+        ("```\n@browser\nFeature: F\nSenario: A\nGiven a\nScenario: B\nGiven b\n```", "`Senario: A` is read"),
+        ("@browser\nScenario Outline: A\nWhen <a>\nExamples:\n| a |", "no row of examples"),
+        ("@browser\n**Scenario:** A\n**Given** a", "not read as a browser case"),
+        ("@Browser\nScenario: A\nGiven a", "not read as a browser case"),
+        ("@browser\nFeature: F\nWhen I shop\nScenario: A\nThe cart\nGiven a\n\nAsk @browser", "0 of 1 case"),
+    ],
+)
+def test_no_step_or_case_is_silently_left_out(issue, said):
+    told = Story(policy("{id: walk, kind: browser, url: 'http://127.0.0.1:3000'}"))
+    told.issue(issue)
+    assert said in told.item("walk").message
 
 
 def test_bad_cases_block_only_where_they_would_be_walked():

@@ -10,6 +10,7 @@ MAX_STEPS = 40  # Each has a picture, and a model takes only so many in one requ
 class CaseStep(Value, frozen=True):
     text: str  # With its keyword, table and doc string.
     is_action: bool = False  # A `When`, or an `And` below one.
+    keyword: str = ""
 
 
 class BrowserCase(Value, frozen=True, kw_only=True):
@@ -26,6 +27,11 @@ class BrowserCase(Value, frozen=True, kw_only=True):
     def key(self) -> str:
         """Equal for two cases that ask for the same thing."""
         return digest([self.id, self.steps, self.role, self.api])
+
+    @property
+    def spelled(self) -> tuple[str, ...]:
+        """The steps without their keywords, as a declared scenario has them."""
+        return tuple(step.text.removeprefix(step.keyword) for step in self.steps)
 
     @property
     def text(self) -> str:

@@ -1,20 +1,24 @@
 """Reads the cases of a `browser` item, from a feature file or from an issue."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import get_close_matches
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from closeout.core.model.browser_cases import BROWSER_TAG, MAX_CASES, MAX_STEPS, BrowserCase, CaseStep
 from closeout.core.model.scenarios import ID_TAG
+from closeout.core.model.wording import quoted
 from closeout.formats.issue import gherkin
-from closeout.formats.issue.blocks import Block, fenced_blocks, gherkin_blocks
-from closeout.formats.issue.gherkin import BadGherkin, ParseBudget
+from closeout.formats.issue.blocks import Block, Keywords, fenced_blocks, gherkin_blocks, keywords
+from closeout.formats.issue.gherkin import BadGherkin, GherkinNode, ParseBudget
 from closeout.formats.issue.markdown import Piece
 from closeout.formats.text import unix_lines
 
 _ROLE_TAG = "@role-"
 _MAX_TEXT = 20_000
+_MARKUP = "-+*_#>` \t"  # What Markdown may put before a keyword.
 
 
 def in_file(path: str, text: str) -> list[BrowserCase]:
@@ -23,9 +27,30 @@ def in_file(path: str, text: str) -> list[BrowserCase]:
     return _read(blocks, path, None)
 
 
-def in_issue(ref: str, pieces: Iterable[Piece]) -> list[BrowserCase]:
+def in_issue(ref: str, pieces: Sequence[Piece]) -> list[BrowserCase]:
     """The scenarios tagged `@browser`. Raises BadGherkin."""
-    return _read(gherkin_blocks(pieces, BROWSER_TAG), ref, BROWSER_TAG)
+    blocks = list(gherkin_blocks(pieces, BROWSER_TAG))
+    found = _read(blocks, ref, BROWSER_TAG)
+    _check_nothing_is_cut_off(pieces, blocks)
+    return found
+
+
+def _check_nothing_is_cut_off(pieces: Sequence[Piece], blocks: Sequence[Block]) -> None:
+    """Finds a step or a tagged scenario that was taken for prose. No script is there to miss it."""
+    read = {number for block in blocks for number, _ in block.lines}
+    ends = {block.lines[-1][0]: keywords(block.language).step for block in blocks if block.lines}
+    lines = [line for piece in pieces for line in enumerate(piece.lines, piece.start) if line[1].strip()]
+    for (above, before), (number, text) in pairwise(lines):
+        if number in read:
+            continue
+        tags, bare = before.lower().replace("`", " ").split(), text.lstrip(_MARKUP).replace("*", "")
+        if bare.startswith(ends.get(above, ())):
+            advice = "join it to the steps above, or put the scenario in a `gherkin` fence"
+            raise BadGherkin(number, f"{quoted(text.strip())} is cut off from its scenario; {advice}")
+        is_tagged = BROWSER_TAG in tags and all(tag.startswith("@") for tag in tags)
+        if is_tagged and bare.startswith(keywords("en").heading):
+            advice = f"write it as plain Gherkin, with `{BROWSER_TAG}` in lower case"
+            raise BadGherkin(number, f"this scenario is not read as a browser case; {advice}")
 
 
 def _read(blocks: Iterable[Block], source: str, tag: str | None) -> list[BrowserCase]:
@@ -46,6 +71,8 @@ def _cases(
     # After a no-break space, Gherkin would take a first step for a description, and nothing would check it.
     lines = [(number, text.replace("\N{NO-BREAK SPACE}", " ")) for number, text in block.lines]
     document, numbers = gherkin.parse(block._replace(lines=lines))
+    for node, reason in _slips(document["feature"], keywords(block.language), tag):
+        raise BadGherkin(numbers[node["location"]["line"] - 1], reason)
     spend = partial(allowance.spend, numbers[0])
     spend(gherkin.compiled_weight(document["feature"], 0))
     nodes = [node for node in gherkin.nodes_of(document["feature"]) if "steps" in node]
@@ -56,12 +83,7 @@ def _cases(
         if tag and tag not in tags:
             continue
         line = numbers[scenario["location"]["line"] - 1]
-        steps = tuple(
-            CaseStep(
-                by_id[step["astNodeIds"][0]]["keyword"] + gherkin.step_text(step), step["type"] == "Action"
-            )
-            for step in pickle["steps"]
-        )
+        steps = tuple(_step(step, by_id[step["astNodeIds"][0]]["keyword"]) for step in pickle["steps"])
         if not steps:
             raise BadGherkin(line, "the scenario has no steps; start each with a keyword such as `Given`")
         if len(steps) > MAX_STEPS or sum(len(step.text) for step in steps) > _MAX_TEXT:
@@ -77,6 +99,41 @@ def _cases(
             api="@api" in tags,
         )
         yield line, case
+
+
+def _step(compiled: GherkinNode, keyword: str) -> CaseStep:
+    return CaseStep(keyword + gherkin.step_text(compiled), compiled["type"] == "Action", keyword)
+
+
+def _slips(node: GherkinNode, words: Keywords, tag: str | None) -> Iterator[tuple[GherkinNode, str]]:
+    """Mistakes that are valid Gherkin, and would leave a step or a case unwalked.
+
+    `tag` is what a scenario needs to be a case, and None once it has inherited that.
+    """
+    tables = node.get("examples", ())
+    if any(each["name"] == tag for tagged in (node, *tables) for each in tagged.get("tags", ())):
+        tag = None
+    if tag is None or "examples" not in node:
+        if tables and not any(table["tableBody"] for table in tables):
+            yield node, "the outline has no row of examples, so there is nothing to walk"
+        if line := _misread(node, words):
+            yield node, f"{quoted(line)} is read as a description; correct its keyword, or reword it"
+    for child in node.get("children", ()):
+        for member in child.values():
+            yield from _slips(member, words, tag)
+
+
+def _misread(node: GherkinNode, words: Keywords) -> str | None:
+    """The line of a description that was meant as a first step, or as a heading above steps."""
+    lines = [line.strip() for line in node["description"].split("\n")]
+    steps, headings = tuple(map(str.lower, words.step)), [heading.lower() for heading in words.heading]
+    for above, line in pairwise(["", *lines]):
+        if "steps" in node and not above and line.lstrip(_MARKUP).lower().startswith(steps):
+            return line
+        heading = "".join(above.lower().partition(":")[:2])
+        if line.startswith(words.step) and get_close_matches(heading, headings, cutoff=0.8):
+            return above
+    return None
 
 
 def _last(tags: list[str], prefix: str) -> str | None:

@@ -55,17 +55,26 @@ def may_be_destructive(item: BrowserItem, case: Case, walked: BrowserCase) -> bo
 
 
 def needing_scripts(case: Case) -> list[Declared]:
-    """The declared scenarios, less those that a browser item answers for.
+    """The declared scenarios, less those that a browser item walks in full.
 
-    One that was ever declared without `@browser` still needs its script, or the author could add the tag.
+    One that `when` leaves out is held to its script, or nothing would check its steps. So is one that was
+    ever declared without `@browser`, or the author could add the tag.
     """
-    if all(changes.why_skipped(case, item) for item in browser_items(case.policy)):
+    items = [item for item in browser_items(case.policy) if not changes.why_skipped(case, item)]
+    selected = {each.key for item in items for each in wanted(item, case)}
+    if not selected:
         return case.declared
     scripted = set()
     for revision in _revisions(case):
-        walked = {each.id for each in revision.browser_cases}
-        scripted |= {*revision.erased, *(each for each in revision.scenarios if each.id not in walked)}
+        walked = [each for each in revision.browser_cases if each.key in selected]
+        scripted |= {*revision.erased, *(each for each in revision.scenarios if not _covers(walked, each))}
     return [each for each in case.declared if each in scripted]
+
+
+def _covers(walked: Sequence[BrowserCase], declared: Declared) -> bool:
+    """Several scenarios and rows can share an id, and `@browser` may be on only some of them."""
+    spelled = {each.spelled for each in walked if each.id == declared.id}
+    return bool(spelled) and all(example.steps in spelled for example in declared.examples)
 
 
 def _revisions(case: Case) -> Sequence[Revision]:
