@@ -64,6 +64,7 @@ def test_codex_reads_only_its_folder_and_cannot_write(pull, tmp_path):
     _, write, outside = (part["output"] for part in last["input"] if part["type"] == "function_call_output")
     assert "head/new.txt: Read-only file system" in write or "Operation not permitted" in write
     assert "No such file" in outside or "Operation not permitted" in outside
+    assert "spawn_agent" not in texts(last)
     assert (item["state"], item["message"]) == ("passed", "reviewed by `codex`, 1 of 1 criteria met")
 
 

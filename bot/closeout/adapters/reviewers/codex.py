@@ -23,7 +23,7 @@ _FEATURES_OFF = (
     "unbounded_connection_retries",
 )
 _OWN_TOOLS = ("shell_tool", "unified_exec", "view_image", "sleep_tool", "model_catalog_lookup")
-# Codex's catalogue gives each model more tools, which no setting turns off: scripts, patches and sub-agents.
+# Codex's catalogue gives each model more tools, which no setting turns off, such as scripts and patches.
 _WITHOUT_MODEL_TOOLS: dict[str, object] = {
     **dict.fromkeys(["tool_mode", "multi_agent_version", "apply_patch_tool_type"]),
     "experimental_supported_tools": [],
@@ -31,11 +31,11 @@ _WITHOUT_MODEL_TOOLS: dict[str, object] = {
 }
 _WITHOUT_TOOLS = """\
 model_catalog_json = {catalogue}
-agents.enabled = false
 tools = {{ update_plan.enabled = false, experimental_request_user_input.enabled = false }}
 """
 # No `--sandbox read-only`: it would replace the profile below, and can read the whole machine.
 _OPTIONS = ("exec", "--skip-git-repo-check", "--ephemeral", "--color", "never")
+# `multi_agent = false` leaves a model its sub-agents; only `agents.enabled` takes them away.
 _SETTINGS = """\
 model_provider = "closeout"
 model_reasoning_effort = "high"
@@ -44,6 +44,7 @@ approval_policy = "never"
 web_search = "disabled"
 check_for_update_on_startup = false
 allow_login_shell = false
+agents.enabled = false
 project_root_markers = []
 project_doc_max_bytes = 0
 analytics.enabled = false
