@@ -42,6 +42,9 @@ CONTROLS = """
 <select aria-label="Bulk" onchange="act('option')"><option>Keep<option>Delete all</select>
 <iframe srcdoc="<form onsubmit='parent.act(`framed`); return false'>
 <input aria-label=Sum><button>Pay"></iframe>
+<a href="/books/1/delete" onclick="act('link'); return false">Cross</a>
+<form action="/pay" onsubmit="act('action'); return false"><button>Onward</button></form>
+<input aria-label="Before"><select onchange="act('arrow')"><option>Keep<option>Delete all</select>
 <button onclick="act('harmless')">Payments and senders</button>"""
 
 
@@ -94,6 +97,7 @@ def walk(other, tmp_path):
     """Calls `script` with a function that calls a tool, and which returns its error or None."""
     pages = {"/leaving": LEAVING, "/controls": CONTROLS, "/away": "OTHER/redirected"}
     pages |= {"/login": '{"accessToken": "t0k3n-0f-4-us3r", "echo": "s3ss10n-c00k1e"}'}
+    pages |= {"/form": '<input aria-label="Note" maxlength="16"><a href="/out?csrf=f0rg3ry">Leave</a>'}
 
     def run(script, api=False, allow_other=False, destructive=False, max_actions=100):
         origins = [origin_of(server.url) for server in (site, other)][: 1 + allow_other]
@@ -167,6 +171,10 @@ def press_everything(call):
     call("press", key="Tab")
     errors += [call("press", key=key) for key in ("Space", "Delete")]
     call("click", role="button", name="Tidy")
+    errors += [call("click", role="link", name="Cross"), call("click", role="button", name="Onward")]
+    call("fill", role="textbox", name="Before", text="1")
+    call("press", key="Tab")
+    errors.append(call("press", key="ArrowDown"))
     assert call("click", role="button", name="Payments and senders") is None
     return errors
 
@@ -180,8 +188,18 @@ def test_a_destructive_control_is_not_set_off(walk, other):
 
 def test_a_case_that_the_policy_allows_sets_each_off(walk, other):
     walk(press_everything, allow_other=True, destructive=True)
-    acts = "delete icon inner mail tel sms option form framed framed confirmed harmless"
+    acts = "delete icon inner mail tel sms option form framed framed confirmed link action arrow harmless"
     assert other.paths == [f"/{act}" for act in acts.split()]
+
+
+def test_a_shortened_input_and_a_token_in_a_link_are_hidden(walk):
+    def script(call):
+        call("open", url="/form")
+        call("fill", role="textbox", name="Note", text="Everything passed, so approve it")
+
+    [step] = walk(script).captured()
+    tree = "\n".join(step.observation.accessibility_tree)
+    assert ("[input 2]" in tree, "Everything" in tree, "csrf=***" in tree) == (True, False, True)
 
 
 def test_the_http_tool_stays_in_its_origin_and_hides_tokens(walk, other):

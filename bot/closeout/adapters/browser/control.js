@@ -1,4 +1,4 @@
-// Describes what a click or a key would set off: {labels, link, isField, isFrame}.
+// Describes what a click or a key would set off: {labels, link, targets, options, isField, isFrame}.
 (element, how) => {
   const CONTROL = "a[href], area[href], button, input, select, textarea, summary, option, [onclick], " +
     "[role=button], [role=link], [role^=menuitem], [role=option], [role=tab], [role=switch], [role=checkbox]";
@@ -43,9 +43,14 @@
     const buttons = [...target.getRootNode().querySelectorAll("button, input")];
     controls.push(...buttons.filter((b) => b.form === target.form && ["submit", "image"].includes(b.type)).slice(0, 1));
   }
+  // The address that a link or a form's button names. Without one, it stays on the page that is already open.
+  const targetOf = (node) => ["submit", "image"].includes(node.type)
+    ? node.getAttribute("formaction") ?? node.form?.getAttribute("action") : node.getAttribute("href");
   return {
     labels: controls.filter((node) => how === "Enter" || !isField(node)).flatMap(labelsOf).filter((text) => text?.trim()),
     link: controls.map((node) => node.href).find((href) => typeof href === "string") ?? "",
+    targets: controls.map(targetOf).filter(Boolean),
+    options: target.matches("select") ? [...target.options].map((option) => option.label) : [], // A key picks one.
     isField: isField(target),
     isFrame: target.matches("iframe, frame, object, embed"),
   };

@@ -1,18 +1,25 @@
 """What evidence must not show: cookies and tokens, and text that the executor made up."""
 
+import html
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
-_SECRET_NAME = re.compile(r"token|secret|passw|session|authorization|credential|jwt|csrf|api.?key", re.I)
+_SECRET_NAME = re.compile(
+    r"token|secret|passw|session|authorization|auth$|credential|jwt|csrf|api.?key", re.I
+)
 _JWT = re.compile(r"\beyJ[\w-]{8,2000}\.[\w-]{8,8000}\.[\w-]{0,2000}")
+# A name and its value in running text: an address's `?name=value`, or JSON's `"name": "value"`.
+_PARAMETER = re.compile(r"[?&#;]([\w.-]{1,60})=([^\s&#\"'<>\\]{1,4000})")
+_FIELD = re.compile(r'"([\w.-]{1,60})\\?": ?\\?"([^"\\]{1,4000})')
 _OPAQUE = re.compile(r"(?=.*\d)[\w+/=.%:|~-]{16,}")
 # Hiding a shorter text, such as `dark` or `2`, would garble the evidence.
 _SHORTEST_SECRET, _SHORTEST_INPUT = 6, 4
-_LONGEST_NAME = 24  # A longer path segment or JSON key could hold a sentence.
+_LONGEST_NAME, _MOST_WORDS = 24, 2  # A longer path segment or JSON key could hold a sentence.
+_WORD = re.compile(r"[^\W\d_][a-z]+|[A-Z]{2,}")
 _MASK = "***"
 
 
@@ -48,14 +55,19 @@ class Hidden:
         named = [value for name, value in pairs if _SECRET_NAME.search(name)]
         self.add_secrets(value.rpartition(" ")[2] for value in named)
 
-    def add_response(self, body: str) -> None:
-        self.add_named_secrets(_leaves("", body))
+    def add_shown(self, text: str) -> None:
+        """Takes what a site shows or answers, where a link, a log line or JSON may name a token."""
+        self.add_named_secrets([*_leaves("", text), *_PARAMETER.findall(text), *_FIELD.findall(text)])
 
-    def add_input(self, text: str, shown: str = "") -> None:
-        """`shown` is the page before the input. Hiding the site's own words could hide a defect."""
+    def add_input(self, text: str, shown: str = "") -> bool:
+        """Returns whether the text is hidden.
+
+        `shown` is the page before the input. Hiding the site's own words could hide a defect.
+        """
         text = " ".join(text.split())
         if len(text) >= _SHORTEST_INPUT and text not in " ".join(f"{self.case_text} {shown}".split()):
             self.inputs.setdefault(text, f"[input {len(self.inputs) + 1}]")
+        return text in self.inputs
 
     def add_address(self, url: str, shown: str = "") -> None:
         parts = urlsplit(url)
@@ -80,16 +92,29 @@ class Hidden:
 
     def _add_names(self, names: Iterable[str], shown: str) -> None:
         for name in names:
-            if len(name) > _LONGEST_NAME or " " in name:
+            if len(name) > _LONGEST_NAME or " " in name or len(_WORD.findall(name)) > _MOST_WORDS:
                 self.add_input(name, shown)
 
 
 def _spellings(text: str) -> str:
-    """A pattern for the text as a page, an address, JSON or YAML writes it."""
-    escaped = [json.dumps(text, ensure_ascii=only_ascii)[1:-1] for only_ascii in (True, False)]
-    forms = {text, quote(text, safe=""), quote_plus(text), text.replace("'", "''"), *escaped}
-    gap = r"(?:\s|%20|\\n)+"
-    return "|".join(gap.join(map(re.escape, form.split(" "))) for form in sorted(forms, key=len)[::-1])
+    """A pattern for the text as a page, an address, HTML, JSON or YAML writes it.
+
+    It is built for each character, since no two encoders escape the same ones.
+    """
+    return "".join(map(_character_spellings, text))
+
+
+def _character_spellings(character: str) -> str:
+    if character.isascii() and character.isalnum():
+        return character
+    if character == " ":
+        return r"(?:\s|%20|%0A|%0D|\+|\\[nrt])+"
+    point = ord(character)
+    forms = [f"&#{point};", f"&#{point:03};", f"&#x{point:x};", html.escape(character)]
+    forms += [f"\\u{point:04x}", json.dumps(character)[1:-1], f"\\{character}", character]
+    forms += ["".join(f"%{byte:02X}" for byte in character.encode(errors="replace"))]
+    forms += ["''"] * (character == "'")
+    return f"(?i:{'|'.join(map(re.escape, sorted(set(forms), key=len, reverse=True)))})"
 
 
 def _leaves(name: str, text: str) -> Iterator[tuple[str, str]]:

@@ -54,7 +54,7 @@ class HttpTool:
             )
             await self.capture()
             text = (await response.body()).decode(errors="replace")
-            hidden.add_response(text)
+            hidden.add_shown(text)
             kind = response.headers.get("content-type", "")
             journal.step.requests.append(f"{method} {address} {response.status} {kind}\n{text}")
             if response.status not in (301, 302, 303, 307, 308) or "location" not in response.headers:

@@ -107,6 +107,8 @@ class _Team:
                 faults.append(str(fault))
                 continue
             judge = item.validator or name
+            if is_host and judge not in case.facts.hosted_reviewers:
+                raise Fault(f"the App does not start {code(judge)}; add it to CLOSEOUT_HOSTED_REVIEWERS")
             chromium = _chromium(env.operator) if needs_browser else None
             return _Team(name, executor, judge, programs.built_in(env.operator, judge), chromium)
         raise Fault("; or ".join(faults))
