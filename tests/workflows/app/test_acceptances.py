@@ -168,3 +168,13 @@ def test_a_backup_and_a_copy_carry_it_all_to_servers_that_agree(github, tmp_path
         rotated = json.loads(closeout("keys", "rotate").out)
         assert served(one) == served(two) != before
         assert keys(one).json() == rotated
+
+
+def test_an_upper_layer_gets_none_since_its_tree_holds_what_nobody_accepted(app, github):
+    repo = shop(github, REVIEW)
+    lower = repo.open_pull("bob", {"unreviewed.txt": "x"})
+    upper = approved(app, repo, base=lower.branch)
+    upper.join_stack(), upper.approve("ann"), app.settle()
+    assert upper.check().conclusion == "success"
+    assert get(app, f"commits/{upper.head}").status_code == 404
+    assert "upper layer of a stack" in get(app, f"pulls/{upper.number}").text

@@ -19,6 +19,8 @@ def acceptance_of(
     facts, policy = case.facts, verdict.policy
     if verdict.decision != "accepted" or not (facts.repository and policy and policy.path):
         return None
+    if facts.parent:  # Its tree also holds the layers below, which this verdict did not judge.
+        return None
     items = (
         AcceptedItem(
             id=result.id,

@@ -38,8 +38,9 @@ def verify(file: str, keys: tuple[str, ...], commit: str, repo: str | None, base
 
     if "" in (file, *keys, commit, repo, base):  # An unset variable must not switch a check off.
         raise WrongUsage("a value is empty")
+    repository = repo or _repository()
     try:
-        found = checking.verify(file, keys, commit, repo or _repository(), base)
+        found = checking.verify(file, keys, commit, repository, base)
     except NotProof as refusal:
         reason = f"{file} does not verify: {refusal}"
         return Reply({"verified": False, "error": reason}, status=FAILED, errors=[reason])
@@ -50,6 +51,8 @@ def verify(file: str, keys: tuple[str, ...], commit: str, repo: str | None, base
         f" on {accepted.accepted_at:%Y-%m-%d at %H:%M} UTC. {same_tree}".strip(),
         *(f"  {item.state:7}  {item.id}: {item.message}" for item in accepted.items),
     ]
+    if not repository:
+        lines.append("The repository was not checked, and the App signs for all of its own; give `--repo`.")
     return Reply({"verified": True, **msgspec.to_builtins(found)}, "\n".join(map(plain, lines)))
 
 

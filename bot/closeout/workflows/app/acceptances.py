@@ -20,7 +20,10 @@ def of_head(context: Context, subject: Subject, head: str) -> SignedAcceptance:
     with context.database.reading() as connection:
         found = acceptances.find(connection, subject, head)
     if found is None:
-        raise Missing(f"no policy has accepted {short(head)}, the head of {code(subject.name)}")
+        raise Missing(
+            f"no policy has accepted {short(head)}, the head of {code(subject.name)}, or it is an upper"
+            " layer of a stack"
+        )
     return sign(found, keys.private_key(context.database))
 
 
