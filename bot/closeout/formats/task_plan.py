@@ -46,6 +46,11 @@ def _tables(tokens: list[Token], lines: list[str]) -> Iterator[list[list[str]]]:
 
 def _text(cell: Token) -> str:
     """Without its code marks, links, comments and surrounding emphasis."""
-    text = "".join(part.content for part in cell.children or () if part.type != "html_inline").strip()
+    text = ""
+    for part in cell.children or ():
+        is_quoted = sum(map(text.count, '"\u201c\u201d')) % 2  # There `<n>` is a part of a case's name.
+        if is_quoted or part.type != "html_inline":
+            text += part.content
+    text = text.strip()
     mark = text[: len(text) - len(text.lstrip("*_"))]
     return text[len(mark) : -len(mark)] if mark and text.endswith(mark[::-1]) else text

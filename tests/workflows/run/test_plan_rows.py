@@ -12,13 +12,27 @@ FILES = {
         "def test_add(): pass\ndef test_add_more(): assert False\n"
         "class TestTax:\n def test_rate(self): pass\n"
     ),
-    "features/cart.feature": "Feature: Cart\n  Scenario: Adds (one) $item\n",
+    "features/cart.feature": (
+        "Feature: Cart\n  Scenario: Adds (one) $item\n  # Scenario: Old\n"
+        "  Scenario Outline: Pays <n>\n    Examples:\n      | n |\n      | 1 |\n      | 2 |\n"
+    ),
+    "cart.test.js": r"""const { describe, it } = require("node:test");
+describe("cart", () => {
+  it('doesn\'t crash', () => { throw new Error("boom") });
+  for (const n of [1, 2]) it(`pays ${n}`, () => { throw new Error() });
+  it("adds", () => {});
+  it.skip("later", () => {});
+  // it("old", () => {});
+  /* it("older", () => {}); */
+});
+""",
     "spec/cart_spec.rb": 'it "adds; rm -r" do end\n',
 }
 ITEMS = (
     command("tests", fileCommand=f"{PYTEST} {{files}}"),
     command("features", profile="e2e", fileCommand="printf '<%s>' behave {files}"),
 )
+NODE = [command(fileCommand="node --test {files}")]
 
 
 @pytest.fixture
@@ -43,6 +57,7 @@ def test_an_item_or_a_profile_is_run_whole(run_row, closeout, cell, ran):
         ("`tests/test_cart.py`", 1, "1 failed, 2 passed"),
         ('tests/test_cart.py > "test_add"', 0, "= 1 passed in"),
         ("`tests/test_cart.py` &gt; \u201ctest_rate\u201d", 0, "1 passed, 2 deselected"),
+        ('features/cart.feature > "pays <n>"', 0, "<--name=Pays 1|Pays 2>"),
         ("[features/cart.feature](../x)", 0, "<behave><features/cart.feature>"),
         (
             'features/cart.feature > "Adds (one) $item"',
@@ -55,6 +70,14 @@ def test_a_file_or_a_case_is_a_partial_run_of_the_item_that_fits(run_row, closeo
     assert run_row(cell).status == status
     assert logged in closeout("runs", "logs").json["log"]
     assert set(closeout("status").states.values()) == {"missing"}
+
+
+@pytest.mark.parametrize(
+    ("case", "status"),
+    [("doesn't crash", 1), ("pays ${n}", 1), ('cart" > "Adds', 0), ("later", 2), ("old", 2), ("boom", 2)],
+)
+def test_a_name_that_would_select_no_javascript_test_does_not_pass(run_row, case, status):
+    assert run_row(f'cart.test.js > "{case}"', items=NODE).status == status
 
 
 def test_another_runner_gets_the_case_through_its_case_command(run_row, closeout):
@@ -77,6 +100,8 @@ def test_a_manual_row_prints_its_text_and_runs_nothing(run_row, closeout):
         ("", "T1", "names no test file"),
         ("tests; touch made", "T1", "names no test file"),
         ('tests/test_cart.py > "test_gone"', "T1", "has no case `test_gone`"),
+        ('features/cart.feature > "Old"', "T1", "has no case `Old`"),
+        ('features/cart.feature > "Cart"', "T1", "has no case `Cart`"),
         ("tests |\n| t1 | e2e |\n| T1 | e2e", "T1", "several rows"),
     ],
 )

@@ -1,11 +1,24 @@
-"""Where in a feature file the scenarios with a tag are."""
+"""The scenarios of a feature file: their names, and where those with a tag are. A broken file has none."""
 
 from collections.abc import Iterator
 from typing import Any
 
 
 def tagged_lines(text: str, tag: str) -> list[int]:
-    """The line of each scenario or example row that has or inherits the tag. A broken file has none."""
+    """The line of each scenario or example row that has or inherits the tag."""
+    nodes, pickles = _compiled(text)
+    tagged = (p for p in pickles if any(each["name"] == tag for each in p["tags"]))
+    return [nodes[pickle["astNodeIds"][-1]]["location"]["line"] for pickle in tagged]
+
+
+def scenario_names(text: str) -> list[tuple[str, str]]:
+    """For each scenario or example row, its name as written, and with the row's values filled in."""
+    nodes, pickles = _compiled(text)
+    return [(nodes[pickle["astNodeIds"][0]]["name"], pickle["name"]) for pickle in pickles]
+
+
+def _compiled(text: str) -> tuple[dict[str, Any], list[Any]]:
+    """The document's nodes by id, and its pickles."""
     from gherkin.errors import CompositeParserException, ParserException
     from gherkin.parser import Parser
 
@@ -14,18 +27,14 @@ def tagged_lines(text: str, tag: str) -> list[int]:
     try:
         document: Any = {**Parser().parse(text), "uri": ""}
     except (CompositeParserException, ParserException):
-        return []
-    lines = dict(_lines(document))
-    pickles = (
-        p for p in PickleCompiler().compile(document) if any(each["name"] == tag for each in p["tags"])
-    )
-    return [lines[pickle["astNodeIds"][-1]] for pickle in pickles]
+        return {}, []
+    return dict(_nodes(document)), list(PickleCompiler().compile(document))
 
 
-def _lines(node: Any) -> Iterator[tuple[str, int]]:
+def _nodes(node: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(node, dict):
         if "id" in node:
-            yield node["id"], node["location"]["line"]
+            yield node["id"], node
         node = list(node.values())
     for child in node if isinstance(node, list) else ():
-        yield from _lines(child)
+        yield from _nodes(child)

@@ -13,6 +13,7 @@ from closeout.core.model.errors import Unreadable, WrongUsage
 from closeout.core.model.policy import CommandItem
 from closeout.core.model.tasks import PROFILES
 from closeout.core.model.wording import code, listing
+from closeout.formats.case_names import name_patterns
 from closeout.formats.task_plan import read_rows
 from closeout.formats.text import decode
 from closeout.workflows.run import partial
@@ -21,6 +22,7 @@ from closeout.workflows.run.tasks import Selection, select
 
 _MANUAL = re.compile(r"[*_]{0,3}manual[*_]{0,3} ?:[*_]{0,3}", re.IGNORECASE)
 _QUOTES = "\"'\u201c\u201d\u2018\u2019"
+_NESTING = re.compile(f"[{_QUOTES}]? [>\u203a] [{_QUOTES}]?")  # As in "cart" > "adds an item".
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 
 
@@ -129,23 +131,25 @@ def _item_for(plan: Plan, files: list[str]) -> str:
 
 def _to_case(repository: Repository, path: str, case: str) -> partial.Narrow:
     source = decode((repository.root / native(path)).read_bytes(), path)
-    test = case.partition("[")[0].rpartition("::")[2]
-    # Most runners exit 0 when a name selects no test.
-    if not test or test not in source:
-        raise WrongUsage(f"{code(path, 300)} has no case {code(case, 300)}")
+    absent = WrongUsage(f"{code(path, 300)} has no case {code(case, 300)} that can be run")
 
     def narrow(item: CommandItem) -> tuple[tuple[str, ...], str]:
         runner, label = _runner(item), f"{code(case)} in {code(path)}"
+        if runner and runner.name_option and not item.case_command:
+            innermost = _NESTING.split(case)[-1]
+            patterns = name_patterns(path, source, case) or name_patterns(path, source, innermost)
+            if not (innermost and patterns):
+                raise absent
+            return partial.file_command(item, [path], [f"{runner.name_option}={'|'.join(patterns)}"]), label
+        test = case.partition("[")[0].rpartition("::")[2]
+        if not test or test not in source:
+            raise absent
         if item.case_command:
             return partial.case_command(item, path, case), label
         if runner is None:
             raise WrongUsage(
                 f"Closeout cannot tell how {code(item.id)} picks a case; give it a `caseCommand`"
             )
-        if runner.name_option:
-            # JavaScript refuses some of the escapes that `re.escape` writes.
-            pattern = re.sub(r"[\\^$.*+?()\[\]{}|/]", r"\\\g<0>", case)
-            return partial.file_command(item, [path], [f"{runner.name_option}={pattern}"]), label
         if "::" in case or re.search(rf"^(async def|def|class) {re.escape(test)}\b", source, re.MULTILINE):
             return partial.file_command(item, [f"{path}::{case}"]), label
         return partial.file_command(item, [path], ["-k", case]), label
