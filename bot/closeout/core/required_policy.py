@@ -1,12 +1,18 @@
 """A repository's settings under the policy that the App's operator requires: the stricter of each."""
 
 from closeout.core.model.policy import ANY_PROVIDER, Maintainers, Policy, Retry
+from closeout.core.people.agents import BUILT_IN
 
 
 def under(required: Policy, own: Policy, reviewers: set[str]) -> Policy:
     """`reviewers` are the providers that the required items list. The caller merges the items."""
-    # Otherwise a repository could give its own bot a required reviewer's name.
-    agents = [a for a in own.agents if reviewers.isdisjoint((a.provider, ANY_PROVIDER))]
+    # Otherwise a repository could give its own bot a required reviewer's name, or that reviewer another.
+    accounts = {id for agent in BUILT_IN if agent.provider in reviewers for id in agent.reviewers}
+    agents = [
+        agent
+        for agent in own.agents
+        if reviewers.isdisjoint((agent.provider, ANY_PROVIDER)) and accounts.isdisjoint(agent.reviewers)
+    ]
     return own.model_copy(
         update={
             "mode": "enforce" if required.mode == "enforce" else own.mode,

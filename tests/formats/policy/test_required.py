@@ -10,8 +10,8 @@ REQUIRED = Import.model_validate({"repository": "acme/.github", "path": "p.yaml"
 REVIEW = "version: 1\nitems: [{id: r, kind: review, providers: [codex]}]\n"
 
 
-def merged(required, own):
-    files = SharedFiles("a" * 40, {"p.yaml": (REVIEW + required).encode()}.get, lambda _: {})
+def merged(required, own, items=REVIEW):
+    files = SharedFiles("a" * 40, {"p.yaml": (items + required).encode()}.get, lambda _: {})
     read = {POLICY_PATHS[0]: f"version: 1\nitems: []\n{own}".encode()}.get
     return load_policy(read, shared=SharedPolicies(lambda *_: files, REQUIRED)).policy
 
@@ -42,3 +42,8 @@ def test_a_repository_adds_no_required_reviewer_and_no_maintainer():
     own = "agents: [{provider: codex, reviewers: [1]}, {provider: ours, reviewers: [2]}]\n"
     policy = merged("maintainers: {users: [ann]}", own + "maintainers: {users: [bob]}")
     assert ([agent.provider for agent in policy.agents], policy.maintainers.users) == (["ours"], ("ann",))
+
+
+def test_a_repository_cannot_rename_a_required_reviewer_to_be_rid_of_its_findings():
+    required = "version: 1\nitems: [{id: r, kind: review, providers: [coderabbit, human]}]"
+    assert merged("", "agents: [{provider: ours, reviewers: [136622811]}]", required).agents == ()

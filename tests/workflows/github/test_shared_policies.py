@@ -136,3 +136,14 @@ def test_no_pin_holds_the_installations_policy_and_a_recorder_gets_it_from_the_a
 def test_a_wrong_setting_is_named(github, tmp_path, given, reason):
     with pytest.raises(WrongUsage, match=f"CLOSEOUT_INSTALLATION_POLICIES: {reason}"):
         App(github, tmp_path, installation_policies=given).start()
+
+
+def test_a_pin_from_before_the_setting_does_not_hold_the_installations_policy(github, tmp_path):
+    org = shared(github)
+    with App(github, tmp_path) as app:
+        pr = shop(github, IMPORTS.replace("as: org", "as: installation")).open_pull("bob")
+        app.settle()
+    org.commit("main", {"closeout.yaml": REVIEW_AND_CI})
+    with App(github, tmp_path, **REQUIRED) as app:
+        pr.push({"more": "x"}), app.settle()
+        assert ids(app.client(pr, "ann").verdict()) == ["installation/review", "installation/ci"]

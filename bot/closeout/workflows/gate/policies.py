@@ -36,9 +36,12 @@ def resolve_policy(commits: Commits, commit: str, pins: Sequence[PinnedImport] =
         read, list_folder = commits.reader(commit), partial(commits.list_folder, commit)
         return load_policy(read, None, list_folder, lambda _: commits.list_files(commit), shared, at)
 
-    if commits.shared.required:
-        # No pin holds the operator's policy, or a pull request could keep an older one.
-        return load(commits.shared, [pin for pin in pins if not pin.required])
+    if required := commits.shared.required:
+        # No pin holds the operator's policy, or a pull request could keep an older one. That goes for
+        # the pin of a plain import from there too, which may be older than the operator's setting.
+        its_source = (required.repository or "").lower(), required.ref
+        others = (pin for pin in pins if (pin.repository.lower(), pin.ref) != its_source)
+        return load(commits.shared, [pin for pin in others if not pin.required])
     # Only the App knows of the operator's policy. Its clients learn of it from its pin.
     if pin := next((pin for pin in pins if pin.required), None):
         place = {"repository": pin.repository, "ref": pin.ref, "path": pin.required}
