@@ -9,7 +9,18 @@ from closeout.core.kinds.review import results as review_results
 from closeout.core.model import inherited
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Account, Facts, OtherPull
-from closeout.core.model.ledger import Failure, Inherited, Ledger, Requester, Revision
+from closeout.core.model.ledger import (
+    Contributor,
+    Failure,
+    Finding,
+    Inherited,
+    Ledger,
+    Requester,
+    Reviewed,
+    ReviewerRan,
+    Revision,
+    RunFinished,
+)
 from closeout.core.model.policy import BaseItem, ReviewItem
 from closeout.core.model.wording import code
 from closeout.core.people import objections
@@ -43,7 +54,7 @@ def related(
         is_own = author is not None and author.login.lower() in people
         if other.same_branch and (is_own or _may_push(case, other, can_write)):
             return True
-        if is_own and _was_renamed(case, other):
+        if is_own and _is_under_a_new_name(case, other):
             return True
         may_have_unlinked = thorough and bool(issues) and (is_own or bool(author and author.bot))
         if author is None or not (other.same_issue or may_have_unlinked):
@@ -54,7 +65,10 @@ def related(
         # Anyone can write a `Requested by:` line, so a stranger's names nobody.
         return is_own or (bool(people & _people(author, ledger)) and (author.bot or can_write(author)))
 
-    return list(filter(is_related, pull.others))[-MOST_PULLS:]
+    found = list(filter(is_related, pull.others))
+    if len(found) > MOST_PULLS:  # Or opening and closing empty ones would push a failure out of sight.
+        found.sort(key=lambda other: other.number in known or _has_results(ledger_of(other.number)))
+    return sorted(found[-MOST_PULLS:], key=lambda other: other.number)
 
 
 def inherit(case: Case, other: OtherPull, ledger: Ledger, facts: Facts) -> list[Inherited]:
@@ -69,6 +83,17 @@ def inherit(case: Case, other: OtherPull, ledger: Ledger, facts: Facts) -> list[
         entry = replace(entry, failures=failures, restored=tuple(sorted(inherited.restored(there))))
     before = (last.failures, last.restored) if last else ((), ())
     return [] if before == (entry.failures, entry.restored) else [entry]
+
+
+def contributors(case: Case, other: OtherPull, ledger: Ledger) -> list[Contributor]:
+    """Those who wrote the branch's commits, which its author can squash before opening the next one."""
+    if other.merged or not other.same_branch:
+        return []
+    return [replace(each, at=case.now) for each in ledger.all(Contributor) if each.key not in case.ledger]
+
+
+def _has_results(ledger: Ledger) -> bool:
+    return any(ledger.all(kind) for kind in (RunFinished, ReviewerRan, Reviewed, Finding, Inherited))
 
 
 def _people(author: Account | None, ledger: Ledger) -> set[str]:
@@ -87,10 +112,13 @@ def _may_push(case: Case, other: OtherPull, can_write: CanWrite) -> bool:
     return other.author is not None and (other.author.bot or can_write(other.author))
 
 
-def _was_renamed(case: Case, other: OtherPull) -> bool:
-    """Renaming a branch closes its pull request, and the next one has that head among its commits."""
+def _is_under_a_new_name(case: Case, other: OtherPull) -> bool:
+    """Renaming a branch closes its pull request, and the next one has that head among its commits.
+
+    While it is open, only the very same head is a copy: a later one is new work on top of it.
+    """
     commits = {sha for sha, _ in case.heads} | {commit.sha for commit in case.facts.commits}
-    return other.same_repository and not other.open and other.head in commits
+    return other.head == case.facts.head or (not other.open and other.head in commits)
 
 
 def _under_our_rules(case: Case, ledger: Ledger, facts: Facts) -> Case:

@@ -102,6 +102,16 @@ def test_a_contributor_is_no_reviewer_even_once_squashed_away(either, github):
     assert either.check(pr).green
 
 
+def test_a_contributor_is_no_reviewer_of_the_branchs_next_pull_request(bot, github):
+    repo = owned(github, "", OUTSIDERS)
+    first = repo.open_pull("bob")
+    own = first.head
+    first.push({"fix.py": "x"}, by="ann"), bot.check(first), first.close("bob")
+    second = repo.open_pull("bob", {"fix.py": "x"}, branch=first.branch, head=own)
+    second.approve("ann")
+    assert "`ann` wrote commits" in review(bot, second).message
+
+
 def test_merging_the_base_in_or_rebasing_is_not_writing(either, github):
     repo = owned(github, "", OUTSIDERS)
     pr = repo.open_pull("bob")

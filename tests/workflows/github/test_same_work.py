@@ -7,6 +7,7 @@ from closeout.core.model.ledger import ReviewerRan
 from closeout.core.model.records import Outcome, Recorder, RunRecord, WorkTreeState
 from closeout.core.model.review_records import Identity, ReviewRecord
 from closeout.core.runs import admission
+from closeout.core.same_work import MOST_PULLS
 from closeout.workflows.gate.evaluate import update_ledger
 from closeout.workflows.github.pulls import gate_for
 from tests.support.app import App
@@ -201,3 +202,19 @@ def test_a_bots_finding_stands_on_the_head_that_it_reviewed(bot, github):
     assert item(bot, second).state == "failed"
     second.push({"more.txt": "x"})
     assert item(bot, second).state == "missing"
+
+
+def test_a_copy_of_an_open_pull_requests_head_inherits_and_work_on_top_of_it_does_not(bot, repo):
+    first = repo.open_pull("bob")
+    run(bot, first, 1)
+    assert spent(bot, repo.open_pull("bob", {"more.txt": "x"}, branch="next", head=first.head)) == 0
+    copy = repo.open_pull("bob", branch="copy", head=first.head)
+    assert (copy.head, spent(bot, copy)) == (first.head, 1)
+
+
+def test_pull_requests_that_were_closed_at_once_hide_no_failure(bot, repo):
+    first = repo.open_pull("bob")
+    run(bot, first, 1), first.close("bob")
+    for _ in range(MOST_PULLS):
+        repo.open_pull("bob", branch=first.branch).close("bob")
+    assert spent(bot, repo.open_pull("bob", branch=first.branch)) == 1

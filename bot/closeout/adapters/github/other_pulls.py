@@ -26,7 +26,6 @@ def read(remote: Remote, number: int, repository: Json, base: str) -> tuple[Othe
             updated_at=datetime.fromisoformat(node["updatedAt"]),
             open=node["state"] == "OPEN",
             merged=node["state"] == "MERGED" and node["baseRefName"] in final,
-            same_repository=fork == _fork(own),
             same_branch=(fork, node["headRefName"]) == (_fork(own), own["headRefName"]),
             same_issue=node in of_issues,
             from_own_fork=author is not None and author.login == fork,

@@ -145,7 +145,6 @@ class OtherPull(Value, frozen=True, kw_only=True):
     updated_at: datetime
     open: bool = False
     merged: bool = False  # Into this one's base or the default branch. An author can merge into any other.
-    same_repository: bool = False  # Its head branch is in the same repository as this one's.
     same_branch: bool = False
     same_issue: bool = False  # GitHub lists it as linked to an issue of this one.
     from_own_fork: bool = False

@@ -62,6 +62,7 @@ class _Heir:
             return case
         ledger, facts = self._caught_up(case, other, ledger)
         case = case.plus(same_work.inherit(case, other, ledger, facts))
+        case = case.plus(same_work.contributors(case, other, ledger))
         may_yet_fail = facts.ci is not None and any(run.state == "pending" for run in facts.ci.runs)
         if self.import_bundles is None or may_yet_fail:
             return case
