@@ -29,9 +29,7 @@ def test_red_then_green_from_a_shallow_clone(app, closeout, tmp_path, monkeypatc
 
 
 @pytest.mark.slow
-def test_a_draft_that_is_sent_to_the_app_is_evidence_and_proves_no_scenario(
-    app, closeout, tmp_path, monkeypatch
-):  # noqa: F811
+def test_a_draft_is_evidence_and_proves_no_scenario(app, closeout, tmp_path, monkeypatch):  # noqa: F811
     items = (
         "{id: scenes, kind: command, scope: worktree, run: sh .scenes/show.sh, captures: [.scenes/*.png],"
         " reports: {cucumber: [.scenes/out.ndjson]}}",
