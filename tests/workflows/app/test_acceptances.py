@@ -178,3 +178,12 @@ def test_an_upper_layer_gets_none_since_its_tree_holds_what_nobody_accepted(app,
     assert upper.check().conclusion == "success"
     assert get(app, f"commits/{upper.head}").status_code == 404
     assert "upper layer of a stack" in get(app, f"pulls/{upper.number}").text
+
+
+def test_a_merge_into_another_base_than_the_one_that_accepted_it_gets_none(app, github):
+    repo = shop(github, REVIEW)
+    repo.commit("scratch", {"a.txt": "a"})
+    pr = approved(app, repo, base="scratch")
+    pr.retarget("main"), pr.merge("ann"), app.settle()
+    assert opened(app, get(app, f"commits/{pr.head}")).base == "scratch"
+    assert get(app, f"commits/{pr.merge_commit}").status_code == 404

@@ -15,7 +15,7 @@ def find(connection: Connection, subject: Subject, head: str) -> Acceptance | No
 
 
 def of_commit(connection: Connection, repository: int, commit: str) -> list[Acceptance]:
-    """Those of that head, or else of the head whose merge made that commit."""
+    """Those of that head, or else of the head whose merge into the accepting base made that commit."""
     ours = acceptances.c.repository == repository
     if found := _where(connection, ours & (acceptances.c.head == commit)):
         return found
@@ -28,6 +28,7 @@ def of_commit(connection: Connection, repository: int, commit: str) -> list[Acce
         each
         for subject, ending in ended
         if ending and (each := find(connection, subject, ending.closure.head))
+        if each.base == ending.closure.base
     ]
 
 
