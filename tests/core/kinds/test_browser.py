@@ -46,6 +46,13 @@ def walk(told, statuses=("met", "met", "met"), steps=(SEEN, SEEN, IDLE), cites="
     told.ledger = told.ledger.plus([ran])
 
 
+def run_script(told, state="passed", steps=("nothing",)):
+    pickle = Pickle(0, 2, "Add a book", ("@bdd-add",), (1,), (steps_fingerprint(steps),), state)
+    summary = CucumberSummary("out", (Feature("a.feature", "d", "a.feature"),), (pickle,))
+    report = Report(path="out", format="cucumber", digest=digest(b""), passed=1, cucumber=summary)
+    told.run(outcome={"reports": (report,)})
+
+
 def test_each_head_needs_its_own_trusted_walk():
     told = story()
     walk(told, by=LOCAL)
@@ -95,6 +102,15 @@ def test_a_failure_stands_until_a_retry_and_spends_an_attempt():
     assert told.state("walk") == "passed"
 
 
+def test_a_script_with_its_id_does_not_excuse_a_case_that_has_failed():
+    walk(told := story("start: serve", TESTS), ("met", "met", "not_met"))
+    told.push()
+    run_script(told)
+    assert told.state("walk") == "missing"
+    told.say(MAINTAINER, "/closeout retry walk the script covers it")
+    assert told.state("walk") == "skipped"
+
+
 def test_a_dropped_case_stays_until_a_repin():
     told = story()
     told.case()
@@ -130,10 +146,7 @@ def test_when(when, script, failed_before, state):
     if failed_before:
         told.run(exit_code=1, submit=False)
         told.push()
-    pickle = Pickle(0, 2, "Add a book", ("@bdd-add",), (1,), (), script)
-    summary = CucumberSummary("out", (Feature("a.feature", "d", "a.feature"),), (pickle,))
-    report = Report(path="out", format="cucumber", digest=digest(b""), passed=1, cucumber=summary)
-    told.run(outcome={"reports": (report,)})
+    run_script(told, script)
     assert told.state("walk") == state
 
 
@@ -161,10 +174,7 @@ def test_a_walk_excuses_no_script_for_steps_that_it_leaves_out(issue):
 )
 def test_a_declared_case_that_is_not_walked_is_held_to_its_steps(when, steps, decision):
     told = story(f"when: {when}", "{id: tests, kind: command, run: cucumber, reports: {cucumber: [out]}}")
-    pickle = Pickle(0, 2, "Add a book", ("@bdd-add",), (1,), (steps_fingerprint(steps),), "passed")
-    summary = CucumberSummary("out", (Feature("a.feature", "d", "a.feature"),), (pickle,))
-    report = Report(path="out", format="cucumber", digest=digest(b""), passed=1, cucumber=summary)
-    told.run(outcome={"reports": (report,)})
+    run_script(told, steps=steps)
     assert (told.state("walk"), told.verdict().decision) == ("skipped", decision)
 
 

@@ -44,7 +44,7 @@ def wanted(item: BrowserItem, case: Case) -> list[BrowserCase]:
         return [] if independence.why_not_sampled(item.id, item.when, case) else cases
     if item.when == "on-failure-or-absence" and independence.has_failed_run(case):
         return cases
-    scripted = _scripted(case, cases)
+    scripted = _scripted(case, cases) - _once_failed(item, case)
     return [each for each in cases if each.id not in scripted]
 
 
@@ -81,6 +81,12 @@ def _revisions(case: Case) -> Sequence[Revision]:
     """The revision that a maintainer last accepted, and those since."""
     earlier = case.ledger.before(case.last_repin, Revision) if case.last_repin else ()
     return case.ledger.all(Revision)[max(len(earlier) - 1, 0) :]
+
+
+def _once_failed(item: BrowserItem, case: Case) -> set[str]:
+    """The ids whose walk failed on any head. A script that only shares the id does not show a fix."""
+    reviews = [ran.review for ran in independence.records(item, case) if trust.is_listed(case, ran.recorder)]
+    return {review.walk.case.id for review in reviews if review.walk and review.state == "failed"}
 
 
 def _scripted(case: Case, cases: Sequence[BrowserCase]) -> set[str]:
