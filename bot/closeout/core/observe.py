@@ -48,6 +48,7 @@ def _revision(case: Case) -> Iterator[Entry]:
             issues=tuple(issue.ref for issue in issues),
             scenarios=tuple(scenario for issue in issues for scenario in issue.scenarios),
             browser_cases=tuple(each for issue in issues for each in issue.browser_cases),
+            cases_unread=any(issue.browser_problems for issue in issues),
         )
 
 

@@ -196,6 +196,18 @@ def test_no_step_or_case_is_silently_left_out(issue, said):
     assert said in told.item("walk").message
 
 
+@pytest.mark.parametrize(
+    ("slip", "decision"), [("", "accepted"), ("junk", "accepted"), ("And x\n", "blocked")]
+)
+def test_correcting_an_issue_needs_no_script_unless_it_drops_a_step(slip, decision):
+    told = Story(policy("{id: walk, kind: browser, url: 'http://127.0.0.1:3000'}"))
+    told.issue(f"@browser @bdd-add\nScenario: A\nGiven a\nWhen b\n{slip}\nThen c")
+    assert told.state("walk") == "invalid"
+    told.issue("@browser @bdd-add\nScenario: A\nGiven a\nWhen b\nThen c")
+    walk(told)
+    assert told.verdict().decision == decision
+
+
 def test_bad_cases_block_only_where_they_would_be_walked():
     told, without = story(), Story(policy(TESTS))
     told.issue(ISSUE.replace("@bdd-add", "@role-admin"))

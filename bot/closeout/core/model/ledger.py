@@ -48,6 +48,7 @@ class Revision(BaseEntry, frozen=True, kw_only=True, tag="revision"):
     scenarios: tuple[Declared, ...] = ()
     erased: tuple[Declared, ...] = ()  # What the author took out of an issue before Closeout looked.
     browser_cases: tuple[BrowserCase, ...] = ()
+    cases_unread: bool = False  # An issue had an error, so `browser_cases` lacks its cases.
 
 
 class Pin(BaseEntry, frozen=True, kw_only=True, tag="pin"):

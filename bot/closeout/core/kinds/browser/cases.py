@@ -6,7 +6,7 @@ from closeout.core.kinds.browser.item import BrowserItem, browser_items
 from closeout.core.model import changes
 from closeout.core.model.browser_cases import BrowserCase
 from closeout.core.model.case import Case
-from closeout.core.model.issues import Declared
+from closeout.core.model.issues import Declared, Example
 from closeout.core.model.ledger import Revision
 from closeout.core.reviews import independence
 from closeout.core.runs import trust
@@ -64,10 +64,13 @@ def needing_scripts(case: Case) -> list[Declared]:
     selected = {each.key for item in items for each in wanted(item, case)}
     if not selected:
         return case.declared
-    scripted = set()
+    scripted, current = set(), [each for each in of_issues(case) if each.key in selected]
     for revision in _revisions(case):
         walked = [each for each in revision.browser_cases if each.key in selected]
-        scripted |= {*revision.erased, *(each for each in revision.scenarios if not _covers(walked, each))}
+        unwalked = [each for each in revision.scenarios if not _covers(walked, each)]
+        if revision.cases_unread:
+            unwalked = [each for each in unwalked if not _corrects(current, each)]
+        scripted |= {*revision.erased, *unwalked}
     return [each for each in case.declared if each in scripted]
 
 
@@ -75,6 +78,13 @@ def _covers(walked: Sequence[BrowserCase], declared: Declared) -> bool:
     """Several scenarios and rows can share an id, and `@browser` may be on only some of them."""
     spelled = {each.spelled for each in walked if each.id == declared.id}
     return bool(spelled) and all(example.steps in spelled for example in declared.examples)
+
+
+def _corrects(walked: Sequence[BrowserCase], declared: Declared) -> bool:
+    """Whether the cases have every step that could be read of a scenario in an issue with an error."""
+    spelled = [set(each.spelled) for each in walked if each.id == declared.id]
+    wanted_steps = [set(example.steps) for example in declared.examples or [Example()]]
+    return all(any(steps <= each for each in spelled) for steps in wanted_steps)
 
 
 def _revisions(case: Case) -> Sequence[Revision]:
