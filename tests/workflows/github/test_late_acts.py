@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.bot import POLICY, shop
+from tests.support.bot import CI, POLICY, shop
 
 MANUAL = "version: 1\nitems: [{id: phone, kind: manual}]\n"
 
@@ -112,3 +112,31 @@ def test_a_misspelt_team_in_an_import_does_not_block_its_own_fix(github, bot):
         pr.comment("olga", f"/closeout approve {pr.head}")
     assert bot.check(fix).green
     assert "`acme/paymnets`" in items(bot, other)["closeout/facts"].message
+
+
+@pytest.mark.parametrize("rules", [CI, CI.replace("kind: ci", "kind: ci, checks: [test]")])
+@pytest.mark.parametrize(("ran_on", "state"), [("main", "passed"), ("bobs", "stale")])
+def test_a_check_counts_only_for_the_base_that_it_ran_against(github, bot, rules, ran_on, state):
+    github.clock.set(minutes_ago=10)
+    repo = shop(github, rules)
+    repo.commit("bobs", {".github/workflows/ci.yml": "jobs: {test: {steps: [{run: 'true'}]}}"}, by="bob")
+    pr = repo.open_pull("bob", {"b.txt": "b"})
+    for base in ("main", "bobs"):
+        if pr.base != base:
+            pr.retarget(base)
+        if base == ran_on:
+            pr.workflow_run(jobs={"test": "success"})
+    pr.retarget("main")
+    assert items(bot, pr)["ci"].state == state
+    pr.workflow_run(jobs={"test": "success"})
+    assert items(bot, pr)["ci"].state == "passed"
+
+
+def test_a_check_outlasts_the_merge_of_the_branch_below(github, bot):
+    github.clock.set(minutes_ago=10)
+    parent = shop(github, CI).open_pull("dan")
+    child = parent.repository.open_pull("bob", {"b.txt": "b"}, base=parent.branch)
+    child.workflow_run()
+    parent.merge("ann")
+    child.retarget("main", automatic=True)
+    assert items(bot, child)["ci"].state == "passed"

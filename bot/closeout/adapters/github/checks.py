@@ -135,6 +135,7 @@ def _workflow_run(suite: Json) -> WorkflowRun | None:
         state=_state(suite),
         url=run["url"],
         at=datetime.fromisoformat(run["updatedAt"]),
+        created_at=datetime.fromisoformat(run["createdAt"]),
     )
 
 

@@ -48,7 +48,7 @@ def read(remote: Remote, number: int, node: Json) -> Pull:
         conflicts=node["mergeable"] == "CONFLICTING",
         force_pushed_at=latest(node["forcePushes"]),
         retargets=tuple(
-            Retarget(datetime.fromisoformat(event["createdAt"]), event["previous"])
+            Retarget(datetime.fromisoformat(event["createdAt"]), event["previous"], "automatic" in event)
             for event in events
             if "previous" in event
         ),

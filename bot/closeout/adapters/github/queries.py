@@ -56,7 +56,7 @@ SUITES = Connection(
     "checkSuites",
     "first: 50",
     f"""id status conclusion app {{ databaseId slug }} {RUNS.page()}
-    workflowRun {{ databaseId runAttempt event url updatedAt
+    workflowRun {{ databaseId runAttempt event url createdAt updatedAt
       file {{ path }} workflow {{ name resourcePath }} }}""",
 )
 ASSOCIATED = Connection(
@@ -90,7 +90,7 @@ ISSUES = Connection(
 )
 _RETARGET_TYPES = "BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT"
 _RETARGET = """... on BaseRefChangedEvent { createdAt previous: previousRefName }
-... on AutomaticBaseChangeSucceededEvent { createdAt previous: oldBase }"""
+... on AutomaticBaseChangeSucceededEvent { createdAt previous: oldBase automatic: __typename }"""
 EVENTS = Connection(
     "timelineItems",
     f"""first: 100,

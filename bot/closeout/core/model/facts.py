@@ -55,6 +55,7 @@ class IssueText(Value, frozen=True, kw_only=True):
 class Retarget(Value, frozen=True):
     at: datetime
     previous: str  # The base branch until then.
+    automatic: bool = False  # GitHub moved it, since that branch was merged.
 
 
 class Dismissal(Value, frozen=True):
@@ -114,6 +115,7 @@ class WorkflowRun(Value, frozen=True, kw_only=True):
     state: CheckState
     url: str = ""
     at: datetime | None = None  # When it last changed, by GitHub's clock: its end, once it has ended.
+    created_at: datetime | None = None  # Of its first attempt, which fixed its workflow files.
 
 
 class Check(Value, frozen=True, kw_only=True):
