@@ -5,26 +5,13 @@ from playwright.sync_api import expect
 
 from tests.interfaces.web.support import TESTS, address, attach, item, shop
 from tests.interfaces.web.test_browser import sign_in
-from tests.support import tools
-from tests.support.browser import scrolls_sideways
 from tests.support.cli_fixtures import closeout  # noqa: F401
 from tests.support.git import Repo
 from tests.support.proof import png
-from tests.workflows.page.looking import unfold
+from tests.workflows.page.looking import assert_accessible
 from tests.workflows.run.test_kept_tests import CHEAT, KEPT, SCRIPTS
 
 pytestmark = pytest.mark.slow
-_SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
-    .filter(({impact}) => ["serious", "critical"].includes(impact))
-    .map(({id, nodes}) => `${id}: ${nodes[0].html}`)"""
-
-
-def check(page):
-    unfold(page).evaluate((tools.npm_package("axe-core") / "axe.min.js").read_text())
-    for width, theme in ((1280, "light"), (390, "dark")):
-        page.set_viewport_size({"width": width, "height": 900})
-        page.emulate_media(color_scheme=theme)
-        assert (page.evaluate(_SERIOUS), scrolls_sideways(page)) == ([], False), page.url
 
 
 def tab_to(page, control):
@@ -51,12 +38,12 @@ def test_the_pages_of_a_repository(app, open_page, closeout, monkeypatch, tmp_pa
     assert "1 of 2 tests lost" in item(app, pr, "kept").message
 
     page = open_page(app.url)
-    check(page)
-    check(sign_in(page, "ann"))
+    assert_accessible(page)
+    assert_accessible(sign_in(page, "ann"))
     page.goto(address(app, pr))
-    check(page)
+    assert_accessible(page)
 
-    for name in ("Accept kept as it is", "Sign off device"):
+    for name in ("Accept the lost tests of kept", "Sign off device"):
         with page.expect_navigation():
             tab_to(page, page.get_by_role("button", name=name)).press("Enter")
         expect(page.get_by_role("status")).to_contain_text("Your approval is recorded")
@@ -67,22 +54,27 @@ def test_the_pages_of_a_repository(app, open_page, closeout, monkeypatch, tmp_pa
 
     pr.merge("ann")
     app.settle()
-    for place in (pr, "/acme/shop/audit", "/absent", "/api/v1/docs"):
+    for place in (pr, "/absent", "/api/v1/docs", "/acme/shop/audit"):
         page.goto(address(app, place))
-        check(page)
+        assert_accessible(page)
+    tab_to(page, page.get_by_label("Merged since")).type("01012099")
+    tab_to(page, page.get_by_role("button", name="Show")).press("Enter")
+    page.wait_for_url("**/audit?since=2099-01-01")
+    tab_to(page, page.get_by_role("button", name="Sign out")).press("Enter")
+    expect(page.get_by_role("link", name="Sign in").first).to_be_visible()
 
 
 def test_the_pages_of_set_up(new_app, github, open_page):
     page = open_page(new_app.link)
-    check(page)
+    assert_accessible(page)
     for label, text in (("Public address", new_app.url), ("GitHub", github.url)):
         keyboard = tab_to(page, page.get_by_label(label))
         keyboard.press("Control+A")
         keyboard.insert_text(text)
     with page.expect_navigation():
         page.keyboard.press("Enter")
-    check(page)
+    assert_accessible(page)
     tab_to(page, page.get_by_role("button", name="Create it on GitHub")).press("Enter")
     page.get_by_role("button", name="Create GitHub App").click()
     expect(page.get_by_role("link", name="Install it on GitHub")).to_be_visible()
-    check(page)
+    assert_accessible(page)

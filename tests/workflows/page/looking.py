@@ -1,5 +1,11 @@
 """Measuring a page as a reader sees it."""
 
+from tests.support import tools
+from tests.support.browser import scrolls_sideways
+
+_SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+    .filter(({impact}) => ["serious", "critical"].includes(impact))
+    .map(({id, nodes}) => `${id}: ${nodes[0].html}`)"""
 _FAINT = """() => {
   const pen = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});
   const luminance = (colours) => {
@@ -20,6 +26,17 @@ _FAINT = """() => {
 def faint_text(page):
     """What falls short of WCAG AA's contrast of 4.5 to 1."""
     return page.evaluate(_FAINT)
+
+
+def assert_accessible(page):
+    """axe-core finds nothing serious, and it fits the screen: on a desktop in light, and a phone in dark."""
+    unfold(page).evaluate((tools.npm_package("axe-core") / "axe.min.js").read_text())
+    for width, theme in ((1280, "light"), (390, "dark")):
+        page.set_viewport_size({"width": width, "height": 900})
+        page.emulate_media(color_scheme=theme)
+        serious = page.evaluate(_SERIOUS)
+        assert not serious, f"{page.url}: {serious}"
+        assert not scrolls_sideways(page), page.url
 
 
 def unfold(page):

@@ -6,7 +6,7 @@ import pytest
 from tests.support.browser import scrolls_sideways
 from tests.support.cli import command
 from tests.workflows.page import shop
-from tests.workflows.page.looking import faint_text, unfold
+from tests.workflows.page.looking import assert_accessible, faint_text, unfold
 
 pytestmark = pytest.mark.slow
 RUNS = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
@@ -45,6 +45,7 @@ def test_a_change_with_every_kind_of_proof(project, closeout, monkeypatch, tmp_p
     assert page.locator(".prose strong").inner_text() == "its own line"
     assert page.get_by_role("link", name="http://localhost:3000/cart").is_visible()
     assert complaints == []
+    assert_accessible(page)
 
     for theme in ("light", "dark"):
         page = unfold(open_page(page.url, width=390, theme=theme))
