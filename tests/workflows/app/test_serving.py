@@ -51,7 +51,7 @@ def test_health_metrics_and_docs(app):
     assert requests.get(f"{app.url}/healthz").json() == {"status": "ok"}
     assert 'closeout_decisions_total{decision="blocked"}' in requests.get(f"{app.url}/metrics").text
     description = requests.get(f"{app.url}/api/v1/openapi.json")
-    assert len(description.json()["paths"]) == 27
+    assert len(description.json()["paths"]) == 29
     assert "authorDone" in description.json()["components"]["schemas"]["Verdict"]["properties"]
     assert "\\\\Z" not in description.text
     named = set(re.findall(r'"#/components/schemas/([^"]+)"', description.text))
