@@ -36,7 +36,7 @@ assert Workflow("", "", {}, None, jobs, "").job_skip_risk("j59") is None
     "interfaces.web.logs": """
 assert 'eyJ' not in JsonLines([]).format(logging.makeLogRecord({'msg': 'eyJ-' * 10**6}))
 """,
-    "formats.dockerfile": r"""
+    "formats.project.dockerfile": r"""
 assert Dockerfile("FROM " + "${a:-" * 10**6).images() == []
 assert Dockerfile("ARG a=x\n" + "ARG a=$a$a\n" * 28 + "FROM $a").images() == ["x" * 1000]
 """,

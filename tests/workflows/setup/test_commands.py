@@ -3,7 +3,7 @@
 import pytest
 
 from closeout.core.model import globs
-from closeout.formats.settings_file import values_of
+from closeout.formats.project.settings_file import values_of
 from closeout.workflows.setup.init.commands import suite_of
 from closeout.workflows.setup.init.project import Folder
 from closeout.workflows.setup.init.runners import find_suites

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from closeout.adapters.containers.engine import Lease, RunnerFault
-from closeout.formats.dockerfile import HERE_DOCUMENT, Dockerfile
+from closeout.formats.project.dockerfile import HERE_DOCUMENT, Dockerfile
 
 _FIRST_API = (1, 39)  # Docker 18.09
 _FIRST_API_WITH_HERE_DOCUMENTS = (1, 42)  # Docker 23

@@ -12,7 +12,7 @@ from closeout.adapters.containers.watch import Ended, StreamWatcher
 from closeout.adapters.process.supervise import Exit
 from closeout.core.model.wording import code
 from closeout.formats.archives import ArchiveMember, write_tar
-from closeout.formats.dockerfile import Dockerfile
+from closeout.formats.project.dockerfile import Dockerfile
 
 if TYPE_CHECKING:
     from requests import Response

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from closeout.formats import yaml_edit
 from closeout.formats.github import matrix
 from closeout.formats.github.expressions import UNKNOWN, Context, Partial, as_text, bare, holds, resolve
 from closeout.formats.github.workflows import Workflow, called, steps
-from closeout.formats.loose import table, texts
+from closeout.formats.project import yaml_edit
+from closeout.formats.project.loose import table, texts
 
 _OWN_NAME = re.compile(r"github\.(repository(?:_owner)?)\s*==\s*'([^']+)'")
 _RUNS_ANYWAY = re.compile(r"\b(always|cancelled|failure)\(")

@@ -4,7 +4,7 @@ import itertools
 from typing import Any, NamedTuple
 
 from closeout.formats.github.expressions import UNKNOWN, as_text
-from closeout.formats.loose import table
+from closeout.formats.project.loose import table
 
 _MOST_LEGS = 4096  # Before `exclude`. GitHub runs at most 256.
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from closeout.formats.github.workflows import Workflow
-from closeout.formats.loose import texts
+from closeout.formats.project.loose import texts
 
 
 def item_scope(workflow: Workflow) -> dict[str, list[str]]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from closeout.core.model.errors import Unreadable
-from closeout.formats.loose import table, text, texts
+from closeout.formats.project.loose import table, text, texts
 from closeout.formats.text import decode
 from closeout.formats.yaml_tree import YamlError, parse_yaml
 

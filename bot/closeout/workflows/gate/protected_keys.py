@@ -11,7 +11,7 @@ from closeout.core.model.errors import Unreadable
 from closeout.core.model.facts import Facts
 from closeout.core.model.policy import LoadedPolicy, ProtectedKeys
 from closeout.core.model.values import digest
-from closeout.formats.settings_file import values_of
+from closeout.formats.project.settings_file import values_of
 
 MAX_FILES = 50  # Each costs requests to GitHub. The rest count as changed.
 

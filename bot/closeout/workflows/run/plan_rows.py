@@ -14,7 +14,7 @@ from closeout.core.model.policy import CommandItem
 from closeout.core.model.tasks import PROFILES
 from closeout.core.model.wording import code, listing
 from closeout.formats.case_names import name_patterns
-from closeout.formats.task_plan import read_rows
+from closeout.formats.project.task_plan import read_rows
 from closeout.formats.text import decode
 from closeout.workflows.run import partial
 from closeout.workflows.run.sinks import Plan

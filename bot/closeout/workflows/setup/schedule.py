@@ -3,7 +3,7 @@
 from closeout.core.kinds.threads import KIND as THREADS
 from closeout.core.model.policy import Policy
 from closeout.formats.github.workflows import Workflow
-from closeout.formats.loose import table, text
+from closeout.formats.project.loose import table, text
 from closeout.formats.yaml_tree import parse_yaml
 
 DAILY, HOURLY = "23 4 * * *", "23 * * * *"

@@ -17,7 +17,7 @@ from closeout.core.model.errors import CloseoutError, Unreadable, WrongUsage
 from closeout.core.model.policy import POLICY_PATHS, LoadedPolicy, Policy
 from closeout.core.model.wording import code, count, listing, short
 from closeout.formats.github.workflows import Workflow, is_workflow, read_workflows
-from closeout.formats.loose import texts
+from closeout.formats.project.loose import texts
 from closeout.views.check import check_name
 from closeout.workflows.gate.policies import resolve_policy
 from closeout.workflows.gate.shared_policies import checkout_commits

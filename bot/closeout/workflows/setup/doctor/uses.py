@@ -10,7 +10,7 @@ from closeout.formats.github import workflows as actions
 from closeout.formats.github.expressions import UNKNOWN, Context, as_text, holds, resolve
 from closeout.formats.github.jobs import Job, find_jobs
 from closeout.formats.github.workflows import Workflow
-from closeout.formats.loose import table, text
+from closeout.formats.project.loose import table, text
 
 _OF_A_LEG = ("matrix", "runner")
 

@@ -6,7 +6,7 @@ from closeout.adapters.github.checks import SCHEDULE_WORKFLOW, WAKE_WORKFLOW
 from closeout.core.model.policy import Policy
 from closeout.core.model.wording import code
 from closeout.formats.github.workflows import Workflow, selects
-from closeout.formats.loose import texts
+from closeout.formats.project.loose import texts
 from closeout.workflows.setup.doctor.findings import Diagnosis
 from closeout.workflows.setup.schedule import HOURLY, cron_for, runs_hourly
 

@@ -24,7 +24,7 @@ from closeout.formats.github.workflows import (
     selects,
     steps,
 )
-from closeout.formats.loose import table, texts
+from closeout.formats.project.loose import table, texts
 from closeout.workflows.setup.doctor.findings import Diagnosis, or_else
 from closeout.workflows.setup.doctor.uses import Use
 from closeout.workflows.setup.doctor.waits import long_waits

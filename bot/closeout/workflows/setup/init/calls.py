@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from closeout.formats import shell
+from closeout.formats.project import shell
 
 _WORD = re.compile(r"""(?:\$\{[^}]*\}|\$\([^)]*\)|"(?:\\.|[^"\\])*"|'[^']*'|\\.|\S)+""")
 _VERSION_OR_ENDING = re.compile(r"@.*|\.(c?js|cmd|bat|exe)$|(?<=python)[\d.]+$|(?<=pypy)[\d.]+$")

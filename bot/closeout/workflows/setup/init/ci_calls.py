@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from closeout.formats.github.workflows import EXPRESSION, steps
-from closeout.formats.loose import table, text
+from closeout.formats.project.loose import table, text
 from closeout.workflows.setup.init.calls import Call, calls_in
 from closeout.workflows.setup.init.project import Folder
 

@@ -14,7 +14,7 @@ from closeout.adapters.os_text import native
 from closeout.core.model import globs
 from closeout.core.model.errors import Unreadable
 from closeout.formats.github.workflows import Workflow, is_workflow, read_workflows
-from closeout.formats.loose import table
+from closeout.formats.project.loose import table
 from closeout.formats.text import decode
 
 

@@ -14,7 +14,7 @@ from closeout.core.model.policy import POLICY_PATHS
 from closeout.core.model.wording import code
 from closeout.formats.github.jobs import allowed_to_fail
 from closeout.formats.github.workflows import ci_checks, is_workflow, read_workflows, selects
-from closeout.formats.loose import texts
+from closeout.formats.project.loose import texts
 from closeout.workflows.gate.policies import draft_policy
 from closeout.workflows.setup.action_ref import check_action, installed_action
 from closeout.workflows.setup.doctor.uses import find_uses

@@ -12,7 +12,7 @@ from closeout.adapters.github.checks import (
     WAKE_WORKFLOW,
 )
 from closeout.formats.github.workflows import Workflow
-from closeout.formats.loose import texts
+from closeout.formats.project.loose import texts
 from closeout.workflows.setup.init.options import REVIEWER_CLIS
 from closeout.workflows.setup.init.project import Suite, Tool
 from closeout.workflows.setup.init.yaml_text import block, listed, scalar, template

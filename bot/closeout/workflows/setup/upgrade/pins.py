@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from closeout.adapters.github.checks import RECORD_WORKFLOW
 from closeout.formats.github.workflows import Workflow, steps
-from closeout.formats.loose import table, text
+from closeout.formats.project.loose import table, text
 from closeout.workflows.setup.init.workflow_text import OUR_WORKFLOWS
 
 _RECORDING_INPUTS = {

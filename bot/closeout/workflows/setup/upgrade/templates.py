@@ -13,7 +13,7 @@ import yaml
 from closeout.adapters.github.checks import GATE_WORKFLOW, SCHEDULE_WORKFLOW, WAKE_WORKFLOW
 from closeout.core.model.errors import Refused
 from closeout.formats.github.workflows import Workflow, read_workflows, selects
-from closeout.formats.loose import texts
+from closeout.formats.project.loose import texts
 from closeout.workflows.setup.init import workflow_text
 from closeout.workflows.setup.init.workflow_text import OUR_WORKFLOWS, shipped
 from closeout.workflows.setup.init.yaml_text import template

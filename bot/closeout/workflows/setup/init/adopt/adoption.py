@@ -11,8 +11,8 @@ from closeout.formats.github.expressions import as_text, resolve
 from closeout.formats.github.jobs import Job, find_jobs
 from closeout.formats.github.path_filters import item_scope
 from closeout.formats.github.workflows import Workflow
-from closeout.formats.loose import text
-from closeout.formats.yaml_edit import Document, UnsafeEdit, Value
+from closeout.formats.project.loose import text
+from closeout.formats.project.yaml_edit import Document, UnsafeEdit, Value
 from closeout.workflows.setup.init.adopt import file_checks
 from closeout.workflows.setup.init.adopt.command import item_command, script_of
 from closeout.workflows.setup.init.adopt.edits import HEAD, Replacement, edit

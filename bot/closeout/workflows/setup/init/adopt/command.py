@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from closeout.formats import shell
 from closeout.formats.github.expressions import UNKNOWN, Context, as_text, evaluate
 from closeout.formats.github.workflows import EXPRESSION
-from closeout.formats.loose import table, text
+from closeout.formats.project import shell
+from closeout.formats.project.loose import table, text
 from closeout.workflows.setup.init.adopt.scripts import TestCommand, find_tests, unreported
 from closeout.workflows.setup.init.project import Folder, Suite
 

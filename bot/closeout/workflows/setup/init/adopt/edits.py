@@ -9,8 +9,8 @@ from closeout.formats.github.expressions import as_text, bare
 from closeout.formats.github.jobs import Job
 from closeout.formats.github.workflows import EXPRESSION
 from closeout.formats.github.workflows import steps as steps_of
-from closeout.formats.loose import table, text
-from closeout.formats.yaml_edit import Document, Value
+from closeout.formats.project.loose import table, text
+from closeout.formats.project.yaml_edit import Document, Value
 from closeout.workflows.setup.init.adopt.command import script_of
 from closeout.workflows.setup.init.adopt.side_effects import may_rewrite_npm_lock
 from closeout.workflows.setup.init.adopt.steps import Step

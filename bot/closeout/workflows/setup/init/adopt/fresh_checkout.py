@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from closeout.formats import shell
 from closeout.formats.github.workflows import steps
-from closeout.formats.loose import table, text
+from closeout.formats.project import shell
+from closeout.formats.project.loose import table, text
 from closeout.workflows.setup.init.adopt.command import filled, script_of
 from closeout.workflows.setup.init.adopt.steps import Step
 from closeout.workflows.setup.init.adopt.wrappers import inside, unwrap

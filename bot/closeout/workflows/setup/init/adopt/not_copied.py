@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from closeout.core.model.wording import code
 from closeout.formats.github.workflows import steps
-from closeout.formats.loose import table, text
+from closeout.formats.project.loose import table, text
 from closeout.workflows.setup.init.adopt.command import script_of
 from closeout.workflows.setup.init.adopt.steps import Step
 

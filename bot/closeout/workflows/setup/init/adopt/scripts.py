@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from closeout.formats import shell
+from closeout.formats.project import shell
 from closeout.workflows.setup.init.adopt.wrappers import inside, unwrap
 from closeout.workflows.setup.init.commands import suite_of
 from closeout.workflows.setup.init.project import Folder, Suite

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from closeout.formats import shell
+from closeout.formats.project import shell
 from closeout.workflows.setup.init.project import Folder
 
 # Each command, and the file that it rewrites.

@@ -8,11 +8,11 @@ from functools import cached_property
 from typing import Any
 
 from closeout.core.model.wording import code
-from closeout.formats import shell
 from closeout.formats.github.expressions import UNKNOWN, Context, as_text, bare, evaluate, holds, resolve
 from closeout.formats.github.jobs import Job, holds_for_all, with_env
 from closeout.formats.github.workflows import steps
-from closeout.formats.loose import table, text
+from closeout.formats.project import shell
+from closeout.formats.project.loose import table, text
 from closeout.workflows.setup.init.adopt.command import filled, relative, script_of, shell_words
 from closeout.workflows.setup.init.adopt.scripts import TestCommand, find_tests
 from closeout.workflows.setup.init.adopt.side_effects import changed_file

@@ -7,7 +7,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from closeout.formats.loose import table, text
+from closeout.formats.project.loose import table, text
 from closeout.workflows.setup.init.calls import Call, call_of, calls_in
 from closeout.workflows.setup.init.languages.node_install import SETUP_BUN, NodeManager, manager_of, top_of
 from closeout.workflows.setup.init.languages.node_runners import (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from closeout.formats.loose import table, text
+from closeout.formats.project.loose import table, text
 from closeout.workflows.setup.init.project import Folder, Tool
 
 _SETUP_NODE = "actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from closeout.formats.loose import table
+from closeout.formats.project.loose import table
 from closeout.workflows.setup.init.calls import Call
 from closeout.workflows.setup.init.languages import tox
 from closeout.workflows.setup.init.languages.python_install import declared, environment

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from closeout.formats.loose import table, texts
+from closeout.formats.project.loose import table, texts
 from closeout.workflows.run.own_files import VENV
 from closeout.workflows.setup.init.project import Folder, Tool
 

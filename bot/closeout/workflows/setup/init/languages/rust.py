@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from closeout.formats.loose import table, text
+from closeout.formats.project.loose import table, text
 from closeout.workflows.setup.init.calls import Call
 from closeout.workflows.setup.init.project import Folder, Keys, Suite
 

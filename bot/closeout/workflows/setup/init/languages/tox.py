@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from closeout.formats.github.workflows import steps
-from closeout.formats.loose import table, text
+from closeout.formats.project.loose import table, text
 from closeout.workflows.setup.init.calls import Call
 from closeout.workflows.setup.init.project import Folder, Keys, Suite
 

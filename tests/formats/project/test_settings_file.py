@@ -3,7 +3,7 @@
 import pytest
 
 from closeout.core.model.errors import Unreadable
-from closeout.formats.settings_file import values_of
+from closeout.formats.project.settings_file import values_of
 
 FILES = {
     "setup.cfg": "[metadata]\nversion = 1\n[tool:pytest]\naddopts = -q %\n",

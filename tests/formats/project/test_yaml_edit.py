@@ -1,6 +1,6 @@
 import pytest
 
-from closeout.formats.yaml_edit import Document, UnsafeEdit
+from closeout.formats.project.yaml_edit import Document, UnsafeEdit
 
 
 @pytest.mark.parametrize(

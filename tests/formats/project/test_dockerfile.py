@@ -1,6 +1,6 @@
 import pytest
 
-from closeout.formats.dockerfile import Dockerfile
+from closeout.formats.project.dockerfile import Dockerfile
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""A project's own files: its settings, scripts, Dockerfiles and plans."""
