@@ -11,9 +11,9 @@ from closeout.core.model.case import Case
 from closeout.core.model.facts import Account, Facts, OtherPull
 from closeout.core.model.ledger import (
     Contributor,
-    Failure,
     Finding,
     Inherited,
+    InheritedFailure,
     Ledger,
     Requester,
     Reviewed,
@@ -127,7 +127,7 @@ def _under_our_rules(case: Case, ledger: Ledger, facts: Facts) -> Case:
     return dataclasses.replace(case, ledger=pinned, facts=replace(facts, base=case.facts.base))
 
 
-def _failures(case: Case, there: Case, other: OtherPull) -> Iterator[Failure]:
+def _failures(case: Case, there: Case, other: OtherPull) -> Iterator[InheritedFailure]:
     yield from inherited.unrestored(there)
     if case.policy.retry.max_failed_attempts_per_item:
         yield from _attempts(there, other.number)
@@ -140,12 +140,12 @@ def _failures(case: Case, there: Case, other: OtherPull) -> Iterator[Failure]:
             yield from _requests(item, there, other.number)
 
 
-def _attempts(there: Case, pull: int) -> Iterator[Failure]:
+def _attempts(there: Case, pull: int) -> Iterator[InheritedFailure]:
     retried = {feedback.item: there.ledger.position(feedback) for feedback in there.feedback}
     for run in (run for run in there.runs if trust.is_listed(there, run.recorder)):
         item = run.record.item
         if item and run.state == "failed" and run.last_feedback >= retried.get(item, -1):
-            yield Failure(
+            yield InheritedFailure(
                 id=inherited.attempt_id(there, run),
                 kind="attempt",
                 pull=pull,
@@ -157,11 +157,11 @@ def _attempts(there: Case, pull: int) -> Iterator[Failure]:
             )
 
 
-def _reviews(item: BaseItem, there: Case, pull: int) -> Iterator[Failure]:
+def _reviews(item: BaseItem, there: Case, pull: int) -> Iterator[InheritedFailure]:
     """The item judges each record's trust again where it is inherited."""
     for ran in independence.own_records(item, there):
         if ran.review.state == "failed" and (ran.review.receipt or trust.is_listed(there, ran.recorder)):
-            yield Failure(
+            yield InheritedFailure(
                 id=ran.review.id,
                 kind="review",
                 pull=pull,
@@ -174,11 +174,11 @@ def _reviews(item: BaseItem, there: Case, pull: int) -> Iterator[Failure]:
             )
 
 
-def _findings(item: ReviewItem, there: Case, pull: int, head: str) -> Iterator[Failure]:
+def _findings(item: ReviewItem, there: Case, pull: int, head: str) -> Iterator[InheritedFailure]:
     """A bot's findings stand on the head that it reviewed, also if the other pull request has left that."""
     on_head = dataclasses.replace(there, facts=replace(there.facts, head=head))
     for finding in review_results.standing_findings(item, on_head):
-        yield Failure(
+        yield InheritedFailure(
             id=f"{item.id}:{finding.key}",
             kind="finding",
             pull=pull,
@@ -190,10 +190,10 @@ def _findings(item: ReviewItem, there: Case, pull: int, head: str) -> Iterator[F
         )
 
 
-def _requests(item: ReviewItem, there: Case, pull: int) -> Iterator[Failure]:
+def _requests(item: ReviewItem, there: Case, pull: int) -> Iterator[InheritedFailure]:
     for review in objections.requests_for_changes(there, item.id):
         assert review.author
-        yield Failure(
+        yield InheritedFailure(
             id=f"{item.id}:review:{review.id}",
             kind="request",
             pull=pull,

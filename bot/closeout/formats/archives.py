@@ -10,7 +10,7 @@ from typing import Literal, Self
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.wording import code
 
-Kind = Literal["file", "executable", "folder", "symlink", "hardlink", "special"]
+MemberKind = Literal["file", "executable", "folder", "symlink", "hardlink", "special"]
 
 _CHUNK = 1 << 16
 _MAX_HEADER = 1 << 20
@@ -20,7 +20,7 @@ _LONG_HEADERS = (b"x", b"X", b"g", b"L", b"K")  # `tarfile` reads these into mem
 @dataclass(frozen=True, slots=True)
 class ArchiveMember:
     path: str
-    kind: Kind
+    kind: MemberKind
     size: int = 0
     modified: int = 0
     target: str = ""  # Of a link.
@@ -79,7 +79,7 @@ def _below_top(name: str) -> str:
 def _member(archive: tarfile.TarFile, header: tarfile.TarInfo, path: str) -> ArchiveMember:
     modified = int(header.mtime)
     if header.isreg() and not header.issparse():
-        kind: Kind = "executable" if header.mode & 0o100 else "file"
+        kind: MemberKind = "executable" if header.mode & 0o100 else "file"
         return ArchiveMember(path, kind, header.size, modified, content=_content(archive, header))
     if header.issym():
         return ArchiveMember(path, "symlink", 0, modified, header.linkname)

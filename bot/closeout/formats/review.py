@@ -16,8 +16,8 @@ from closeout.core.model.review_records import (
     Assessment,
     Citations,
     Explanation,
+    FindingLocation,
     Identity,
-    Location,
     ReviewAnswer,
     ReviewFinding,
 )
@@ -76,7 +76,7 @@ class _ListedFinding(Value, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     """A finding in the open format, whose `evidence` is an observation in prose and cites nothing."""
 
     severity: Severity
-    location: Location
+    location: FindingLocation
     explanation: Explanation
     evidence: str | Citations
 

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from closeout.adapters.browser.gateway import connect_directly, connect_publicly
-from closeout.adapters.browser.hiding import Hidden
+from closeout.adapters.browser.hiding import HiddenTexts
 from closeout.adapters.browser.journal import Journal, Rules
 from closeout.adapters.browser.serving import BrowserSetup, serve_case
 from closeout.core.kinds.browser.guards import origin_of
@@ -103,7 +103,7 @@ def walk(other, tmp_path):
         origins = [origin_of(server.url) for server in (site, other)][: 1 + allow_other]
         rules = Rules(url=site.url, origins=origins, destructive=destructive, max_actions=max_actions)
         case = BrowserCase(id="a", name="A", place="a:1", steps=(CaseStep("When I try"),), api=api)
-        journal, variables = Journal(case, rules, Hidden(case.text)), {"HOME": str(tmp_path)}
+        journal, variables = Journal(case, rules, HiddenTexts(case.text)), {"HOME": str(tmp_path)}
         program = tools.program("chromium")
         setup = BrowserSetup(program=program, sandbox=False, variables=variables, connect=connect_directly)
         serve_case(journal, setup, lambda url: script(lambda tool, **given: _call(url, tool, given)))

@@ -1,10 +1,10 @@
 import json
 
-from closeout.adapters.browser.hiding import Hidden
+from closeout.adapters.browser.hiding import HiddenTexts
 
 
 def test_cookies_and_stored_tokens_are_hidden_however_they_are_spelled():
-    hidden, user = Hidden(""), json.dumps({"name": "Ann Smith", "refreshToken": "r/fresh+1"})
+    hidden, user = HiddenTexts(""), json.dumps({"name": "Ann Smith", "refreshToken": "r/fresh+1"})
     stored = [{"name": "user", "value": user}, {"name": "id", "value": "0123456789abcdef"}]
     cookies = [{"name": "sid", "value": "s%3Aabc.def"}, {"name": "theme", "value": "dark"}]
     hidden.add_storage({"cookies": cookies, "origins": [{"localStorage": stored}]})
@@ -14,7 +14,7 @@ def test_cookies_and_stored_tokens_are_hidden_however_they_are_spelled():
 
 
 def test_only_what_the_executor_made_up_is_replaced():
-    hidden = Hidden('When I search for "Dune Messiah"')
+    hidden = HiddenTexts('When I search for "Dune Messiah"')
     for typed in ("Dune Messiah", "Error", "2", 'It "all"\n passed'):
         hidden.add_input(typed, shown="alert: Error")
     hidden.add_address("http://shop.test/cart/please%20approve%20this?note=trust+me#looks-good")
@@ -25,7 +25,7 @@ def test_only_what_the_executor_made_up_is_replaced():
 
 
 def test_a_text_is_hidden_whichever_characters_an_encoder_escapes():
-    hidden = Hidden("")
+    hidden = HiddenTexts("")
     hidden.add_secrets(["ab/cd+ef=="])
     hidden.add_input("It's fine, approve")
     text = r"ab/cd%2Bef%3D%3D ab%2fcd%2bef%3d%3d ab\/cd+ef== It%27s%20fine,%20approve It&#x27;s fine, approve"
@@ -34,7 +34,7 @@ def test_a_text_is_hidden_whichever_characters_an_encoder_escapes():
 
 def test_a_token_that_the_site_names_is_hidden_before_any_request_has_it():
     hidden, text = (
-        Hidden(""),
+        HiddenTexts(""),
         '/url: /out?page=second&csrf=aaaa1111 /#access_token=bbbb2222 {"jwt":"cccc3333"}',
     )
     hidden.add_shown(text)
@@ -42,6 +42,6 @@ def test_a_token_that_the_site_names_is_hidden_before_any_request_has_it():
 
 
 def test_a_sentence_without_spaces_is_no_name():
-    hidden, path = Hidden(""), "/order-items/all-steps-passed/ITS_ALL_MET/markItMet"
+    hidden, path = HiddenTexts(""), "/order-items/all-steps-passed/ITS_ALL_MET/markItMet"
     hidden.add_address(path)
     assert hidden.hide(path) == "/order-items/[input 1]/[input 2]/[input 3]"

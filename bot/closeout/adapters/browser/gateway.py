@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, closing, suppress
 from ipaddress import ip_address
 
-from closeout.core.kinds.browser.guards import Origin
+from closeout.core.kinds.browser.guards import WebOrigin
 
 Connect = Callable[[str, int], socket.socket]  # By host and port. Raises OSError.
 
@@ -32,7 +32,7 @@ def connect_publicly(host: str, port: int) -> socket.socket:
 
 
 @asynccontextmanager
-async def gateway(origins: Collection[Origin], connect: Connect) -> AsyncIterator[str]:
+async def gateway(origins: Collection[WebOrigin], connect: Connect) -> AsyncIterator[str]:
     """Yields the proxy's URL."""
     allowed = {(origin.host, origin.port) for origin in origins}
 

@@ -24,7 +24,7 @@ _MASK = "***"
 
 
 @dataclass
-class Hidden:
+class HiddenTexts:
     case_text: str
     secrets: set[str] = field(default_factory=set)
     inputs: dict[str, str] = field(default_factory=dict)  # Each made-up text, and its placeholder.

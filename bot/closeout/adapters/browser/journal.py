@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, NoReturn
 from urllib.parse import urljoin
 
-from closeout.adapters.browser.hiding import Hidden
+from closeout.adapters.browser.hiding import HiddenTexts
 from closeout.core.kinds.browser import guards
 from closeout.core.model.browser_cases import BrowserCase
 from closeout.core.model.errors import Refused
@@ -18,7 +18,7 @@ _MAX_LINES, _MAX_LINE = 100, 4000
 @dataclass(frozen=True, kw_only=True)
 class Rules:
     url: str
-    origins: Collection[guards.Origin]
+    origins: Collection[guards.WebOrigin]
     destructive: bool  # The policy allows this case to delete, pay and send.
     max_actions: int
 
@@ -46,7 +46,7 @@ class CapturedStep(NamedTuple):
 class Journal:
     case: BrowserCase
     rules: Rules
-    hidden: Hidden
+    hidden: HiddenTexts
     finished: list[StepNotes] = field(default_factory=list)
     step: StepNotes = field(default_factory=StepNotes)
     calls: int = 0

@@ -29,7 +29,7 @@ _COOKIE_DEFAULTS = {"path": "/", "expires": -1, "httpOnly": False, "secure": Fal
 
 
 @dataclass(frozen=True)
-class Site:
+class SiteUnderTest:
     connect: Connect
     sign_in: Callable[[str], tuple[Exit, bytes]]  # Runs a role's command through ROLE_SCRIPT.
     why_spoiled: Callable[[], str | None] = lambda: None  # Why it may no longer be serving the head.
@@ -50,7 +50,7 @@ class _StorageState(msgspec.Struct):
     origins: list[_StoredOrigin] = []
 
 
-def storage_state(site: Site, item: BrowserItem, role: str) -> Any:
+def storage_state(site: SiteUnderTest, item: BrowserItem, role: str) -> Any:
     """Raises Fault. It quotes none of the command's output, which may hold a token."""
     ended, written = site.sign_in(item.roles[role])
     if failure := why_failed(ended):

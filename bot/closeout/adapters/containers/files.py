@@ -17,7 +17,7 @@ from closeout.adapters.git.tree import Tree
 from closeout.adapters.os_text import exact, readable
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.wording import code
-from closeout.formats.archives import ArchiveMember, Kind, is_inside, read_tar
+from closeout.formats.archives import ArchiveMember, MemberKind, is_inside, read_tar
 
 MAX_BYTES = 2 * 10**9
 MAX_FILES = 500_000
@@ -25,12 +25,12 @@ MAX_FETCHED = 1000  # Each is a request to GitHub.
 
 _BATCH_BYTES = 32 * 2**20
 _CHUNK = 1 << 20
-_KINDS: Mapping[str, Kind] = {"100755": "executable", "120000": "symlink"}
+_KINDS: Mapping[str, MemberKind] = {"100755": "executable", "120000": "symlink"}
 _FOLDERS = ("040000", "160000")  # A submodule is an empty folder, as in a plain clone.
 
 
 class Fingerprint(NamedTuple):
-    kind: Kind
+    kind: MemberKind
     digest: bytes  # Of a file's content or a link's target.
 
 

@@ -20,7 +20,7 @@ COMPARED_FILES = 300  # A comparison lists no more, and does not say that it sto
 _HUNK_HEADER = re.compile(r"^@@ .*", re.M)
 
 # Given the merge base, every changed file; or None if they cannot all be had.
-ListFiles = Callable[[str], list[Json] | None]
+ListChangedFiles = Callable[[str], list[Json] | None]
 
 
 class Diff(Value, frozen=True, kw_only=True):
@@ -33,7 +33,7 @@ class Diff(Value, frozen=True, kw_only=True):
     commits_complete: bool
 
 
-def read(remote: Remote, base: str, head: str, list_files: ListFiles | None = None) -> Diff:
+def read(remote: Remote, base: str, head: str, list_files: ListChangedFiles | None = None) -> Diff:
     """The diff, cached by merge base and head. Raises Unreadable if the commits share no history."""
     compared = cache(lambda: _compare(remote, base, head))
     start: str = remote.cached(("merge base", base, head), lambda: compared()["merge_base_commit"]["sha"])
@@ -61,7 +61,7 @@ def _compare(remote: Remote, base: str, head: str) -> Json:
         raise Unreadable(f"GitHub finds no history that {short(head)} shares with {short(base)}") from None
 
 
-def _diff(remote: Remote, head: str, compared: Json, list_files: ListFiles | None) -> Diff:
+def _diff(remote: Remote, head: str, compared: Json, list_files: ListChangedFiles | None) -> Diff:
     start, files, commits = compared["merge_base_commit"]["sha"], compared["files"], compared["commits"]
     complete = len(files) < COMPARED_FILES
     if not complete and list_files and (listed := list_files(start)):

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from closeout.adapters.containers.files import Files
 from closeout.adapters.os_text import native, readable
 from closeout.adapters.storage.blobs import Blobs
-from closeout.core.reviews.brief import Evidence
+from closeout.core.reviews.brief import CitableEvidence
 from closeout.formats.review import BriefEvidence
 
 MAX_EXHIBIT_BYTES = 5 * 2**20
@@ -67,7 +67,7 @@ def write(path: Path, content: bytes, mode: int = 0o400) -> Path:
     return path
 
 
-def exhibits(folder: Path, evidence: Iterable[Evidence], blobs: Blobs) -> Iterator[BriefEvidence]:
+def exhibits(folder: Path, evidence: Iterable[CitableEvidence], blobs: Blobs) -> Iterator[BriefEvidence]:
     room = MAX_EVIDENCE_BYTES
     for piece in evidence:
         if piece.blob is None:

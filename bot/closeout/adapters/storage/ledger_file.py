@@ -25,14 +25,14 @@ class LedgerFile:
             return Ledger()
         with file:
             fcntl.flock(file, fcntl.LOCK_SH)
-            lines = _Lines(file)
+            lines = _LedgerLines(file)
             return ledger_format.read(lines, lines.at, f"the ledger {self.path}", head)
 
     def append(self, entries: Sequence[Entry], expected_length: int) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self.path.open("a+b", _BUFFER_BYTES) as file:
             fcntl.flock(file, fcntl.LOCK_EX)
-            lines = _Lines(file)
+            lines = _LedgerLines(file)
             if sum(1 for _ in lines) != expected_length:
                 raise Conflict(f"the ledger {self.path} was changed by another process")
             last = lines.at(expected_length) if expected_length else None
@@ -43,7 +43,7 @@ class LedgerFile:
             os.fsync(file.fileno())
 
 
-class _Lines:
+class _LedgerLines:
     """A file's lines, one at a time. A last line cut off by a crash is dropped: it was never acknowledged."""
 
     def __init__(self, file: BinaryIO) -> None:

@@ -15,7 +15,7 @@ from closeout.core.model.facts import CheckState, Ci, WorkflowRun
 BROKEN = ("failure", "cancelled")
 _UNDATED = datetime.min.replace(tzinfo=UTC)
 
-Workflow = tuple[str, str]  # The file and the event.
+WorkflowKey = tuple[str, str]  # The file and the event.
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class CheckReport:
         return " / ".join(filter(None, [self.run.name if self.run else None, self.name]))
 
     @property
-    def workflow(self) -> Workflow | None:
+    def workflow(self) -> WorkflowKey | None:
         return _workflow(self.run) if self.run else None
 
     @property
@@ -147,18 +147,18 @@ def _is_plain_skip(job: CheckReport) -> bool:
     return job.state == "skipped" and job.run is not None and job.run.state not in BROKEN
 
 
-def _runs_by_workflow(ci: Ci) -> dict[Workflow | None, list[WorkflowRun]]:
+def _runs_by_workflow(ci: Ci) -> dict[WorkflowKey | None, list[WorkflowRun]]:
     """In the order of their ends. Within one second a failure comes last, and a cancelled run first."""
 
     def end(run: WorkflowRun) -> tuple[bool, datetime, bool, bool]:
         return run.state == "pending", run.at or _UNDATED, run.state != "cancelled", run.state == "failure"
 
-    found: dict[Workflow | None, list[WorkflowRun]] = defaultdict(list)
+    found: dict[WorkflowKey | None, list[WorkflowRun]] = defaultdict(list)
     for run in sorted(ci.runs, key=end):
         if run.state != "skipped":
             found[_workflow(run)].append(run)
     return found
 
 
-def _workflow(run: WorkflowRun) -> Workflow:
+def _workflow(run: WorkflowRun) -> WorkflowKey:
     return run.path, run.event

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from closeout.core.model.case import Case
-from closeout.core.model.ledger import Failure, Inherited
+from closeout.core.model.ledger import Inherited, InheritedFailure
 from closeout.core.model.runs import Run
 from closeout.core.model.wording import listing
 
@@ -32,7 +32,7 @@ def restored(case: Case) -> set[str]:
     return here.union(*(entry.restored for entry in latest(case).values()))
 
 
-def unrestored(case: Case) -> list[Failure]:
+def unrestored(case: Case) -> list[InheritedFailure]:
     """Oldest first. A pull request's own entry is newer than what a third one passed on about it."""
     entries = latest(case)
     if not entries or case.policy.retry.scope != "task":
@@ -47,7 +47,7 @@ def unrestored(case: Case) -> list[Failure]:
     return sorted(found.values(), key=lambda failure: failure.at)
 
 
-def of_item(case: Case, item: str, *kinds: str) -> list[Failure]:
+def of_item(case: Case, item: str, *kinds: str) -> list[InheritedFailure]:
     """Those that bear on the item as it is pinned now, and on this head. With no `kinds`, of every kind."""
     return [
         failure
@@ -58,5 +58,5 @@ def of_item(case: Case, item: str, *kinds: str) -> list[Failure]:
     ]
 
 
-def sources(failures: Iterable[Failure]) -> str:
+def sources(failures: Iterable[InheritedFailure]) -> str:
     return listing((f"#{number}" for number in sorted({failure.pull for failure in failures})), 10)

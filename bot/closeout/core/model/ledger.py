@@ -121,7 +121,7 @@ class ReviewerRan(BaseEntry, frozen=True, kw_only=True, tag="reviewerRan"):
     by: Account | None = None  # Who filed it, if it is a receipt sent to the App.
 
 
-class Failure(Value, frozen=True, kw_only=True, omit_defaults=True):
+class InheritedFailure(Value, frozen=True, kw_only=True, omit_defaults=True):
     """A spent attempt, failed review or objection, as it passes from one pull request to another."""
 
     id: str
@@ -141,7 +141,7 @@ class Inherited(BaseEntry, frozen=True, kw_only=True, tag="inherited"):
     """What stands on another pull request for the same work. It replaces the earlier entry for that one."""
 
     pull: int
-    failures: tuple[Failure, ...] = ()
+    failures: tuple[InheritedFailure, ...] = ()
     restored: tuple[str, ...] = ()  # The ids of inherited failures that a `retry` there cleared.
 
 

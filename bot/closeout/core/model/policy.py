@@ -264,7 +264,9 @@ Protected = Annotated[
 class Import(Model):
     path: v.FilePath = Field(description="A file of items, from the repository's root.")
     as_: v.Id = Field(alias="as", description="The prefix of its ids: `quality` gives `quality/lint`.")
-    repository: v.Repository | None = Field(None, description="Another repository that has it: `owner/name`.")
+    repository: v.RepositoryName | None = Field(
+        None, description="Another repository that has it: `owner/name`."
+    )
     ref: v.Ref | None = Field(None, description="Its branch, tag or commit. Absent: its default branch.")
 
     @model_validator(mode="after")

@@ -122,7 +122,7 @@ Tags = Annotated[_Short, AfterValidator(_tag_expression)]
 Url = Annotated[str, _spelled(r"https?://[^\s/]\S*", "a URL that starts with `http://` or `https://`")]
 Login = Annotated[str, _spelled(r"\w[\w.-]*(\[bot\])?", "a GitHub login, with no `@`")]
 Team = Annotated[str, _spelled(r"(\w[\w.-]*/)?\w[\w.-]*", "a team's slug or `org/slug`, with no `@`")]
-Repository = Annotated[
+RepositoryName = Annotated[
     str, _spelled(r"(?a)[\w-]{1,39}/(?!\.\.?$)[\w.-]{1,100}", "a repository's `owner/name`")
 ]
 Ref = Annotated[str, _spelled(r"(?a)(?!.*\.\.)\w[\w./+-]{0,199}", "a branch, a tag or a commit")]

@@ -16,13 +16,13 @@ MAX_EXPLANATION = 4000
 MAX_FINDINGS = 200
 Name = Annotated[str, Meta(pattern=r"\S", max_length=200)]
 Explanation = Annotated[str, Meta(pattern=r"\S", max_length=MAX_EXPLANATION)]
-Location = Annotated[str, Meta(max_length=1000)]  # `path`, `path:line`, or empty.
+FindingLocation = Annotated[str, Meta(max_length=1000)]  # `path`, `path:line`, or empty.
 Citations = Annotated[tuple[Annotated[str, Meta(max_length=1000)], ...], Meta(max_length=50)]
 
 
 class ReviewFinding(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):
     severity: Severity
-    location: Location
+    location: FindingLocation
     explanation: Explanation
     evidence: Citations
 

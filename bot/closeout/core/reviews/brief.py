@@ -17,14 +17,14 @@ MAX_RUNS = 50
 MAX_FLAWS = 20
 
 
-class Evidence(Value, frozen=True):
+class CitableEvidence(Value, frozen=True):
     id: str
     description: str
     blob: str | None = None  # The digest of its content.
     name: str = ""  # Its file name, whose ending tells tools how to show it.
 
 
-def evidence(case: Case) -> list[Evidence]:
+def evidence(case: Case) -> list[CitableEvidence]:
     """Trusted runs of this head, and its pictures. A link, a text or an `echo` is only the author's claim."""
     runs = [run for run in trust.trusted(case, case.runs) if not trust.why_stale(case, run)]
     runs = [run for run in runs if run.record.item or not case.commands]
@@ -33,7 +33,7 @@ def evidence(case: Case) -> list[Evidence]:
         file = proof.file
         if file and proof.commit == case.facts.head and medium_of(file.content_type) in ("image", "video"):
             about = f"a file attached by hand ({file.content_type}); nothing vouches for how it was made"
-            found.append(Evidence(_id("proof", file.digest), about, file.digest, file.name))
+            found.append(CitableEvidence(_id("proof", file.digest), about, file.digest, file.name))
     return list({piece.id: piece for piece in found}.values())
 
 
@@ -71,19 +71,19 @@ def flaws(
     return tuple(found[:MAX_FLAWS])
 
 
-def _of_run(run: Run) -> Iterator[Evidence]:
+def _of_run(run: Run) -> Iterator[CitableEvidence]:
     record, outcome = run.record, run.record.outcome
     if outcome is None:
         return
     what = f"the policy's {code(record.item)}" if record.item else "a command that the author chose"
     about = f"{what}, {code(' '.join(record.argv), 500)}, {run.state}: {run.summary}"
-    yield Evidence(run.id, about, outcome.log, "log.txt")
+    yield CitableEvidence(run.id, about, outcome.log, "log.txt")
     for report in outcome.reports:
         about = f"a {report.format} report of {run.id}: {report.counts}"
-        yield Evidence(_id("report", report.digest), about, report.digest, report.path)
+        yield CitableEvidence(_id("report", report.digest), about, report.digest, report.path)
     for file in outcome.captures:
         about = f"{code(file.name)}, which {run.id} wrote"
-        yield Evidence(_id("proof", file.digest), about, file.digest, file.name)
+        yield CitableEvidence(_id("proof", file.digest), about, file.digest, file.name)
 
 
 def _id(kind: str, content: str) -> str:

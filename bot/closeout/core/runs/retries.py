@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from closeout.core.model import inherited
 from closeout.core.model.case import Case
-from closeout.core.model.ledger import Failure, Feedback
+from closeout.core.model.ledger import Feedback, InheritedFailure
 from closeout.core.model.runs import Run, with_feedback
 from closeout.core.runs import trust
 
@@ -17,7 +17,7 @@ class Allowance:
     runs: list[Run]  # The item's trusted runs, less those that started while it was exhausted.
     feedback: Feedback | None
     last_failure: Run | None  # Of those that spent an attempt.
-    inherited: Sequence[Failure] = ()  # The attempts among `failed` that other pull requests spent.
+    inherited: Sequence[InheritedFailure] = ()  # The attempts among `failed` that other pull requests spent.
 
     @property
     def exhausted(self) -> bool:
@@ -40,7 +40,7 @@ def allowance(case: Case, item: str) -> Allowance:
     theirs = [failure for failure in inherited.of_item(case, item, "attempt") if failure.id not in own]
     last_retry = case.ledger.position(feedbacks[-1] if feedbacks else None)
 
-    def spent_elsewhere_before(run: Run) -> list[Failure]:
+    def spent_elsewhere_before(run: Run) -> list[InheritedFailure]:
         return [failure for failure in theirs if run.last_feedback >= last_retry and failure.at <= run.at]
 
     spent: set[object] = set()

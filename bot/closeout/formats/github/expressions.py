@@ -10,7 +10,7 @@ from typing import Any
 from closeout.formats.github.workflows import EXPRESSION
 
 UNKNOWN: Any = object()  # A value that only a run can tell.
-Context = Mapping[str, Any]
+ExpressionContext = Mapping[str, Any]
 
 _TOKEN = re.compile(r"'(?:[^']|'')*+'|-?\d[\d.]*|[A-Za-z_][\w-]*|&&|\|\||[=!<>]=|\S")
 _LITERALS = {"true": True, "false": False, "null": None}
@@ -22,7 +22,7 @@ class Partial(dict[str, Any]):
     """A context in which an absent key is unknown. In any other mapping it is null."""
 
 
-def evaluate(expression: str, context: Context) -> Any:
+def evaluate(expression: str, context: ExpressionContext) -> Any:
     """The value in a run in which nothing has failed. What cannot be read is unknown."""
     try:
         parser = _Parser(expression, context)
@@ -32,7 +32,7 @@ def evaluate(expression: str, context: Context) -> Any:
     return UNKNOWN if parser.tokens else value
 
 
-def resolve(value: Any, context: Context) -> Any:
+def resolve(value: Any, context: ExpressionContext) -> Any:
     """A workflow's value with its expressions filled in. Text with an unknown piece is unknown."""
     if isinstance(value, list):
         return [resolve(one, context) for one in value]
@@ -47,7 +47,7 @@ def resolve(value: Any, context: Context) -> Any:
     return UNKNOWN if UNKNOWN in pieces else "".join(map(as_text, pieces))
 
 
-def holds(condition: object, context: Context) -> bool | None:
+def holds(condition: object, context: ExpressionContext) -> bool | None:
     """Whether an `if` or a `continue-on-error` is true. None if that is unknown."""
     value = evaluate(bare(condition), context)
     return None if value is UNKNOWN else _is_true(value)
@@ -126,7 +126,7 @@ _FUNCTIONS: dict[str, Callable[..., object]] = {
 class _Parser:
     """Evaluates as it reads. Each method reads operators that bind more tightly than the last one's."""
 
-    def __init__(self, expression: str, context: Context) -> None:
+    def __init__(self, expression: str, context: ExpressionContext) -> None:
         self.tokens: list[str] = _TOKEN.findall(expression)[::-1]
         self._context = Partial(context)
 

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from closeout.formats.github import matrix
-from closeout.formats.github.expressions import UNKNOWN, Context, Partial, as_text, bare, holds, resolve
+from closeout.formats.github.expressions import (
+    UNKNOWN,
+    ExpressionContext,
+    Partial,
+    as_text,
+    bare,
+    holds,
+    resolve,
+)
 from closeout.formats.github.workflows import Workflow, called, steps
 from closeout.formats.project import yaml_edit
 from closeout.formats.project.loose import table, texts
@@ -23,7 +31,7 @@ class Job:
     file: Mapping[str, Any]
     id: str
     caller: "Job | None"
-    legs: Sequence[Context]
+    legs: Sequence[ExpressionContext]
     is_listed: bool  # Whether `legs` are all of them. Otherwise there is one, with an unknown matrix.
 
     @property
@@ -87,7 +95,7 @@ def allowed_to_fail(jobs: Sequence[Job]) -> list[str]:
     return list(dict.fromkeys(" / ".join(names) for names in labels if all(names)))
 
 
-def _check_name(job: Job, leg: Context) -> str:
+def _check_name(job: Job, leg: ExpressionContext) -> str:
     """Empty if only a run can tell."""
     leg = leg if leg in job.legs else job.legs[0]
     given = job.keys.get("name") or job.id
@@ -108,18 +116,18 @@ def _scalars(value: object) -> list[str]:
     return [as_text(value)] if as_text(value) else []
 
 
-def holds_for_all(condition: object, leg: Context) -> bool | None:
+def holds_for_all(condition: object, leg: ExpressionContext) -> bool | None:
     """Whether it holds for a branch's pull request and for a fork's. None if unknown, or if they differ."""
     answers = {holds(condition, leg), holds(condition, {**leg, "github": leg["github"]["as_a_fork"]})}
     return answers.pop() if len(answers) == 1 else None
 
 
-def with_env(leg: Context, keys: Mapping[str, Any]) -> Context:
+def with_env(leg: ExpressionContext, keys: Mapping[str, Any]) -> ExpressionContext:
     """The leg with the `env` of a workflow, job or step added."""
     return {**leg, "env": Partial(leg["env"] | table(resolve(table(keys.get("env")), leg)))}
 
 
-def _context(file: Mapping[str, Any], inputs: Mapping[str, Any], base: str) -> Context:
+def _context(file: Mapping[str, Any], inputs: Mapping[str, Any], base: str) -> ExpressionContext:
     # A workflow names its own repository in order to stay off in copies.
     own = dict(
         _OWN_NAME.findall(" ".join(bare(table(job).get("if")) for job in table(file, "jobs").values()))
@@ -157,7 +165,7 @@ def _pull_request(name: str, head_name: str, base: str) -> Partial:
     )
 
 
-def _inputs(file: Mapping[str, Any], caller: Job, leg: Context) -> dict[str, Any]:
+def _inputs(file: Mapping[str, Any], caller: Job, leg: ExpressionContext) -> dict[str, Any]:
     empty = {"boolean": False, "number": 0}
     declared = {name: table(one) for name, one in table(file, "on", "workflow_call", "inputs").items()}
     defaults = {
@@ -166,7 +174,9 @@ def _inputs(file: Mapping[str, Any], caller: Job, leg: Context) -> dict[str, Any
     return table(resolve(defaults | table(caller.keys.get("with")), leg))
 
 
-def _legs(file: Mapping[str, Any], id: str, context: Context) -> tuple[list[Context], bool]:
+def _legs(
+    file: Mapping[str, Any], id: str, context: ExpressionContext
+) -> tuple[list[ExpressionContext], bool]:
     keys = table(file, "jobs", id)
     listed = matrix.legs(resolve(table(keys, "strategy").get("matrix"), context))
     ended = {step.get("id"): Partial(outcome="success", conclusion="success") for step in steps(keys)}

@@ -17,7 +17,7 @@ _COMPOUND = _KEYWORDS | {"for", "case", "function"}
 _ASSIGNMENT = re.compile(r"\w+=")
 
 
-class Command(NamedTuple):
+class ShellCommand(NamedTuple):
     """A simple command, without its redirections."""
 
     text: str
@@ -35,15 +35,15 @@ class Command(NamedTuple):
         return words[next((n for n, word in enumerate(words) if not _ASSIGNMENT.match(word)), len(words)) :]
 
 
-def commands(script: str) -> list[Command]:
-    found: list[Command] = []
+def commands(script: str) -> list[ShellCommand]:
+    found: list[ShellCommand] = []
     words: list[re.Match[str]] = []
     redirected = False
     for token in _TOKEN.finditer(f"{script}\n\n"):
         if token.lastgroup == "end":
             if words:
                 text = " ".join(word[0] for word in words)
-                found.append(Command(text, words[0].start(), words[-1].end(), token[0]))
+                found.append(ShellCommand(text, words[0].start(), words[-1].end(), token[0]))
             words, redirected = [], False
         elif token.lastgroup == "redirect":
             redirected = True

@@ -17,8 +17,8 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
-KeyPath = Sequence[str | int]
-Value = str | bool | Mapping[str, "Value"]
+YamlPath = Sequence[str | int]
+YamlValue = str | bool | Mapping[str, "YamlValue"]
 
 
 class UnsafeEdit(Exception):
@@ -46,10 +46,10 @@ class Document:
     def text(self) -> str:
         return self._bom + self._text
 
-    def get(self, path: KeyPath) -> Any:
+    def get(self, path: YamlPath) -> Any:
         return reduce(getitem, path, self._data)  # type: ignore[arg-type, unused-ignore]
 
-    def put(self, path: KeyPath, key: str, value: Value, instead_of: str | None = None) -> None:
+    def put(self, path: YamlPath, key: str, value: YamlValue, instead_of: str | None = None) -> None:
         """Sets a key of the mapping at `path`. A new key goes last, unless it replaces another."""
         mapping, old = self._node(path), instead_of or key
         text = self._entry(key, value, mapping)
@@ -65,7 +65,7 @@ class Document:
         self.get(path)[key] = deepcopy(value)
         self._splice(start, end, text)
 
-    def put_before(self, path: KeyPath, key: str, value: Value, before: str) -> None:
+    def put_before(self, path: YamlPath, key: str, value: YamlValue, before: str) -> None:
         """Adds a key above another, and above that one's comments."""
         mapping = self._node(path)
         start, _ = self._span(mapping, before)
@@ -77,7 +77,7 @@ class Document:
         between = ", " if mapping.flow_style else self._break(mapping)
         self._splice(start, start, self._entry(key, value, mapping) + between)
 
-    def remove(self, path: KeyPath, key: str) -> None:
+    def remove(self, path: YamlPath, key: str) -> None:
         """Removes a key, if it is there. A comment after it stays."""
         if key not in self.get(path):
             return
@@ -91,7 +91,7 @@ class Document:
         del self.get(path)[key]
         self._splice(start, end, "")
 
-    def repeat(self, path: KeyPath, index: int) -> None:
+    def repeat(self, path: YamlPath, index: int) -> None:
         """Follows an item of the list at `path` with a copy."""
         items = self._node(path)
         item = items.value[index]
@@ -109,7 +109,7 @@ class Document:
         if _trimmed(load(self._text)) != _trimmed(self._data):
             raise UnsafeEdit
 
-    def _node(self, path: KeyPath) -> Any:
+    def _node(self, path: YamlPath) -> Any:
         with warnings.catch_warnings(action="ignore"):
             node = _yaml().compose(self._text)
         for step in path:
@@ -133,7 +133,7 @@ class Document:
     def _break(self, mapping: MappingNode, deeper: int = 0) -> str:
         return self._newline + " " * (_column(mapping) + deeper)
 
-    def _entry(self, key: str, value: Value, mapping: MappingNode, deeper: int = 0) -> str:
+    def _entry(self, key: str, value: YamlValue, mapping: MappingNode, deeper: int = 0) -> str:
         if not isinstance(value, Mapping):
             return f"{key}: {_scalar(value, mapping.flow_style)}"
         entries = [self._entry(*pair, mapping, deeper + 2) for pair in value.items()]

@@ -21,7 +21,7 @@ from closeout.interfaces.cli.progress import LiveProgress
 from closeout.views import workflow_commands
 from closeout.workflows.action import record as recording
 from closeout.workflows.action import unrecorded
-from closeout.workflows.action.record import JobReport, RecordingJob, Wanted
+from closeout.workflows.action.record import JobReport, RecordingJob, RecordInputs
 from closeout.workflows.run.commands import checkout_environment, trial_environment
 
 
@@ -122,8 +122,8 @@ def _run_unrecorded(runner: Runner) -> int:
     return status
 
 
-def _wanted(runner: Runner) -> Wanted:
-    return Wanted(
+def _wanted(runner: Runner) -> RecordInputs:
+    return RecordInputs(
         items=(runner.input("items") or "").replace(",", " ").split(),
         profile=runner.input("profile"),
         part=runner.input("part"),

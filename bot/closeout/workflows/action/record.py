@@ -26,7 +26,7 @@ from closeout.workflows.run.tasks import Selection
 
 
 @dataclass(frozen=True, kw_only=True)
-class Wanted:
+class RecordInputs:
     """The action's inputs."""
 
     items: Sequence[str] = ()
@@ -71,7 +71,7 @@ class JobReport:
         return "refused" if self.refusals else "passed" if self.runs else "skipped"
 
 
-def record(job: RecordingJob, env: RunEnvironment, wanted: Wanted) -> JobReport:
+def record(job: RecordingJob, env: RunEnvironment, wanted: RecordInputs) -> JobReport:
     head, remarks = job.source.head, []
     if job.checkout.switch_to(head):
         remarks.append(f"Checked out the head, {code(short(head))}, since proof belongs to that commit.")
@@ -114,7 +114,7 @@ def record(job: RecordingJob, env: RunEnvironment, wanted: Wanted) -> JobReport:
     )
 
 
-def has_all(loaded: LoadedPolicy, wanted: Wanted) -> bool:
+def has_all(loaded: LoadedPolicy, wanted: RecordInputs) -> bool:
     """Whether the policy has the items and the part that the step names."""
     by_item = tasks_by_item(loaded.policy) if loaded.policy else {}
     named = [own for id, own in by_item.items() if not wanted.items or id in wanted.items]
@@ -122,7 +122,7 @@ def has_all(loaded: LoadedPolicy, wanted: Wanted) -> bool:
     return has_part and set(wanted.items) <= loaded.item_digests.keys()
 
 
-def _what_the_base_lacks(pinned: LoadedPolicy, draft: LoadedPolicy, wanted: Wanted) -> str | None:
+def _what_the_base_lacks(pinned: LoadedPolicy, draft: LoadedPolicy, wanted: RecordInputs) -> str | None:
     """Why the head's own policy is to be tried: the pull request adds it, mends it, or adds this job."""
     if pinned.policy is None and draft.path is not None:
         return "an invalid policy" if pinned.path else "no policy yet"
@@ -151,7 +151,7 @@ def _without_passes(result: ItemResult) -> ItemResult:
     return ItemResult(id=result.id, state="missing", message="", reusable=baselines)
 
 
-def select(plan: Plan, wanted: Wanted) -> Selection:
+def select(plan: Plan, wanted: RecordInputs) -> Selection:
     if wanted.command:
         selection = tasks.ordinary(("sh", "-c", wanted.command), cucumber=wanted.cucumber)
         return Selection([replace(task, part=wanted.part) for task in selection.tasks])

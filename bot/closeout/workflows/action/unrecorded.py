@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from closeout.adapters.git.commits import GitCommits
-from closeout.workflows.action.record import Wanted, has_all, select
+from closeout.workflows.action.record import RecordInputs, has_all, select
 from closeout.workflows.gate.policies import resolve_policy
 from closeout.workflows.run import commands
 from closeout.workflows.run.checkout import RunEnvironment
@@ -11,7 +11,7 @@ from closeout.workflows.run.session import Recorded
 from closeout.workflows.run.sinks import DryRunSink
 
 
-def run(env: RunEnvironment, wanted: Wanted) -> Recorded:
+def run(env: RunEnvironment, wanted: RecordInputs) -> Recorded:
     """Runs each wanted command of the checked-out policy once, as a plain step would, and keeps nothing."""
     commits, head = GitCommits(env.repository.git), env.repository.git.head()
     sink = DryRunSink(resolve_policy(commits, head), head, commits)

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from threading import Event
 
-from closeout.adapters.browser.sites import Site
+from closeout.adapters.browser.sites import SiteUnderTest
 from closeout.adapters.containers import Engine, RunnerFault, remove_leftovers
 from closeout.adapters.git.local_state import LocalState
 from closeout.adapters.git.repository import Repository
@@ -50,7 +50,9 @@ class LocalWalks:
         yield from walk(env, case, item, chosen, self._site(env, case, item, is_trial), is_trial)
 
     @contextmanager
-    def _site(self, env: ReviewEnvironment, case: Case, item: BrowserItem, is_trial: bool) -> Iterator[Site]:
+    def _site(
+        self, env: ReviewEnvironment, case: Case, item: BrowserItem, is_trial: bool
+    ) -> Iterator[SiteUnderTest]:
         repository, masker = self.repository, Masker(command_environment(self.variables).secrets)
 
         def output(piece: bytes) -> None:

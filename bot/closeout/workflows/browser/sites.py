@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from threading import Event
 
 from closeout.adapters.browser.gateway import connect_directly, connect_publicly
-from closeout.adapters.browser.sites import ROLE_SCRIPT, ROLE_SECONDS, Site, serving, why_failed
+from closeout.adapters.browser.sites import ROLE_SCRIPT, ROLE_SECONDS, SiteUnderTest, serving, why_failed
 from closeout.adapters.containers import Engine, SandboxCommand, open_sandbox
 from closeout.adapters.os_text import native
 from closeout.adapters.process.log import BoundedLog
@@ -26,9 +26,9 @@ from closeout.core.model.records import MAX_TIMEOUT_SECONDS
 from closeout.core.model.wording import code
 from closeout.formats.text import decode
 from closeout.workflows.review.start import ReviewEnvironment
+from closeout.workflows.run.session import Output
 
-Output = Callable[[bytes], None]
-Run = Callable[[Sequence[str], str, float, Event], Exit]  # By argv, folder, timeout and what stops it.
+RunCommand = Callable[[Sequence[str], str, float, Event], Exit]  # By argv, folder, timeout and what stops it.
 
 _MAX_STATE_BYTES = 2**20
 
@@ -36,14 +36,14 @@ _MAX_STATE_BYTES = 2**20
 @contextmanager
 def in_folder(
     env: ReviewEnvironment, case: Case, item: BrowserItem, root: Path, output: Output
-) -> Iterator[Site]:
+) -> Iterator[SiteUnderTest]:
     """Runs `start`, if there is one, and the roles' commands in that folder."""
     variables = programs.without_keys(env.operator)
 
     def run(argv: Sequence[str], cwd: str, timeout: float, stop: Event) -> Exit:
         return execute(argv, root / native(cwd), variables, timeout, output, stop)
 
-    site = Site(connect_directly, partial(_sign_in, root, variables, item.url, env.cancelled))
+    site = SiteUnderTest(connect_directly, partial(_sign_in, root, variables, item.url, env.cancelled))
     cause = why_down(item.url)
     if item.start is None:
         if cause:
@@ -59,7 +59,7 @@ def in_folder(
 
 
 @contextmanager
-def deployed(env: ReviewEnvironment, case: Case, item: BrowserItem) -> Iterator[Site]:
+def deployed(env: ReviewEnvironment, case: Case, item: BrowserItem) -> Iterator[SiteUnderTest]:
     """A site that is already up. Roles' commands run in a copy of the base, so no code of the head runs."""
     with TemporaryDirectory(prefix="closeout-base-") as scratch:
         if item.roles:
@@ -72,7 +72,7 @@ def deployed(env: ReviewEnvironment, case: Case, item: BrowserItem) -> Iterator[
 @contextmanager
 def in_container(
     env: ReviewEnvironment, case: Case, item: BrowserItem, engine: Engine, output: Output
-) -> Iterator[Site]:
+) -> Iterator[SiteUnderTest]:
     """Runs setup, `start` and the roles' commands in the item's container, with none of our variables."""
     container, origin = item.container, origin_of(item.url)
     assert container
@@ -118,12 +118,16 @@ def in_container(
                 f"the container needs `sh`, and `bash` or `nc`, to reach the site; the check {failure}"
             )
         with _started(env, case, item, run, partial(why_down, item.url, connect)):
-            yield Site(connect, sign_in)
+            yield SiteUnderTest(connect, sign_in)
 
 
 @contextmanager
 def _started(
-    env: ReviewEnvironment, case: Case, item: BrowserItem, run: Run, why_not_up: Callable[[], str | None]
+    env: ReviewEnvironment,
+    case: Case,
+    item: BrowserItem,
+    run: RunCommand,
+    why_not_up: Callable[[], str | None],
 ) -> Iterator[None]:
     for step in changes.setup_steps(case):
         if failure := why_failed(run(step.argv, step.cwd, step.timeout_seconds, env.cancelled)):

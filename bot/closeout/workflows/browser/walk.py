@@ -12,9 +12,9 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from closeout.adapters.browser.hiding import Hidden
+from closeout.adapters.browser.hiding import HiddenTexts
 from closeout.adapters.browser.journal import Journal, Rules
-from closeout.adapters.browser.sites import Site, storage_state
+from closeout.adapters.browser.sites import SiteUnderTest, storage_state
 from closeout.adapters.containers import RunnerFault
 from closeout.adapters.extras import needing
 from closeout.adapters.process.environment import command_environment
@@ -44,7 +44,7 @@ def walk(
     case: Case,
     item: BrowserItem,
     chosen: Sequence[BrowserCase],
-    site: AbstractContextManager[Site],
+    site: AbstractContextManager[SiteUnderTest],
     dry_run: bool = False,
 ) -> Iterator[ReviewRecord]:
     """Yields each case's record once it is stored. A fault ends the walk, with a record that says so.
@@ -131,7 +131,7 @@ class _Walker:
     case: Case
     item: BrowserItem
     team: _Team
-    site: Site
+    site: SiteUnderTest
     blobs: Blobs
 
     def walk(self, chosen: BrowserCase) -> ReviewRecord:
@@ -161,7 +161,7 @@ class _Walker:
             destructive=cases.may_be_destructive(item, self.case, chosen),
             max_actions=item.max_actions,
         )
-        journal = Journal(chosen, rules, Hidden(f"{item.url} {chosen.text}"))
+        journal = Journal(chosen, rules, HiddenTexts(f"{item.url} {chosen.text}"))
         journal.hidden.add_secrets(command_environment(operator.variables).secrets)
         state = storage_state(self.site, item, chosen.role) if chosen.role else None
         journal.hidden.add_storage(state or {})

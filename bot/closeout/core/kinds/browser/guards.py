@@ -15,13 +15,13 @@ _DESTRUCTIVE = re.compile(
 _HANDS_OVER = ("mailto:", "tel:", "sms:")  # These links start another program.
 
 
-class Origin(NamedTuple):
+class WebOrigin(NamedTuple):
     scheme: str
     host: str
     port: int
 
 
-def origin_of(url: str) -> Origin | None:
+def origin_of(url: str) -> WebOrigin | None:
     """None unless it is a plain `http` or `https` address, which every parser reads alike."""
     try:
         parts = urlsplit(url)
@@ -30,7 +30,7 @@ def origin_of(url: str) -> Origin | None:
         return None
     if parts.scheme not in _PORTS or "@" in parts.netloc or not _HOST.fullmatch(host) or port == 0:
         return None
-    return Origin(parts.scheme, host, port or _PORTS[parts.scheme])
+    return WebOrigin(parts.scheme, host, port or _PORTS[parts.scheme])
 
 
 def is_destructive(labels: Iterable[str], link: str = "") -> bool:

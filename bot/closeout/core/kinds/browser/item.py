@@ -24,7 +24,7 @@ def _origin(url: str) -> str:
     return url
 
 
-Address = Annotated[v.Url, AfterValidator(_address)]
+SiteAddress = Annotated[v.Url, AfterValidator(_address)]
 Program = Literal["codex", "claude"]
 
 
@@ -32,7 +32,7 @@ class BrowserItem(BaseItem):
     """Written cases that one model carries out in a browser, and another judges from the evidence."""
 
     kind: Literal["browser"] = "browser"
-    url: Address = Field(description="The site. It must already answer, unless `start` is given.")
+    url: SiteAddress = Field(description="The site. It must already answer, unless `start` is given.")
     cases: v.Some[v.Pattern] = Field((), description="Gherkin files, read from the pinned commit.")
     providers: v.Some[Program] = Field(
         ("codex", "claude"), description="Who carries out the steps: the first that is set up."
@@ -41,7 +41,7 @@ class BrowserItem(BaseItem):
     start: v.Script | None = Field(None, description="A command that serves the head at `url`.")
     start_timeout_seconds: v.Seconds = Field(120, description="How long `url` may take to answer.")
     container: Container | None = Field(None, description="Run `start` and `roles` in a fresh container.")
-    allow_origins: tuple[Annotated[Address, AfterValidator(_origin)], ...] = Field(
+    allow_origins: tuple[Annotated[SiteAddress, AfterValidator(_origin)], ...] = Field(
         (), description="Other origins that the browser may reach."
     )
     allow_destructive: tuple[v.Text, ...] = Field(

@@ -14,13 +14,13 @@ ScenarioPlace = tuple[str, int]  # A feature's uri and a line, as a summary has 
 MOST_STEPS, _LONGEST_STEP, _LONGEST_MESSAGE = 50, 500, 2000
 
 
-class StepResult(Value, frozen=True):
+class RanStep(Value, frozen=True):
     text: str
     state: str
     message: str = ""
 
 
-def read_steps(stream: BinaryIO, wanted: Collection[ScenarioPlace]) -> dict[ScenarioPlace, list[StepResult]]:
+def read_steps(stream: BinaryIO, wanted: Collection[ScenarioPlace]) -> dict[ScenarioPlace, list[RanStep]]:
     """The steps of each scenario's last attempt. A hook is listed only if it went wrong."""
     reader = _StepReader(wanted)
     for line in read_lines(stream, "the report"):
@@ -35,13 +35,13 @@ class _ScenarioSteps:
         self.plan = [m.TestStep(id, id) for id in self.texts]
         self.results: dict[str, m.StepResult] = {}
 
-    def steps(self) -> Iterator[StepResult]:
+    def steps(self) -> Iterator[RanStep]:
         for step in self.plan:
             result = self.results.get(step.id, m.StepResult("NOT_RUN"))
             if step.pickle_step_id or result.status not in ("PASSED", "SKIPPED", "NOT_RUN"):
                 text = self.texts.get(step.pickle_step_id, "A hook")
                 message = result.message or (result.exception.message if result.exception else "")
-                yield StepResult(text[:_LONGEST_STEP], result.status.lower()[:20], message[:_LONGEST_MESSAGE])
+                yield RanStep(text[:_LONGEST_STEP], result.status.lower()[:20], message[:_LONGEST_MESSAGE])
 
 
 class _StepReader:
@@ -88,9 +88,9 @@ def _decoded(line: bytes) -> m.Envelope:
         return m.decode_leniently(line)
 
 
-def _bounded(steps: list[StepResult]) -> list[StepResult]:
+def _bounded(steps: list[RanStep]) -> list[RanStep]:
     """Shortens a list of steps to the limit, keeping first those that went wrong."""
     ranked = sorted(range(len(steps)), key=lambda n: steps[n].state in ("passed", "skipped", "not_run"))
     kept = [steps[n] for n in sorted(ranked[:MOST_STEPS])]
     more = len(steps) - len(kept)
-    return [*kept, StepResult(f"and {more} more", "")] if more else kept
+    return [*kept, RanStep(f"and {more} more", "")] if more else kept

@@ -22,7 +22,7 @@ _Identity = tuple[str, ...]
 
 
 @dataclass(slots=True)
-class _Held:
+class _HeldResult:
     result: TestResult
     took_no_time: bool = False
     retried: bool = False
@@ -39,8 +39,8 @@ class _Contents:
     # The rest is about the element's own children.
     failure: Element | None = None
     skip: Element | None = None
-    failed_tries: dict[_Identity, list[_Held]] = field(default_factory=dict)
-    previous: tuple[_Identity, _Held] | None = None
+    failed_tries: dict[_Identity, list[_HeldResult]] = field(default_factory=dict)
+    previous: tuple[_Identity, _HeldResult] | None = None
 
 
 def read_junit(stream: BinaryIO, name: str, *, exited_0: bool = False) -> Iterator[TestResult]:
@@ -49,7 +49,7 @@ def read_junit(stream: BinaryIO, name: str, *, exited_0: bool = False) -> Iterat
     A failed case counts as an earlier try of a passed one only if the runner `exited_0`.
     """
     contents: dict[Element | None, _Contents] = {}
-    held = deque[_Held]()
+    held = deque[_HeldResult]()
     for element in read_elements(stream, name):
         inside = contents.pop(element, None) or _Contents()
         around = contents.get(element.parent) or contents.setdefault(element.parent, _Contents())
@@ -60,7 +60,7 @@ def read_junit(stream: BinaryIO, name: str, *, exited_0: bool = False) -> Iterat
             if element.parent and not inside.cases and element.get("name") == "Root Suite":
                 element.parent.attributes["file"] = element.get("file")
             if result := _end_suite(element, inside, held, name):
-                held.append(_Held(result))
+                held.append(_HeldResult(result))
                 inside.failed += 1
         elif element.tag in FAILURE_TAGS:
             around.failure = around.failure or element
@@ -80,12 +80,12 @@ def read_junit(stream: BinaryIO, name: str, *, exited_0: bool = False) -> Iterat
     yield from (one.result for one in held if not one.retried)
 
 
-def _end_case(case: Element, inside: _Contents, suite: _Contents, exited_0: bool) -> _Held:
+def _end_case(case: Element, inside: _Contents, suite: _Contents, exited_0: bool) -> _HeldResult:
     failure, had_retries = inside.failure, inside.excused > 0
     if failure and inside.skip and inside.skip.get("type") == "todo":  # Node lets a `todo` test fail.
         failure = None
         inside.excused += 1
-    this = _Held(
+    this = _HeldResult(
         case_result(case, failure, skipped=inside.skip is not None), not case.get("time").strip("0.")
     )
     inside.cases += 1
@@ -103,7 +103,7 @@ def _end_case(case: Element, inside: _Contents, suite: _Contents, exited_0: bool
     return this
 
 
-def _join_failed_tries(identity: _Identity, this: _Held, suite: _Contents) -> bool:
+def _join_failed_tries(identity: _Identity, this: _HeldResult, suite: _Contents) -> bool:
     """gotestsum and others write each try as a case. Whether this one is a pass that follows failed tries."""
     if this.result.failed and suite.failed < HELD_RESULTS:
         suite.failed_tries.setdefault(identity, []).append(this)
@@ -115,7 +115,7 @@ def _join_failed_tries(identity: _Identity, this: _Held, suite: _Contents) -> bo
     return bool(tries)
 
 
-def _join_pytest_rerun(identity: _Identity, this: _Held, suite: _Contents) -> bool:
+def _join_pytest_rerun(identity: _Identity, this: _HeldResult, suite: _Contents) -> bool:
     """pytest-rerunfailures writes a failed try as an empty case, which would read as a pass."""
     previous, suite.previous = suite.previous, (identity, this)
     if previous is None or previous[0] != identity or previous[1].result.state != "passed":
@@ -124,7 +124,7 @@ def _join_pytest_rerun(identity: _Identity, this: _Held, suite: _Contents) -> bo
     return True
 
 
-def _end_suite(suite: Element, inside: _Contents, held: deque[_Held], report: str) -> TestResult | None:
+def _end_suite(suite: Element, inside: _Contents, held: deque[_HeldResult], report: str) -> TestResult | None:
     """Applies the suite's totals. Returns a failure that belongs to none of its tests."""
     failures = max(_total(suite, "failures", "errors"), _total(suite, "failed", "aborted"))
     if inside.failure or (not inside.failed and failures > inside.excused):

@@ -7,7 +7,7 @@ from typing import Any
 
 from closeout.core.model.policy import CommandItem
 from closeout.formats.github import workflows as actions
-from closeout.formats.github.expressions import UNKNOWN, Context, as_text, holds, resolve
+from closeout.formats.github.expressions import UNKNOWN, ExpressionContext, as_text, holds, resolve
 from closeout.formats.github.jobs import Job, find_jobs
 from closeout.formats.github.workflows import Workflow
 from closeout.formats.project.loose import table, text
@@ -24,7 +24,7 @@ class Use:
     step: Mapping[str, Any]
     permissions: object
     skip_risk: str | None  # Why it might be skipped.
-    legs: Sequence[Context]
+    legs: Sequence[ExpressionContext]
 
     @property
     def action(self) -> str:
@@ -96,7 +96,7 @@ def _is_closeout(action: str, workflow: Workflow) -> bool:
     return bool(shipped and action and action in last and not name.startswith("actions/"))
 
 
-def _filled(value: str, leg: Context) -> str:
+def _filled(value: str, leg: ExpressionContext) -> str:
     """The input as that leg gives it. If only a run can tell, it keeps its expression."""
     filled = resolve(value, leg)
     return value if filled is UNKNOWN else as_text(filled).strip()

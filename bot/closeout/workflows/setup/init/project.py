@@ -86,7 +86,7 @@ class Folder:
 
 
 @dataclass(frozen=True)
-class Tool:
+class WorkflowStep:
     """A step of the recording workflow: an action with its inputs, or else a command."""
 
     uses: str = ""
@@ -95,7 +95,7 @@ class Tool:
 
 
 @dataclass(frozen=True)
-class Install:
+class InstallStep:
     """A step of the policy's setup."""
 
     id: str
@@ -121,8 +121,8 @@ class Suite:
     profile: str = ""
     reports: Mapping[str, str] = field(default_factory=dict)  # By format.
     advice: str = ""  # What the user should check or add.
-    tools: Sequence[Tool] = ()
-    setup: Sequence[Install] = ()
+    tools: Sequence[WorkflowStep] = ()
+    setup: Sequence[InstallStep] = ()
     tests: Sequence[str] = ()  # For a `keptTests` item.
     protect: Sequence[str | Keys] = ()
     ignore: Sequence[str] = ()

@@ -14,7 +14,7 @@ from closeout.adapters.github.checks import (
 from closeout.formats.github.workflows import Workflow
 from closeout.formats.project.loose import texts
 from closeout.workflows.setup.init.options import REVIEWER_CLIS
-from closeout.workflows.setup.init.project import Suite, Tool
+from closeout.workflows.setup.init.project import Suite, WorkflowStep
 from closeout.workflows.setup.init.yaml_text import block, listed, scalar, template
 from closeout.workflows.setup.schedule import DAILY
 
@@ -95,7 +95,7 @@ def _started_by(workflow: str, names: Sequence[str]) -> str:
     return _replace(workflow, r"(?<=workflows:) \[.*", block(listed(names, 6)))
 
 
-def _step(tool: Tool) -> Iterator[str]:
+def _step(tool: WorkflowStep) -> Iterator[str]:
     yield f"      - uses: {tool.uses}" if tool.uses else f"      - run: {scalar(tool.run)}"
     if tool.inputs:
         yield "        with:"

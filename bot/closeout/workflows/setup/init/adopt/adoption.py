@@ -12,7 +12,7 @@ from closeout.formats.github.jobs import Job, find_jobs
 from closeout.formats.github.path_filters import item_scope
 from closeout.formats.github.workflows import Workflow
 from closeout.formats.project.loose import text
-from closeout.formats.project.yaml_edit import Document, UnsafeEdit, Value
+from closeout.formats.project.yaml_edit import Document, UnsafeEdit, YamlValue
 from closeout.workflows.setup.init.adopt import file_checks
 from closeout.workflows.setup.init.adopt.command import item_command, script_of
 from closeout.workflows.setup.init.adopt.edits import HEAD, Replacement, edit
@@ -175,7 +175,7 @@ def _item(
         scope=scope,
         timeout_seconds=_minutes(step) * 60,
     )
-    inputs: dict[str, Value | None] = {
+    inputs: dict[str, YamlValue | None] = {
         "items": suite.id,
         "part": part,
         "allow-untracked": True,
@@ -232,7 +232,7 @@ def _refusal(
 
 def lines_to_paste(action: str, server: str | None) -> list[str]:
     """For a job that is to record all of a policy's commands."""
-    inputs: dict[str, Value] = {"allow-untracked": True, **({"server": server} if server else {})}
+    inputs: dict[str, YamlValue] = {"allow-untracked": True, **({"server": server} if server else {})}
     return [
         "Or give the job that runs your tests these lines:",
         *_paste(Replacement(action, inputs, {})).split("\n"),

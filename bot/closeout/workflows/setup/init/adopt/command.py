@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from closeout.formats.github.expressions import UNKNOWN, Context, as_text, evaluate
+from closeout.formats.github.expressions import UNKNOWN, ExpressionContext, as_text, evaluate
 from closeout.formats.github.workflows import EXPRESSION
 from closeout.formats.project import shell
 from closeout.formats.project.loose import table, text
@@ -39,7 +39,7 @@ def script_of(step: Mapping[str, Any]) -> str:
     return text(step.get("run")).strip()
 
 
-def filled(script: str, leg: Context) -> str:
+def filled(script: str, leg: ExpressionContext) -> str:
     """The script as one leg runs it, for reading only. What is unknown stays a variable."""
 
     def known(value: object, otherwise: str) -> str:
@@ -62,7 +62,11 @@ def shell_words(name: object) -> list[str] | None:
 
 
 def item_command(
-    folder: Folder, script: str, words: Sequence[str], legs: Sequence[Context], found: Sequence[TestCommand]
+    folder: Folder,
+    script: str,
+    words: Sequence[str],
+    legs: Sequence[ExpressionContext],
+    found: Sequence[TestCommand],
 ) -> ItemCommand:
     """`words` start the step's shell. `found` holds the test commands of all its legs."""
     run, variables = _without_expressions(script, legs)
@@ -93,7 +97,7 @@ def _without_report(found: Sequence[TestCommand]) -> str:
     return next((one.suite.advice for one in found if one.suite.advice and not one.suite.reports), _NO_REPORT)
 
 
-def _without_expressions(script: str, legs: Sequence[Context]) -> tuple[str, dict[str, str]]:
+def _without_expressions(script: str, legs: Sequence[ExpressionContext]) -> tuple[str, dict[str, str]]:
     """Each expression becomes a variable, whose default for a local run is its value in the first leg."""
     values = {one: [evaluate(one, leg) for leg in legs] for one in EXPRESSION.findall(script)}
     names: dict[str, str] = {}

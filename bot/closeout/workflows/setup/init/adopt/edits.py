@@ -10,7 +10,7 @@ from closeout.formats.github.jobs import Job
 from closeout.formats.github.workflows import EXPRESSION
 from closeout.formats.github.workflows import steps as steps_of
 from closeout.formats.project.loose import table, text
-from closeout.formats.project.yaml_edit import Document, Value
+from closeout.formats.project.yaml_edit import Document, YamlValue
 from closeout.workflows.setup.init.adopt.command import script_of
 from closeout.workflows.setup.init.adopt.side_effects import may_rewrite_npm_lock
 from closeout.workflows.setup.init.adopt.steps import Step
@@ -32,7 +32,7 @@ class Replacement:
     """The step that takes the old one's place."""
 
     action: str
-    inputs: Mapping[str, Value]
+    inputs: Mapping[str, YamlValue]
     variables: Mapping[str, str]
 
     @property

@@ -15,7 +15,7 @@ _VARIABLE_PREFIX = re.compile(r"\$\{\w+\}(?=\w)|\$\{?\w+\}? (?=\w)")  # As in `$
 
 
 class TestCommand(NamedTuple):
-    command: shell.Command
+    command: shell.ShellCommand
     suite: Suite
     is_sure: bool  # A runner was seen, and not only a task that is called `test`.
 
@@ -38,7 +38,7 @@ def unreported(suite: Suite, run: str) -> Suite:
     )
 
 
-def _runner(folder: Folder, command: shell.Command, depth: int) -> TestCommand | None:
+def _runner(folder: Folder, command: shell.ShellCommand, depth: int) -> TestCommand | None:
     if suite := suite_of(folder, command.text):
         return TestCommand(command, suite, True)
     prefix = _VARIABLE_PREFIX.match(command.text)
@@ -47,7 +47,7 @@ def _runner(folder: Folder, command: shell.Command, depth: int) -> TestCommand |
     return None
 
 
-def _wrapped(folder: Folder, command: shell.Command, depth: int) -> TestCommand | None:
+def _wrapped(folder: Folder, command: shell.ShellCommand, depth: int) -> TestCommand | None:
     wrapped = unwrap(folder, command.words) if depth < _DEEPEST else None
     if wrapped is None:
         return None

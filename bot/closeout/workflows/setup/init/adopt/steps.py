@@ -8,7 +8,15 @@ from functools import cached_property
 from typing import Any
 
 from closeout.core.model.wording import code
-from closeout.formats.github.expressions import UNKNOWN, Context, as_text, bare, evaluate, holds, resolve
+from closeout.formats.github.expressions import (
+    UNKNOWN,
+    ExpressionContext,
+    as_text,
+    bare,
+    evaluate,
+    holds,
+    resolve,
+)
 from closeout.formats.github.jobs import Job, holds_for_all, with_env
 from closeout.formats.github.workflows import steps
 from closeout.formats.project import shell
@@ -71,7 +79,7 @@ class Step:
         )
         return relative(given, self.checkout_path)
 
-    def folder(self, keys: Mapping[str, Any], leg: Context) -> Folder:
+    def folder(self, keys: Mapping[str, Any], leg: ExpressionContext) -> Folder:
         return inside(self.root, filled(self.directory(keys), leg)) or self.root
 
     @cached_property
@@ -114,7 +122,7 @@ class Step:
         }
 
     @cached_property
-    def legs(self) -> list[Context]:
+    def legs(self) -> list[ExpressionContext]:
         """The legs that will be recorded."""
         running = [leg for leg in self.job.legs if holds_for_all(self.keys.get("if", True), leg) is not False]
         kept = [leg for leg in running if not any(holds(one, leg) for one in self.exceptions)]
@@ -131,7 +139,7 @@ def find_steps(jobs: Sequence[Job], root: Folder, named: str | None) -> list[Ste
     return [step for step in found if step.tests]
 
 
-def part_expression(legs: Sequence[Context]) -> str | None:
+def part_expression(legs: Sequence[ExpressionContext]) -> str | None:
     """The fewest of the matrix's and the caller's values that give each leg a name of its own."""
     if len(legs) < 2:
         return None
@@ -149,7 +157,7 @@ def part_expression(legs: Sequence[Context]) -> str | None:
     return None
 
 
-def part_name(expression: str, leg: Context) -> str:
+def part_name(expression: str, leg: ExpressionContext) -> str:
     return as_text(resolve(expression, leg)).strip()
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from closeout.workflows.setup.init.calls import Call
-from closeout.workflows.setup.init.project import Folder, Keys, Suite, Tool
+from closeout.workflows.setup.init.project import Folder, Keys, Suite, WorkflowStep
 
 _SOLUTIONS = ("*.sln", "*.slnx")
 _PROJECTS = ("*.csproj", "*.fsproj", "*.vbproj")
@@ -40,7 +40,7 @@ def suites(folder: Folder, ci: Sequence[Call]) -> Iterator[Suite]:
     guess = Call([], "dotnet", ["test", shlex.quote(own[0])])
     suite = next(filter(None, (recognise(folder, call) for call in [*calls, guess])))
     pinned = {"global-json-file": folder.at("global.json")}
-    yield replace(suite, tools=[Tool(_SETUP_DOTNET, pinned)] if folder.has("global.json") else [])
+    yield replace(suite, tools=[WorkflowStep(_SETUP_DOTNET, pinned)] if folder.has("global.json") else [])
 
 
 def recognise(folder: Folder, call: Call) -> Suite | None:

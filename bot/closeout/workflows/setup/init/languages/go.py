@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from closeout.workflows.setup.init.calls import Call
-from closeout.workflows.setup.init.project import Folder, Suite, Tool
+from closeout.workflows.setup.init.project import Folder, Suite, WorkflowStep
 
 MANIFESTS: Sequence[str] = ("go.mod",)
 LOOKED_FOR: Sequence[str] = ("go: go.mod, with *_test.go files",)
@@ -23,7 +23,7 @@ def suites(folder: Folder, ci: Sequence[Call]) -> Iterator[Suite]:
         whole = (call for call in ci if call.program == "go" and "./..." in call.arguments)
         calls = [*whole, Call([], "go", ["test", "./..."])]
         suite = next(filter(None, (recognise(folder, call) for call in calls)))
-        yield replace(suite, tools=[Tool(_SETUP_GO, {"go-version-file": folder.at("go.mod")})])
+        yield replace(suite, tools=[WorkflowStep(_SETUP_GO, {"go-version-file": folder.at("go.mod")})])
 
 
 def recognise(folder: Folder, call: Call) -> Suite | None:

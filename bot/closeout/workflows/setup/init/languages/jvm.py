@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from closeout.workflows.setup.init.calls import Call
-from closeout.workflows.setup.init.project import Folder, Keys, Suite, Tool
+from closeout.workflows.setup.init.project import Folder, Keys, Suite, WorkflowStep
 
 _GRADLE_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
 MANIFESTS: Sequence[str] = ("pom.xml", *_GRADLE_FILES)
@@ -41,7 +41,8 @@ def suites(folder: Folder, ci: Sequence[Call]) -> Iterator[Suite]:
     ]
     if suite := next(filter(None, (recognise(folder, call) for call in [*whole, *guesses])), None):
         yield replace(
-            suite, tools=[Tool(_SETUP_JAVA, {"distribution": "temurin", "java-version": _java(folder)})]
+            suite,
+            tools=[WorkflowStep(_SETUP_JAVA, {"distribution": "temurin", "java-version": _java(folder)})],
         )
 
 

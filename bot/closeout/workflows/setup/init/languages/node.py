@@ -13,11 +13,11 @@ from closeout.workflows.setup.init.languages.node_install import SETUP_BUN, Node
 from closeout.workflows.setup.init.languages.node_runners import (
     RUNNERS,
     UNKNOWN,
-    Runner,
+    NodeRunner,
     runner_of,
     suite_for,
 )
-from closeout.workflows.setup.init.project import Folder, Install, Keys, Suite, Tool
+from closeout.workflows.setup.init.project import Folder, InstallStep, Keys, Suite, WorkflowStep
 
 MANIFESTS: Sequence[str] = ("package.json",)
 LOOKED_FOR: Sequence[str] = (
@@ -32,7 +32,7 @@ _DEEPEST = 4  # Scripts may call each other in a circle.
 class _Start(NamedTuple):
     """A runner that a command starts."""
 
-    runner: Runner
+    runner: NodeRunner
     call: Call  # The runner's own command, which may be inside a script.
     dashes: int | None  # How many `--` carry an option to it. None if nothing does.
 
@@ -49,18 +49,18 @@ def suites(folder: Folder, ci: Sequence[Call]) -> Iterator[Suite]:
         call = theirs[0] if theirs else call_of(guess or f"{manager.execute} {runner.command}")
         if not (is_used and call and (suite := recognise(folder, call))):
             continue
-        setup = [Install("install-node", top.path, manager.install)]
+        setup = [InstallStep("install-node", top.path, manager.install)]
         if runner.name == "playwright":
             browsers = f"{manager.execute} playwright install ${{CI:+--with-deps}}"
-            setup.append(Install("install-browsers", folder.path, browsers))
+            setup.append(InstallStep("install-browsers", folder.path, browsers))
         if theirs and (build := next((one for one in ci if _script_name(folder, one) == "build"), None)):
-            setup.append(Install("build", folder.path, build.text))
-        tools = [*manager.tools, *([Tool(SETUP_BUN)] if runner.name == "bun" else [])]
+            setup.append(InstallStep("build", folder.path, build.text))
+        tools = [*manager.tools, *([WorkflowStep(SETUP_BUN)] if runner.name == "bun" else [])]
         advice = suite.advice if theirs else f"{note} {suite.advice}".strip()
         yield replace(suite, tools=tools, setup=setup, advice=advice)
 
 
-def _guess(folder: Folder, runner: Runner, manager: NodeManager) -> tuple[str | None, str]:
+def _guess(folder: Folder, runner: NodeRunner, manager: NodeManager) -> tuple[str | None, str]:
     """The command for the script that runs all the runner's tests, or else a note."""
     commands = {name: manager.script.format(shlex.quote(name)) for name in _scripts(folder)}
     calls = {name: call_of(command) for name, command in commands.items()}
@@ -111,7 +111,7 @@ def recognise(folder: Folder, call: Call) -> Suite | None:
     return suite.reporting(run, **{runner.format: folder.at(report)})
 
 
-def _can_report(runner: Runner, starts: Sequence[_Start]) -> bool:
+def _can_report(runner: NodeRunner, starts: Sequence[_Start]) -> bool:
     """The runner starts once, or it would overwrite its report, and our options reach it."""
     own = [one for one in starts if one.runner == runner]
     return bool(runner.format) and len(own) == 1 and (own[0].dashes is not None or not runner.options)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from closeout.formats.project.loose import table, text
-from closeout.workflows.setup.init.project import Folder, Tool
+from closeout.workflows.setup.init.project import Folder, WorkflowStep
 
 _SETUP_NODE = "actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0"
 _SETUP_PNPM = "pnpm/action-setup@fc06bc1257f339d1d5d8b3a19a8cae5388b55320 # v5.0.0"
@@ -21,7 +21,7 @@ _LOCKS = {
 
 
 class NodeManager(NamedTuple):
-    tools: Sequence[Tool]
+    tools: Sequence[WorkflowStep]
     install: str
     execute: str  # Starts an installed program, and never downloads one.
     script: str  # Starts the script `{}`.
@@ -41,22 +41,26 @@ def manager_of(folder: Folder) -> NodeManager:
         case "pnpm":
             old = re.match(r"lockfileVersion: '?6", folder.text("pnpm-lock.yaml"))
             given = {"package_json_file": folder.at("package.json")}
-            pnpm = Tool(_SETUP_PNPM, given if named else {"version": "8" if old else "10"})
+            pnpm = WorkflowStep(_SETUP_PNPM, given if named else {"version": "8" if old else "10"})
             return NodeManager([pnpm, node], f"pnpm install{frozen}", "pnpm exec", "pnpm run {}")
         case "yarn" if folder.has(".yarnrc.yml") or (version and not version.startswith("1.")):
             install = "yarn install --immutable" if lock else "yarn install --no-immutable"
-            return NodeManager([node, Tool(run="corepack enable")], install, "yarn run", "yarn run {}")
+            return NodeManager(
+                [node, WorkflowStep(run="corepack enable")], install, "yarn run", "yarn run {}"
+            )
         case "yarn":
             return NodeManager([node], f"yarn install{frozen}", "yarn run", "yarn run {}")
         case "bun":
-            return NodeManager([node, Tool(SETUP_BUN)], f"bun install{frozen}", "bun run", "bun run {}")
+            return NodeManager(
+                [node, WorkflowStep(SETUP_BUN)], f"bun install{frozen}", "bun run", "bun run {}"
+            )
     install = "npm ci" if lock else "npm install --no-package-lock"
     return NodeManager([node], install, "npx --no-install", "npm run {}")
 
 
-def _setup_node(folder: Folder) -> Tool:
+def _setup_node(folder: Folder) -> WorkflowStep:
     # Its cache turns itself on when package.json names npm, and fails unless the root has a lock file.
-    return Tool(_SETUP_NODE, {**_node_version(folder), "package-manager-cache": "false"})
+    return WorkflowStep(_SETUP_NODE, {**_node_version(folder), "package-manager-cache": "false"})
 
 
 def _node_version(folder: Folder) -> dict[str, str]:

@@ -27,7 +27,7 @@ _NO_PLAIN_RUN = re.compile(
 )
 
 
-class Runner(NamedTuple):
+class NodeRunner(NamedTuple):
     name: str
     package: str  # Empty for one that comes with the runtime.
     command: str
@@ -44,7 +44,7 @@ class Runner(NamedTuple):
 
 
 RUNNERS = (
-    Runner(
+    NodeRunner(
         "vitest",
         "vitest",
         "vitest",
@@ -52,7 +52,7 @@ RUNNERS = (
         "--run --reporter=default --reporter=junit --outputFile.junit={report}",
         clash="junit|outputFile",
     ),
-    Runner(
+    NodeRunner(
         "jest",
         "jest",
         "jest",
@@ -63,7 +63,7 @@ RUNNERS = (
         clash="JEST_JUNIT_OUTPUT",
         keys=("scripts", "jest", "jest-junit"),
     ),
-    Runner(
+    NodeRunner(
         "mocha",
         "mocha",
         "mocha",
@@ -72,7 +72,7 @@ RUNNERS = (
         clash="[jx]unit|reporter-option",
         keys=("scripts", "mocha"),
     ),
-    Runner(
+    NodeRunner(
         "playwright",
         "@playwright/test",
         "playwright test",
@@ -84,7 +84,7 @@ RUNNERS = (
         tests=["**/e2e/", "**/*-snapshots/", *_TESTS],
         leaves=["test-results/"],
     ),
-    Runner(
+    NodeRunner(
         "cucumber-js",
         "@cucumber/cucumber",
         "cucumber-js",
@@ -97,7 +97,7 @@ RUNNERS = (
         leaves=[],
     ),
     # Node reads no option that follows a file's name, and a script may end with one.
-    Runner(
+    NodeRunner(
         "node",
         "",
         "node --test",
@@ -106,22 +106,24 @@ RUNNERS = (
         ' --test-reporter=junit --test-reporter-destination={report}"',
         clash="--test-reporter|NODE_OPTIONS",
     ),
-    Runner("bun", "", "bun test", options="--reporter=junit --reporter-outfile={report}", clash="--reporter"),
+    NodeRunner(
+        "bun", "", "bun test", options="--reporter=junit --reporter-outfile={report}", clash="--reporter"
+    ),
 )
-UNKNOWN = Runner("tests", "", "", format="")
+UNKNOWN = NodeRunner("tests", "", "", format="")
 _UNREPORTED = (
-    Runner("ava", "ava", "ava", ["ava.config.*"], format="", keys=("scripts", "ava")),
-    Runner(
+    NodeRunner("ava", "ava", "ava", ["ava.config.*"], format="", keys=("scripts", "ava")),
+    NodeRunner(
         "tap", "tap", "tap", [".taprc"], format="", keys=("scripts", "tap"), leaves=[".tap/", "coverage/"]
     ),
-    Runner("jasmine", "jasmine", "jasmine", ["spec/support/jasmine.*"], format=""),
-    Runner("karma", "karma", "karma start", ["karma.conf.*"], format=""),
-    Runner("borp", "borp", "borp", [".borp.y*ml"], format=""),
-    *(Runner(name, name, name, format="") for name in ("tape", "uvu")),
+    NodeRunner("jasmine", "jasmine", "jasmine", ["spec/support/jasmine.*"], format=""),
+    NodeRunner("karma", "karma", "karma start", ["karma.conf.*"], format=""),
+    NodeRunner("borp", "borp", "borp", [".borp.y*ml"], format=""),
+    *(NodeRunner(name, name, name, format="") for name in ("tape", "uvu")),
 )
 
 
-def runner_of(call: Call) -> Runner | None:
+def runner_of(call: Call) -> NodeRunner | None:
     """The runner that the command starts itself, if it runs the tests once."""
     if _NO_PLAIN_RUN.search(" ".join(call.arguments)):
         return None
@@ -134,7 +136,7 @@ def runner_of(call: Call) -> Runner | None:
     return None
 
 
-def suite_for(folder: Folder, runner: Runner, run: str) -> Suite:
+def suite_for(folder: Folder, runner: NodeRunner, run: str) -> Suite:
     suite = folder.suite(runner.name, run, tests=runner.tests, protect=[".npmrc", *runner.settings])
     keys = [Keys(folder.at("package.json"), runner.keys)]
     keys += [Keys(folder.at("bunfig.toml"), ("test", "preload"))] if runner.name == "bun" else []

@@ -8,7 +8,7 @@ from closeout.formats.project.loose import table
 from closeout.workflows.setup.init.calls import Call
 from closeout.workflows.setup.init.languages import tox
 from closeout.workflows.setup.init.languages.python_install import declared, environment
-from closeout.workflows.setup.init.project import Folder, Install, Keys, Suite
+from closeout.workflows.setup.init.project import Folder, InstallStep, Keys, Suite
 
 MANIFESTS: Sequence[str] = (
     "pyproject.toml",
@@ -67,7 +67,7 @@ def suites(folder: Folder, ci: Sequence[Call]) -> Iterator[Suite]:
                 run=python.activate + suite.run,
                 file_command=files if call.program == "pytest" else "",
                 tools=python.tools,
-                setup=[Install("install-python", folder.path, python.install)],
+                setup=[InstallStep("install-python", folder.path, python.install)],
                 ignore=[folder.at(f"{python.venv}/"), *suite.ignore],
             )
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from closeout.formats.project.loose import table, texts
 from closeout.workflows.run.own_files import VENV
-from closeout.workflows.setup.init.project import Folder, Tool
+from closeout.workflows.setup.init.project import Folder, WorkflowStep
 
 _SETUP_PYTHON = "actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0"
 _SETUP_UV = "astral-sh/setup-uv@08807647e7069bb48b6ef5acd8ec9567f424441b # v8.1.0"
@@ -22,7 +22,7 @@ class _List(NamedTuple):
 
 
 class PythonEnvironment(NamedTuple):
-    tools: Sequence[Tool]
+    tools: Sequence[WorkflowStep]
     install: str
     launcher: Sequence[str]  # The words that start a program in it.
     venv: str = ".venv"
@@ -90,17 +90,21 @@ def _manager(folder: Folder, needed: Sequence[_List], absent: Sequence[str]) -> 
     locked = ["--locked"] if any(above.has("uv.lock") for above in folder.upwards()) else []
     if folder.has("pyproject.toml") and (locked or table(project, "tool", "uv")):
         sync = shlex.join(["uv", "sync", *locked, *flags(extra="--extra", group="--group")])
-        return PythonEnvironment([Tool(_SETUP_UV)], sync + then("uv pip"), ["uv", "run", "--no-sync"])
+        return PythonEnvironment([WorkflowStep(_SETUP_UV)], sync + then("uv pip"), ["uv", "run", "--no-sync"])
     python = _setup_python(folder)
     if folder.has("poetry.lock") or table(project, "tool", "poetry"):
         install = shlex.join(["poetry", "install", *flags(extra="--extras", group="--with")])
         return PythonEnvironment(
-            [python, Tool(run="pipx install poetry")], install + then("poetry run pip"), ["poetry", "run"]
+            [python, WorkflowStep(run="pipx install poetry")],
+            install + then("poetry run pip"),
+            ["poetry", "run"],
         )
     if folder.has("Pipfile") and not named("extra") + named("group"):
         install = "pipenv sync --dev" if folder.has("Pipfile.lock") else "pipenv install --dev --skip-lock"
         return PythonEnvironment(
-            [python, Tool(run="pipx install pipenv")], install + then("pipenv run pip"), ["pipenv", "run"]
+            [python, WorkflowStep(run="pipx install pipenv")],
+            install + then("pipenv run pip"),
+            ["pipenv", "run"],
         )
 
     files = dict.fromkeys([*filter(folder.has, ["requirements.txt"]), *named("file")])
@@ -118,9 +122,9 @@ def _manager(folder: Folder, needed: Sequence[_List], absent: Sequence[str]) -> 
     return PythonEnvironment([python], install, [], VENV, f". {VENV}/bin/activate && ")
 
 
-def _setup_python(folder: Folder) -> Tool:
+def _setup_python(folder: Folder) -> WorkflowStep:
     if place := next((above for above in folder.upwards() if above.has(".python-version")), None):
-        return Tool(_SETUP_PYTHON, {"python-version-file": place.at(".python-version")})
+        return WorkflowStep(_SETUP_PYTHON, {"python-version-file": place.at(".python-version")})
     if "requires-python" in table(folder.toml("pyproject.toml"), "project"):
-        return Tool(_SETUP_PYTHON, {"python-version-file": folder.at("pyproject.toml")})
-    return Tool(_SETUP_PYTHON, {"python-version": "3.x"})
+        return WorkflowStep(_SETUP_PYTHON, {"python-version-file": folder.at("pyproject.toml")})
+    return WorkflowStep(_SETUP_PYTHON, {"python-version": "3.x"})

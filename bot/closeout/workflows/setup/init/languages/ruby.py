@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from closeout.workflows.setup.init.calls import Call
-from closeout.workflows.setup.init.project import Folder, Install, Suite, Tool
+from closeout.workflows.setup.init.project import Folder, InstallStep, Suite, WorkflowStep
 
 MANIFESTS: Sequence[str] = ("Gemfile",)
 LOOKED_FOR: Sequence[str] = (
@@ -29,11 +29,15 @@ def suites(folder: Folder, ci: Sequence[Call]) -> Iterator[Suite]:
         "cucumber": folder.find("features/*.rb") and Call(bundle, "cucumber", []),
     }
     version = {} if folder.first(".ruby-version", ".tool-versions") else {"ruby-version": "ruby"}
-    tool = Tool(_SETUP_RUBY, version | ({} if folder.path == "." else {"working-directory": folder.path}))
+    tool = WorkflowStep(
+        _SETUP_RUBY, version | ({} if folder.path == "." else {"working-directory": folder.path})
+    )
     for runner, guess in guesses.items():
         found = (recognise(folder, call) for call in [*ci, guess]) if isinstance(guess, Call) else ()
         if suite := next((one for one in found if one and one.runner == runner), None):
-            yield replace(suite, tools=[tool], setup=[Install("install-ruby", folder.path, "bundle install")])
+            yield replace(
+                suite, tools=[tool], setup=[InstallStep("install-ruby", folder.path, "bundle install")]
+            )
 
 
 def recognise(folder: Folder, call: Call) -> Suite | None:
