@@ -63,6 +63,8 @@ def test_a_container_item_with_no_engine_is_the_runners_fault(github, actions):
 def test_red_then_green_from_a_shallow_checkout(github, actions, wanted, state):
     text = policy(command(reports=REPORTS, redGreen={"tests": ["tests/**"]}))
     repo = shop(github, text, TESTED)
+    for number in range(16):  # More history than the job fetches on its way to the merge base.
+        repo.commit("main", {"earlier.txt": str(number)})
     pr = repo.open_pull("bob", {"app.txt": "two\n", "tests/test_app.py": f"{wanted}\n"})
     repo.commit("main", {POLICY: f"{text}\n"})  # The merge base is now neither the tip nor the pin.
     job = actions.record(pr)
