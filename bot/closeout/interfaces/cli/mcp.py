@@ -15,7 +15,7 @@ from closeout.interfaces.cli.remote import open_sink
 from closeout.interfaces.cli.status import verdict_reader
 from closeout.interfaces.mcp.jobs import Jobs
 from closeout.workflows.browser.local import LocalWalks
-from closeout.workflows.browser.sites import Output
+from closeout.workflows.run.session import Output
 
 
 @click.command(cls=Command)

@@ -12,8 +12,7 @@ from closeout.interfaces.mcp.advice import ToolResult
 from closeout.interfaces.mcp.jobs import TAIL_BYTES
 from closeout.views.walks import walk_row
 from closeout.workflows.browser.local import LocalWalks
-from closeout.workflows.browser.sites import Output
-from closeout.workflows.run.session import new_id
+from closeout.workflows.run.session import Output, new_id
 
 
 @dataclass

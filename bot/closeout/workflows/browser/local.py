@@ -26,6 +26,7 @@ from closeout.workflows.browser.walk import walk
 from closeout.workflows.gate.evaluate import Gate
 from closeout.workflows.review.start import ReviewEnvironment, current, git_files
 from closeout.workflows.run.cleanliness import dirt, excused_patterns
+from closeout.workflows.run.session import Output
 from closeout.workflows.run.sinks import LOCAL
 
 
@@ -35,7 +36,7 @@ class LocalWalks:
     gate: Gate
     variables: Mapping[str, str]
     cancelled: Event
-    output: sites.Output  # Gets what setup and `start` print, with secrets masked.
+    output: Output  # Gets what setup and `start` print, with secrets masked.
 
     def walk(self, id: str, scenarios: Sequence[str] = (), dry_run: bool = False) -> Iterator[ReviewRecord]:
         """Walks the cases that lack a pass, or else all that `when` selects. A selection records nothing."""
