@@ -21,7 +21,7 @@ CONTEXT = {"matrix": {"os": "Ubuntu", "go": 21, "list": [{"n": "a"}, {"n": "b"}]
         ("matrix.go ==", UNKNOWN),
         ("(" * 5000, UNKNOWN),
     ],
-    ids=lambda value: str(value)[:30],
+    ids=lambda value: "unknown" if value is UNKNOWN else str(value)[:30],
 )
 def test_values(expression, value):
     assert evaluate(expression, CONTEXT) == value
