@@ -14,7 +14,7 @@ REQUIRED_KEYS = {
     "command": ", run: pytest",
     "bdd": ", tags: '@smoke'",
     "keptTests": ", command: b, tests: [tests/]",
-    "browser": ", url: 'http://127.0.0.1:3000', cases: [a.feature], providers: [codex]",
+    "browser": ", url: 'http://127.0.0.1:3000', providers: [codex]",
 }
 every_listed_kind = pytest.mark.parametrize("kind", LISTED, ids=lambda kind: kind.name)
 
