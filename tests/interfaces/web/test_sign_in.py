@@ -3,7 +3,7 @@
 import html
 import re
 import time
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
 
@@ -186,3 +186,10 @@ def test_abandoned_tries_do_not_pile_up(app):
     for _ in range(15):
         browser.visit("/sign-in", allow_redirects=False)
     assert len(browser.cookies) == 11
+
+
+@pytest.mark.parametrize("owner", ["setup-tools", "sign-in-labs"])
+def test_an_owner_named_like_one_of_our_paths_keeps_the_way_back(app, owner):
+    pr = exhausted(app, shop(app.github, name=f"{owner}/shop"))
+    assert urlencode({"back": path(pr)}) in Browser(app).visit(pr).text
+    assert Browser(app, "ann").form(pr, "retry")["fields"]["back"] == path(pr)

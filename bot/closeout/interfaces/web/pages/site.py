@@ -69,7 +69,7 @@ class Visit:
             path = self.fields.get("back", "")
         elif path == "/sign-in/callback":
             path = self.request.query_params.get("state", "").partition(".")[2]
-        elif path.startswith(("/sign-in", "/setup")):
+        elif path in ("/sign-in", "/setup", "/setup/callback"):
             path = self.request.query_params.get("back", "")
         return path if re.fullmatch(r"(/[\w.:-]+)+(\?[\w.:%=&+-]+)?", path, re.ASCII) else "/"
 
@@ -140,7 +140,7 @@ async def _visit(request: Request) -> Visit:
     if visit.session is None:
         return visit
     if await run_in_threadpool(sign_in.is_signed_out, site.context, visit.session.csrf_token):
-        if not request.scope["path"].startswith("/sign-in"):
+        if request.scope["path"] not in ("/sign-in", "/sign-in/callback"):
             raise Unidentified("you have signed out")
         return replace(visit, session=None)
     return visit
