@@ -172,3 +172,38 @@ def test_a_new_verdict_keeps_the_readers_place_and_an_outage_is_told(app, open_p
     page.clock.fast_forward(5000)
     expect(page.get_by_role("heading", level=1)).to_contain_text("Closed")
     expect(page.get_by_text("can no longer update")).to_be_hidden()
+
+
+def test_a_push_never_moves_a_sign_off_to_the_new_head(app, open_page):
+    pr = shop(app.github, {"id": "device", "kind": "manual"}).open_pull("bob")
+    app.settle()
+    page = open_page()
+    page.clock.install()
+    page.goto(address(app, pr))
+    sign_in(page, "ann")
+    pr.push()
+    app.settle()
+    page.clock.fast_forward(5000)
+    expect(page.get_by_text("There is a newer verdict")).to_be_visible()
+    page.get_by_role("button", name="Sign off device").click()
+    expect(page.get_by_role("main")).to_contain_text(f"the head is now {pr.head[:7]}")
+    assert item(app, pr, "device").state == "missing"
+
+
+def test_two_tabs_sign_in_and_return_to_their_pages_after_a_cancelled_try(app, open_page):
+    places = [address(app, exhausted(app, shop(app.github, private=True))), f"{app.url}/acme/shop/audit"]
+    first = open_page()
+    tabs = [first, first.context.new_page()]
+    for tab, place in zip(tabs, places, strict=True):
+        tab.goto(place)
+        tab.get_by_role("link", name="Sign in with GitHub").click()
+    first.get_by_role("button", name="Cancel").click()
+    first.get_by_role("link", name="Sign in with GitHub").click()
+    for tab, place in zip(tabs, places, strict=True):
+        tab.get_by_label("Login").fill("ann")
+        tab.get_by_role("button", name="Authorize").click()
+        expect(tab.get_by_role("button", name="Sign out")).to_be_visible()
+        expect(tab).to_have_url(place)
+    first.get_by_label("Feedback on tests").fill("Round each line first.")
+    first.get_by_role("button", name="Allow more attempts").click()
+    expect(first.get_by_role("status")).to_contain_text("Your feedback is recorded")

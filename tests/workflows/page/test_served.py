@@ -83,7 +83,8 @@ def site(html, open_page):
     site = SimpleNamespace(verdict=verdict_of(EXHAUSTED, HELD, FAILED), logs=[], posts=[])
 
     def form_for(item):
-        return Form("/", {"proof": "p", "command": answer_to(item), "head": HEAD, "item": item.id})
+        seen = {"head": HEAD, "item": item.id, "state": item.state}
+        return Form("/", {"proof": "p", "command": answer_to(item), **seen})
 
     def answer(route):
         if route.request.method == "POST":

@@ -1,5 +1,6 @@
 // Keeps typed text, follows running logs, and brings in a new verdict without losing the reader's place.
 let { url, version } = document.currentScript.dataset;
+let heldBack; // The newer version that waits for a reload.
 const all = (selector) => [...document.querySelectorAll(selector)];
 const keyOf = (node) => node.id || node.dataset?.key;
 const topOf = (element) => element.getBoundingClientRect().top;
@@ -27,8 +28,13 @@ function patch(old, fresh, keyed) {
   return old;
 }
 
-async function refresh() {
-  const fresh = new DOMParser().parseFromString(await (await get(location.href)).text(), "text/html");
+// Whether a form on this page would come to stand for another head or state. Its next click would approve that unseen.
+function rebindsForm(fresh) {
+  const differ = (a, b) => a.item.value === b.item.value && (a.head.value !== b.head.value || a.state.value !== b.state.value);
+  return [...fresh.querySelectorAll("main form")].some((form) => all("main form").some((old) => differ(old, form)));
+}
+
+function refresh(fresh) {
   const marked = all("main [id], main [data-key]"), focused = document.activeElement;
   const inUse = all("details[open], video").filter((each) => !each.paused && each.checkVisibility());
   const places = marked.filter((each) => each.checkVisibility()).map((each) => [each, topOf(each)]);
@@ -59,8 +65,12 @@ async function get(address) {
 async function poll() {
   const update = await (await get(url)).json();
   const isNew = update.version !== version, isTyping = all("textarea").some((field) => field.value);
-  document.getElementById("outdated").hidden = !(isNew && isTyping);
-  if (isNew && !isTyping) await refresh();
+  if (isNew && !isTyping && update.version !== heldBack) {
+    const fresh = new DOMParser().parseFromString(await (await get(location.href)).text(), "text/html");
+    if (rebindsForm(fresh)) heldBack = update.version;
+    else refresh(fresh);
+  }
+  document.getElementById("outdated").hidden = !(isNew && (isTyping || update.version === heldBack));
   for (const { id, text } of update.logs) all(`#live-${id}`).forEach((log) => follow(log, text));
 }
 
