@@ -45,8 +45,9 @@ def judge(item: CiItem, case: Case) -> ItemResult:
     ci = case.facts.ci
     if ci is None:
         return ONLY_ON_GITHUB
-    result = _judge_reported(item, case, ci)
-    counted = (job for job in standing_checks(ci) if not item.checks or job.matches(item.checks))
+    everything = standing_checks(ci)
+    result = _judge_reported(item, case, ci, everything)
+    counted = (job for job in everything if not item.checks or job.matches(item.checks))
     foreign = [job for job in counted if not _is_ignored(job, item) and _ran_on_a_left_base(case, job)]
     if not (result.satisfied and foreign):
         return result
@@ -63,8 +64,7 @@ def _ran_on_a_left_base(case: Case, job: CheckReport) -> bool:
     return left is not None and not left.automatic and left.previous != case.facts.base
 
 
-def _judge_reported(item: CiItem, case: Case, ci: Ci) -> ItemResult:
-    everything = standing_checks(ci)
+def _judge_reported(item: CiItem, case: Case, ci: Ci, everything: list[CheckReport]) -> ItemResult:
     checks = [job for job in everything if not _is_ignored(job, item)]
     runs = [job for job in telling_runs(ci, everything) if not _is_ignored(job, item)]
     # An ignored failure still counts through a job that was skipped after it, and may have needed it.
