@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.history import dismiss, edit_issue, say_unheard
+from tests.support.history import dismiss, edit_issue, move_diff, retarget, say_unheard
 from tests.support.story import AUTHOR, MAINTAINER, OTHER, TESTS, Story, actions, policy
 
 THREADS = "{id: it, kind: reviewThreads, resolvedBy: reviewer}"
@@ -73,3 +73,15 @@ def test_a_pass_waits_for_another_run_of_its_workflow(path, event, state):
     story.run(by=actions(1))
     story.workflow(2, "pending", path=path, event=event)
     assert story.state("tests") == state
+
+
+def test_an_approval_that_may_be_of_a_smaller_diff_does_not_cover_the_whole():
+    text = policy("{id: it, kind: review}")
+    story = Story(text)
+    story.push({"cart.py": "1", "tax.py": "1"})
+    retarget(story, "own", text), story.set(stacked=True), story.case()
+    move_diff(story, {"cart.py": "1"})
+    story.review(MAINTAINER), story.set(updated_at=story.now), story.case()
+    retarget(story, "main", text), story.set(stacked=False)
+    move_diff(story, {"cart.py": "1", "tax.py": "1"})
+    assert story.state("it") == "stale"

@@ -31,14 +31,14 @@ def revision_at(case: Case, moment: datetime) -> str:
 
 
 def head_seen(case: Case, act: Act) -> Head | None:
-    """The head that the act names, with the diff that it had then. None if Closeout never saw that diff."""
+    """The head that the act names, with the diff that it had then.
+
+    None if Closeout never saw that diff, or cannot tell whether the act came before or after a change of it.
+    """
     base = case.ledger.base_of(act) if isinstance(act, RunAllowed) else act.base
-
-    def was_shown(head: Head) -> bool:
-        return (head.sha, head.base) == (act.head, base) and (head.moved_at is None or head.moved_at < act.at)
-
-    earlier = filter(was_shown, reversed(case.ledger.before(act, Head)))
-    return next(earlier, None) or next(filter(was_shown, case.ledger.all(Head)), None)
+    nearest = (*reversed(case.ledger.before(act, Head)), *case.ledger.all(Head))
+    head = next((head for head in nearest if (head.sha, head.base) == (act.head, base)), None)
+    return head if head and (head.moved_at is None or head.moved_at < act.at) else None
 
 
 def covers(case: Case, act: Act, carry_over: bool = False) -> bool:
