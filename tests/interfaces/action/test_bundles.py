@@ -7,7 +7,6 @@ import zipfile
 
 import pytest
 
-from closeout.adapters.storage import zip_file
 from tests.action.support import FAILS, PASSES, RECORD, TESTS, limited, shop
 
 
@@ -66,7 +65,7 @@ def test_a_bad_bundle_is_the_reason_shown(github, actions, reason):
 def test_a_bundle_that_unpacks_too_large(github, actions, monkeypatch):
     pr = shop(github).open_pull("bob")
     replace_bundle(actions.record(pr), lambda files: files | {"zeros": bytes(2_000_000)})
-    monkeypatch.setattr(zip_file, "MAX_BYTES", 1_000_000)
+    monkeypatch.setattr("closeout.workflows.bundles.read.MAX_BYTES", 1_000_000)
     assert "unpacked" in actions.gate(pr).item("tests")["message"]
 
 

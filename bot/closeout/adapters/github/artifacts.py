@@ -11,8 +11,6 @@ from closeout.adapters.storage.zip_file import MAX_BYTES, Archive, open_archive
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.values import Value
 
-_TOO_LARGE = "it is over the limit of 2 GB"
-
 
 class Artifact(Value, frozen=True, kw_only=True):
     id: int
@@ -37,10 +35,11 @@ def named(remote: Remote, name: str) -> Iterator[Artifact]:
 
 
 @contextmanager
-def opened(remote: Remote, artifact: Artifact) -> Iterator[Archive]:
+def opened(remote: Remote, artifact: Artifact, limit: int = MAX_BYTES) -> Iterator[Archive]:
     """Raises Unreadable if it is gone, damaged or too large, and Unavailable if trying again can help."""
-    if artifact.size > MAX_BYTES:
-        raise Unreadable(_TOO_LARGE)
+    too_large = Unreadable(f"it is over the limit of {limit // 2**30} GB")
+    if artifact.size > limit:
+        raise too_large
     try:
         url = remote.client.location(remote.path(f"actions/artifacts/{artifact.id}/zip"))
     except Missing:
@@ -48,9 +47,9 @@ def opened(remote: Remote, artifact: Artifact) -> Iterator[Archive]:
     with TemporaryFile() as file:
         for chunk in download(url, "artifact storage"):
             file.write(chunk)
-            if file.tell() > MAX_BYTES:
-                raise Unreadable(_TOO_LARGE)
-        with open_archive(file) as archive:
+            if file.tell() > limit:
+                raise too_large
+        with open_archive(file, limit) as archive:
             yield archive
 
 

@@ -42,21 +42,21 @@ class Archive:
 
 
 @contextmanager
-def open_archive(file: IO[bytes]) -> Iterator[Archive]:
+def open_archive(file: IO[bytes], limit: int = MAX_BYTES) -> Iterator[Archive]:
     """Damage raises Unreadable, also when it only shows while an entry is read."""
     try:
         with zipfile.ZipFile(file) as opened:
-            _check(opened.infolist())
+            _check(opened.infolist(), limit)
             yield Archive(opened)
     except _DAMAGE as error:
         raise Unreadable(f"it is not a sound zip file ({code(str(error))})") from None
 
 
-def _check(entries: list[zipfile.ZipInfo]) -> None:
+def _check(entries: list[zipfile.ZipInfo], limit: int) -> None:
     if len(entries) > MAX_ENTRIES:
         raise Unreadable(f"it has more than {MAX_ENTRIES:,} files")
-    if sum(entry.file_size for entry in entries) > MAX_BYTES:
-        raise Unreadable("it is over the limit of 2 GB unpacked")
+    if sum(entry.file_size for entry in entries) > limit:
+        raise Unreadable(f"it is over the limit of {limit // 2**30} GB unpacked")
     if len({entry.filename for entry in entries}) < len(entries):
         raise Unreadable("it has two files with one name")
     for entry in entries:

@@ -41,6 +41,10 @@ def judge(runner: Runner) -> int:
             raise WrongUsage(f"the gate runs only from the default branch, {code(open_pulls.default_branch)}")
         workflows = [runner.workflow, GATE_WORKFLOW] if dry_run else [runner.workflow]
         state = restore(remote, open_pulls.default_branch, folder, workflows)
+        if state.unusable:
+            runner.annotate(
+                "warning", f"The gate's state cannot be used, and counts as gone: {state.unusable}."
+            )
         remote.cache, named = state.cache, named_pulls(runner, open_pulls)
         repository = gate.open_repository(remote, state, open_pulls, folder.parent / "blobs")
         gate_run = gate.judge(repository, state, open_pulls, named)

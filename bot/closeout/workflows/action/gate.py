@@ -20,9 +20,8 @@ from closeout.core.model.case import SETTLING, Case
 from closeout.core.model.errors import CloseoutError, Unavailable, Unreadable
 from closeout.core.model.ledger import Lost
 from closeout.core.model.merge_base import own_commits
-from closeout.core.model.next_steps import wait
 from closeout.core.model.verdict import Verdict
-from closeout.workflows.action import due
+from closeout.workflows.action import due, room
 from closeout.workflows.action.state import KEPT_CLOSED, GateState, JudgedSubject, verdict_of
 from closeout.workflows.bundles.find import awaits_earlier_heads, bundles
 from closeout.workflows.bundles.read import Interrupted
@@ -31,7 +30,7 @@ from closeout.workflows.github import comment_markers
 from closeout.workflows.github.groups import EvaluatedGroup, evaluate_group, publish_group
 from closeout.workflows.github.pulls import Evaluated, evaluate_pull, publish_pull
 from closeout.workflows.github.repository import GatedRepository, ImportBundles, PublishResult
-from closeout.workflows.github.undecided import publish_undecided
+from closeout.workflows.github.undecided import publish_undecided, step_after
 
 RESERVE = 100  # Requests of the hour's thousand that are left for recording jobs and other workflows.
 _TO_PUBLISH = 4
@@ -50,7 +49,7 @@ class Judged:
     @property
     def verdict(self) -> Verdict:
         if isinstance(self.outcome, GateFailure):
-            step = wait("wait for the gate's next run, or `/closeout recheck`")
+            step = step_after(self.outcome.cause, "the gate's next run")
             return undecided(self.summary.head, self.summary.base, str(self.outcome.cause), step)
         return self.outcome.verdict
 
@@ -133,10 +132,13 @@ def _judge(repository: GatedRepository, state: GateState, gate_run: GateRun, sum
     try:
         for number in summary.pulls:
             _drop_if_damaged(state, f"pull/{number}")
-        if summary.is_group:
-            outcome = evaluate_group(repository, summary.head, summary.base, import_bundles=import_bundles)
-        else:
-            outcome = evaluate_pull(repository, summary.pulls[0], import_bundles=import_bundles)
+        with room.within_limit(state, {each.subject for each in gate_run.open_pulls.summaries}):
+            if summary.is_group:
+                outcome = evaluate_group(
+                    repository, summary.head, summary.base, import_bundles=import_bundles
+                )
+            else:
+                outcome = evaluate_pull(repository, summary.pulls[0], import_bundles=import_bundles)
     except CloseoutError as error:
         is_limited = isinstance(error, Unavailable) and bool(error.retry_after)
         if is_limited or isinstance(error, Interrupted):

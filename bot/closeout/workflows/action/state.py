@@ -36,6 +36,7 @@ VERSION = 1
 KEPT_CLOSED = timedelta(days=30)  # Reopened later than this, a pull request needs a `repin`.
 _INDEX, _CACHE = "index.json", "cache.json"
 _LEDGER = re.compile(r"(pull/\d+|group/[0-9a-f]+)\.jsonl")
+_MAX_BYTES = 4 * 2**30  # Twice the room for ledgers, so that a state which is too full still opens.
 _MAX_INDEX_BYTES = 256 * 2**20
 _MOST_LISTED = 10 * PAGE
 
@@ -69,6 +70,7 @@ class GateState:
     cache: KeptCache = field(default_factory=KeptCache)
     source: Artifact | None = None
     costly: set[str] = field(default_factory=set)  # Subjects that used up the hour's requests.
+    unusable: str | None = None  # Why the newest state could not be restored.
 
     def ledger(self, subject: str) -> LedgerFile:
         return LedgerFile(self.folder / f"{subject}.jsonl")
@@ -87,6 +89,12 @@ class GateState:
                         continue
                 self.forget(subject)
 
+    def ledger_sizes(self) -> dict[str, int]:
+        """In bytes, by subject."""
+        return {
+            f"{path.parent.name}/{path.stem}": path.stat().st_size for path in self.folder.glob("*/*.jsonl")
+        }
+
     def is_ageing(self, now: datetime) -> bool:
         source = self.source
         return source is not None and now - source.created_at > (source.expires_at - source.created_at) / 10
@@ -96,11 +104,7 @@ class GateState:
         subjects = {
             name: (k.verdict, k.fingerprint, k.closed_at, k.standing) for name, k in self.subjects.items()
         }
-        return (
-            subjects,
-            set(self.costly),
-            {path: path.stat().st_size for path in self.folder.glob("*/*.jsonl")},
-        )
+        return subjects, set(self.costly), self.ledger_sizes()
 
     def save(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -112,16 +116,17 @@ def restore(remote: Remote, default_branch: str, folder: Path, workflows: Collec
     """Downloads the newest state, or starts an empty one. Each pull request detects its own lost ledger."""
     if source := _newest(remote, default_branch, workflows):
         try:
-            with artifacts.opened(remote, source) as archive:
+            with artifacts.opened(remote, source, _MAX_BYTES) as archive:
                 index, cache = _index(archive), KeptCache(archive.read(_CACHE, 2**24))
                 state = GateState(folder, index.subjects, cache, source, set(index.costly))
                 for name in filter(_LEDGER.fullmatch, archive.names()):
                     (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                    with archive.open(name) as content, (folder / name).open("wb") as copy:
+                    with archive.open(name, _MAX_BYTES) as content, (folder / name).open("wb") as copy:
                         shutil.copyfileobj(content, copy)
                 return state
-        except Unreadable:
+        except Unreadable as error:
             shutil.rmtree(folder, ignore_errors=True)
+            return GateState(folder, unusable=str(error))
     return GateState(folder)
 
 
@@ -149,7 +154,7 @@ def verdict_from_artifact(api_url: str, token: str | None, repository: str, numb
                 f"{code(GATE_WORKFLOW)} has left no verdict in {about.name}; for an App, give `--server`"
             )
         try:
-            with artifacts.opened(remote, source) as archive:
+            with artifacts.opened(remote, source, _MAX_BYTES) as archive:
                 subjects = _index(archive).subjects
         except Unreadable as error:
             raise Unreadable(f"the gate's artifact is unusable: {error}") from None

@@ -101,7 +101,7 @@ class BundleReader:
         return self.case.facts.pull.number if self.case.facts.pull else None
 
     def _unpack(self, artifact: Artifact) -> list[_Arrival]:
-        with artifacts.opened(self.remote, artifact) as archive:
+        with artifacts.opened(self.remote, artifact, MAX_BYTES) as archive:
             manifest = bundle.decode(archive.read(bundle.MANIFEST, bundle.MAX_MANIFEST_BYTES))
             own = {record.id: record for record in manifest.runs if record.pull == self._pull}
             earlier = own | {run.id: run.record for run in self.case.all_runs if run.record.outcome}

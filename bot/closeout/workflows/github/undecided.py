@@ -38,7 +38,7 @@ def publish_undecided(
         with suppress(Unavailable):
             seen = pulls.snapshot(repository.github, int(subject.removeprefix("pull/")))
             head, base = seen.head_checks.position.head, seen.head_checks.position.base
-    verdict = undecided(head, base, str(cause), _step(cause))
+    verdict = undecided(head, base, str(cause), step_after(cause))
     ledger = _note(repository, subject, verdict) if seen is None or seen.pull.open else Ledger()
     pin = ledger.last(Pin)
     policy = _policy(repository, (seen and seen.base_tip) or (pin.commit if pin else None))
@@ -58,9 +58,9 @@ def publish_undecided(
     return replace(result, check=view.name, written=tuple(publisher.written))
 
 
-def _step(cause: CloseoutError) -> NextStep:
+def step_after(cause: CloseoutError, next_try: str = "Closeout to try again") -> NextStep:
     if type(cause) is Unavailable or isinstance(cause, pulls.PullMoved):
-        return wait("wait for Closeout to try again, or `/closeout recheck`")
+        return wait(f"wait for {next_try}, or `/closeout recheck`")
     return ask("maintainer", "repair", "put that right, then `/closeout recheck`")
 
 
