@@ -31,7 +31,8 @@ from closeout.adapters.app_client.hosted import HostingServer
 from closeout.adapters.app_client.server import MergeGroup
 from closeout.adapters.database import tables
 from closeout.adapters.storage.blobs import BlobFolder
-from closeout.core.model.records import Outcome, Report, RunRecord, WorkTreeState
+from closeout.core.model.records import Outcome, RunRecord, WorkTreeState
+from closeout.core.model.reports import Report
 from closeout.core.model.verdict import Verdict
 from closeout.formats.policy import load_policy
 from closeout.interfaces.web.server import listening

@@ -12,7 +12,7 @@ from closeout.adapters.containers import SandboxCommand, SandboxResult, files_fr
 from closeout.adapters.containers.engine import OWNER_LABEL
 from closeout.adapters.git.repository import Git
 from closeout.adapters.git.tree import commit_tree
-from closeout.core.model.policy import Container
+from closeout.core.model.items import Container
 from tests.support import engine as engines
 
 

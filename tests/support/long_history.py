@@ -1,6 +1,6 @@
 """A pull request that was pushed to many times, with a large Cucumber report each time."""
 
-from closeout.core.model.records import Report
+from closeout.core.model.reports import Report
 from closeout.core.model.scenarios import CucumberSummary, Feature, Pickle
 from tests.support.story import Story, policy
 

@@ -11,9 +11,9 @@ from closeout.core.kinds.command.results import failed_setup, skipped_setup
 from closeout.core.kinds.registry import KINDS, kind_of
 from closeout.core.model import changes, next_steps
 from closeout.core.model.case import Case
+from closeout.core.model.items import BaseItem
 from closeout.core.model.ledger import Approval, Decided, Lost, Override
 from closeout.core.model.next_steps import Action, NextStep, ask
-from closeout.core.model.policy import BaseItem
 from closeout.core.model.verdict import (
     Detail,
     ItemResult,

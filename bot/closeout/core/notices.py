@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from closeout.core.kinds import issue, protected
 from closeout.core.model import inherited
 from closeout.core.model.case import Case
+from closeout.core.model.loaded_policy import LoadedPolicy
 from closeout.core.model.next_steps import command_line
-from closeout.core.model.policy import LoadedPolicy
 from closeout.core.model.verdict import ItemResult
 from closeout.core.model.wording import code, count, listing
 from closeout.core.people import objections

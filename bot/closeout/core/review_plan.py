@@ -6,8 +6,8 @@ from closeout.core.kinds.review import reviewer_runs
 from closeout.core.model import changes
 from closeout.core.model.case import Case
 from closeout.core.model.errors import Refused, WrongUsage
+from closeout.core.model.items import ReviewItem
 from closeout.core.model.ledger import Provider
-from closeout.core.model.policy import ReviewItem
 from closeout.core.model.wording import code, listing, short
 from closeout.core.people import agents
 from closeout.core.reviews import attempts, independence

@@ -9,6 +9,7 @@ from closeout.core.kinds.review import results as review_results
 from closeout.core.model import inherited
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Account, Facts, OtherPull
+from closeout.core.model.items import BaseItem, ReviewItem
 from closeout.core.model.ledger import (
     Contributor,
     Finding,
@@ -21,7 +22,6 @@ from closeout.core.model.ledger import (
     Revision,
     RunFinished,
 )
-from closeout.core.model.policy import BaseItem, ReviewItem
 from closeout.core.model.wording import code
 from closeout.core.people import objections
 from closeout.core.reviews import independence

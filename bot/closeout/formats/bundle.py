@@ -14,9 +14,9 @@ import msgspec
 from msgspec import Meta
 
 from closeout.core.model.errors import Unreadable
-from closeout.core.model.records import CommandId, Digest, RunRecord
+from closeout.core.model.records import RunRecord
 from closeout.core.model.review_records import ReviewRecord
-from closeout.core.model.values import Value
+from closeout.core.model.values import CommandId, Digest, Value
 from closeout.formats.api import bodies
 
 PREFIX = "closeout-run-"

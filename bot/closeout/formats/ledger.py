@@ -17,7 +17,8 @@ import msgspec
 
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.ledger import Entry, Head, Ledger, RunFinished, RunStarted
-from closeout.core.model.records import Outcome, Report
+from closeout.core.model.records import Outcome
+from closeout.core.model.reports import Report
 from closeout.core.model.values import Value
 
 VERSION = 1

@@ -8,8 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from closeout.core.model.errors import Unreadable
-from closeout.core.model.policy import Severity
-from closeout.core.model.records import Sha
+from closeout.core.model.items import Severity
 from closeout.core.model.review_records import (
     MAX_EXPLANATION,
     MAX_FINDINGS,
@@ -21,7 +20,7 @@ from closeout.core.model.review_records import (
     ReviewAnswer,
     ReviewFinding,
 )
-from closeout.core.model.values import Value
+from closeout.core.model.values import Sha, Value
 from closeout.core.model.wording import code
 from closeout.formats.text import decode
 

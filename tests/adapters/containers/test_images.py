@@ -7,7 +7,7 @@ import pytest
 from closeout.adapters.containers import RunnerFault, SandboxResult, open_sandbox
 from closeout.adapters.process.supervise import Exit
 from closeout.core.model.errors import Unreadable
-from closeout.core.model.policy import Container
+from closeout.core.model.items import Container
 from tests.support.containers import commit, shell
 from tests.support.engine import ABSENT_IMAGE, IMAGE, client
 

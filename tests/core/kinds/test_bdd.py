@@ -2,7 +2,7 @@ import io
 
 from msgspec.structs import replace
 
-from closeout.core.model.records import Report
+from closeout.core.model.reports import Report
 from closeout.formats.reports.summary import summarise
 from tests.support.story import AUTHOR, MAINTAINER, Story, policy
 from tests.support.tools import ROOT

@@ -4,7 +4,8 @@ from msgspec.structs import replace
 from closeout.core import walk_plan
 from closeout.core.kinds.browser import cases, guards, judgement
 from closeout.core.model.ledger import ReviewerRan
-from closeout.core.model.records import ProofFile, Report
+from closeout.core.model.records import ProofFile
+from closeout.core.model.reports import Report
 from closeout.core.model.review_records import Assessment, Identity, ObservedStep, ReviewAnswer, Walk
 from closeout.core.model.scenarios import CucumberSummary, Feature, Pickle, steps_fingerprint
 from closeout.core.model.values import digest

@@ -3,7 +3,8 @@ from msgspec.structs import replace
 
 from closeout.core.model.errors import Refused
 from closeout.core.model.facts import Change
-from closeout.core.model.records import Report, WorkTreeState
+from closeout.core.model.records import WorkTreeState
+from closeout.core.model.reports import Report
 from closeout.core.runs import admission
 from tests.support.story import AUTHOR, HOST, LOCAL, MAINTAINER, TESTS, Story, actions, policy, sha
 

@@ -3,8 +3,7 @@ from msgspec.structs import replace
 
 from closeout.core.model.errors import Refused
 from closeout.core.model.facts import Commit
-from closeout.core.model.kept import FileChange, KeptComparison, LostTest
-from closeout.core.model.records import Kept
+from closeout.core.model.kept import FileChange, Kept, KeptComparison, LostTest
 from closeout.formats.policy import load_policy
 from tests.support.story import AUTHOR, HOST, LOCAL, MAINTAINER, POLICY, Story, actions, load, policy, sha
 

@@ -4,7 +4,7 @@ import pytest
 from pydantic import create_model
 
 from closeout.core.kinds.registry import KINDS, kind_of
-from closeout.core.model.policy import Reports
+from closeout.core.model.items import Reports
 from closeout.formats.policy import policy_schema
 from closeout.formats.policy.digests import item_digests
 from tests.formats.policy.support import errors, valid, with_items

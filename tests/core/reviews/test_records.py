@@ -3,7 +3,8 @@
 import pytest
 
 from closeout.core.model.ledger import Proof
-from closeout.core.model.records import ProofFile, Report
+from closeout.core.model.records import ProofFile
+from closeout.core.model.reports import Report
 from closeout.core.model.review_records import place
 from closeout.core.model.values import digest
 from closeout.core.reviews import brief

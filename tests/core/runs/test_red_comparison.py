@@ -1,6 +1,7 @@
 import pytest
 
-from closeout.core.model.records import AddedScenario, Comparison, FailedTest
+from closeout.core.model.red import AddedScenario, Comparison
+from closeout.core.model.reports import FailedTest
 from closeout.core.model.test_results import TestResult as Result
 from closeout.core.runs import red_comparison
 

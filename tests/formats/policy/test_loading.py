@@ -4,7 +4,7 @@ import pytest
 
 from closeout.core.model.errors import Unavailable, Unreadable
 from closeout.core.model.globs import matches
-from closeout.core.model.policy import LoadedPolicy
+from closeout.core.model.loaded_policy import LoadedPolicy
 from closeout.formats.policy import load_policy
 from tests.formats.policy.support import MAIN, OPEN, errors, load, valid, with_items
 

@@ -8,7 +8,9 @@ from msgspec.structs import replace
 from closeout.adapters.storage.blobs import BlobFolder
 from closeout.core.model.errors import Refused
 from closeout.core.model.facts import Change
-from closeout.core.model.records import Comparison, FailedTest, Outcome, Red, Report
+from closeout.core.model.records import Outcome
+from closeout.core.model.red import Comparison, Red
+from closeout.core.model.reports import FailedTest, Report
 from closeout.core.model.values import digest
 from closeout.workflows.proof.ingest import examine
 from tests.support.story import HOST, LOCAL, TESTS, Story, policy, sha

@@ -3,7 +3,7 @@
 from typing import Any
 
 from closeout.adapters.containers.engine import Lease, Limits, RunnerFault
-from closeout.core.model.policy import Container
+from closeout.core.model.items import Container
 
 _CPU_PERIOD = 100_000  # Microseconds.
 _SHORTEST_QUOTA = 1000

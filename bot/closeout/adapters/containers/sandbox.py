@@ -23,7 +23,7 @@ from closeout.adapters.containers.services import NO_DNS, start_services
 from closeout.adapters.containers.watch import Ended, StreamWatcher
 from closeout.adapters.process.supervise import GRACE_SECONDS, Exit
 from closeout.core.model.errors import Unreadable
-from closeout.core.model.policy import Container
+from closeout.core.model.items import Container
 from closeout.core.model.wording import code
 from closeout.formats.archives import ArchiveMember, write_tar
 

@@ -7,7 +7,7 @@ from closeout.adapters.containers import images
 from closeout.adapters.containers.confinement import create_container, create_network
 from closeout.adapters.containers.engine import Lease, Limits, RunnerFault, faults
 from closeout.adapters.containers.watch import StreamWatcher
-from closeout.core.model.policy import Service
+from closeout.core.model.items import Service
 from closeout.core.model.wording import code
 
 HEALTHY_SECONDS = 120

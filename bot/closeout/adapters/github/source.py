@@ -16,7 +16,8 @@ from closeout.core.hosted import hosting
 from closeout.core.kinds.registry import kind_of
 from closeout.core.model.facts import Account, Facts, Pull
 from closeout.core.model.ledger import Decided, Head, Ledger, Pin
-from closeout.core.model.policy import LoadedPolicy, Policy
+from closeout.core.model.loaded_policy import LoadedPolicy
+from closeout.core.model.policy import Policy
 from closeout.core.model.values import Value
 from closeout.core.model.wording import code
 from closeout.core.people import roles

@@ -9,7 +9,8 @@ from closeout.adapters.os_text import native, readable
 from closeout.adapters.process.find_files import find_files
 from closeout.adapters.storage.blobs import MAX_BYTES, Blobs
 from closeout.core.model.errors import Refused
-from closeout.core.model.records import ProofFile, Report, ReportFormat
+from closeout.core.model.records import ProofFile
+from closeout.core.model.reports import Report, ReportFormat
 from closeout.core.model.wording import code, listing
 
 MAX_CAPTURE_BYTES = 100 * 2**20

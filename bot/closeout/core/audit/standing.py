@@ -19,7 +19,7 @@ from closeout.core.model.audit import (
 )
 from closeout.core.model.case import Case
 from closeout.core.model.ledger import Approval, Decided, Ledger, Override, Pin, Reviewed
-from closeout.core.model.policy import NO_POLICY_DIGEST
+from closeout.core.model.loaded_policy import NO_POLICY_DIGEST
 from closeout.core.model.verdict import PinnedPolicy, Verdict
 from closeout.core.people import acts, approvals, roles
 

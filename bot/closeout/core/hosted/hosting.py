@@ -8,9 +8,9 @@ from closeout.core.model import changes, next_steps
 from closeout.core.model.case import Case
 from closeout.core.model.errors import Refused, WrongUsage
 from closeout.core.model.facts import Account, Facts
+from closeout.core.model.items import BaseItem, CommandItem, ReviewItem
 from closeout.core.model.ledger import Ledger, RunAllowed, RunFinished, RunRequest
 from closeout.core.model.next_steps import Action, NextStep, wait
-from closeout.core.model.policy import BaseItem, CommandItem, ReviewItem
 from closeout.core.model.runs import Run
 from closeout.core.model.values import Value
 from closeout.core.model.verdict import ItemResult

@@ -13,8 +13,8 @@ from closeout.core.model import next_steps
 from closeout.core.model import policy_values as v
 from closeout.core.model.case import Case
 from closeout.core.model.issues import Declared
+from closeout.core.model.items import BaseItem, CommandItem
 from closeout.core.model.next_steps import Action, ask, wait
-from closeout.core.model.policy import BaseItem, CommandItem
 from closeout.core.model.verdict import Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, count, listing
 from closeout.core.runs.scenario_proof import ScenarioProof, prove

@@ -13,9 +13,9 @@ from closeout.core.model import policy_values as v
 from closeout.core.model.case import OVERDUE, SETTLING, Case
 from closeout.core.model.checks import BROKEN, CheckReport, standing_checks, telling_runs
 from closeout.core.model.facts import CheckState, Ci
+from closeout.core.model.items import BaseItem
 from closeout.core.model.ledger import Head
 from closeout.core.model.next_steps import Action, NextStep, ask, command_line, wait
-from closeout.core.model.policy import BaseItem
 from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, listing
 

@@ -11,10 +11,11 @@ from closeout.core.kinds.kind import Kind
 from closeout.core.model import changes, next_steps
 from closeout.core.model import policy_values as v
 from closeout.core.model.case import Case
+from closeout.core.model.items import BaseItem
 from closeout.core.model.ledger import Override, Proof, Revision
 from closeout.core.model.media import medium_of
 from closeout.core.model.next_steps import Action, NextStep, ask, command_line
-from closeout.core.model.policy import BaseItem, Medium
+from closeout.core.model.policy import Medium
 from closeout.core.model.records import ProofFile
 from closeout.core.model.runs import Run
 from closeout.core.model.verdict import Detail, ItemResult, blocker, passed

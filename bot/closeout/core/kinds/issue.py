@@ -8,8 +8,8 @@ from pydantic import Field
 from closeout.core.kinds.kind import Kind
 from closeout.core.model.case import Case
 from closeout.core.model.issues import CLOSES
+from closeout.core.model.items import BaseItem
 from closeout.core.model.next_steps import NextStep, ask
-from closeout.core.model.policy import BaseItem
 from closeout.core.model.verdict import ItemResult, blocker, passed
 from closeout.core.model.wording import code, count, listing, short
 

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Ci
-from closeout.core.model.policy import BaseItem, Policy
+from closeout.core.model.items import BaseItem
+from closeout.core.model.policy import Policy
 from closeout.core.model.tasks import Task
 from closeout.core.model.verdict import ItemResult
 

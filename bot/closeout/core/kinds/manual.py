@@ -5,8 +5,8 @@ from typing import Literal
 from closeout.core.kinds.kind import Kind
 from closeout.core.model import next_steps
 from closeout.core.model.case import Case
+from closeout.core.model.items import BaseItem
 from closeout.core.model.next_steps import Action
-from closeout.core.model.policy import BaseItem
 from closeout.core.model.verdict import ONLY_ON_GITHUB, ItemResult, blocker, passed
 from closeout.core.people import approvals, roles
 

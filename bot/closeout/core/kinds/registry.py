@@ -14,7 +14,8 @@ from closeout.core.kinds import (
     threads,
 )
 from closeout.core.kinds.kind import Kind
-from closeout.core.model.policy import BaseItem, Policy
+from closeout.core.model.items import BaseItem
+from closeout.core.model.policy import Policy
 from closeout.core.model.tasks import Task
 from closeout.core.model.verdict import ItemResult
 

@@ -7,9 +7,9 @@ from pydantic import Field
 from closeout.core.kinds.kind import Kind
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Account, Thread
+from closeout.core.model.items import BaseItem
 from closeout.core.model.ledger import ThreadSeen
 from closeout.core.model.next_steps import Action, NextStep, ask, command_line
-from closeout.core.model.policy import BaseItem
 from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, count, listing
 from closeout.core.people import objections, roles

@@ -3,8 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from closeout.core.model.records import Sha
-from closeout.core.model.values import Value
+from closeout.core.model.values import Sha, Value
 from closeout.core.model.verdict import ItemState, PinnedPolicy
 
 EvidenceKind = Literal["run", "log", "report", "file", "link", "review", "approval", "override", "check"]

@@ -9,9 +9,11 @@ from typing import Literal
 from closeout.core.model import maintainers
 from closeout.core.model.facts import Facts
 from closeout.core.model.issues import Declared, revision_of
+from closeout.core.model.items import CommandItem
 from closeout.core.model.ledger import Entry, Feedback, Head, Ledger, Pin, Repin, Revision
+from closeout.core.model.loaded_policy import LoadedPolicy
 from closeout.core.model.next_steps import Action
-from closeout.core.model.policy import CommandItem, LoadedPolicy, Policy
+from closeout.core.model.policy import Policy
 from closeout.core.model.runs import Run, runs_in
 
 SETTLING = timedelta(seconds=60)  # GitHub takes a moment to queue a new head's workflows and checks.

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from closeout.core.model import globs
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Change
-from closeout.core.model.policy import POLICY_PATHS, BaseItem, CommandItem, ProtectedKeys, SetupStep
+from closeout.core.model.items import BaseItem, CommandItem, SetupStep
+from closeout.core.model.policy import POLICY_PATHS, ProtectedKeys
 from closeout.core.model.values import digest
 from closeout.core.model.wording import code
 

@@ -1,8 +1,10 @@
 """What the ledger keeps of a comparison between the merge base's tests and the head's code."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from closeout.core.model.values import Value
+from msgspec import Meta
+
+from closeout.core.model.values import CommandId, Sha, Value
 
 MOST_BASELINES = 3
 
@@ -65,3 +67,15 @@ class ReusableRun(Value, frozen=True, kw_only=True):
     part: str | None
     role: Literal["baseline", "head"]
     has_failures: bool = False
+
+
+class Kept(Value, frozen=True, kw_only=True):
+    """What a kept run is of: the merge base's test files, laid over the head."""
+
+    item: str  # The `keptTests` item. The record's own is the command.
+    tests: tuple[str, ...]
+    merge_base: Sha
+    head_run: CommandId
+    baselines: Annotated[tuple[CommandId, ...], Meta(max_length=MOST_BASELINES)]
+    # If set, nothing is run, and that run's reports are compared: the head's own, or an earlier kept run's.
+    stand_in: CommandId | None = None

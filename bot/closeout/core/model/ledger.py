@@ -10,7 +10,7 @@ from closeout.core.model.browser_cases import BrowserCase
 from closeout.core.model.facts import Account
 from closeout.core.model.imports import PinnedImport
 from closeout.core.model.issues import Declared
-from closeout.core.model.policy import Severity
+from closeout.core.model.items import Severity
 from closeout.core.model.records import Outcome, ProofFile, Recorder, RunRecord
 from closeout.core.model.review_records import ReviewRecord
 from closeout.core.model.values import Value

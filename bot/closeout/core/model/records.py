@@ -1,24 +1,18 @@
 """The record of one run: the ledger's payload, the API's body and a bundle's manifest."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from closeout.core.model.kept import MOST_BASELINES, KeptComparison
-from closeout.core.model.scenarios import CucumberSummary
-from closeout.core.model.values import Value
-from closeout.core.model.wording import code, count, duration, listing, short
+from closeout.core.model.kept import Kept, KeptComparison
+from closeout.core.model.red import Comparison, Red
+from closeout.core.model.reports import Report, reports_failure, skipped_and_flaky
+from closeout.core.model.values import CommandId, Digest, Instant, Sha, Value
+from closeout.core.model.wording import count, duration, listing, short
 
 MAX_TIMEOUT_SECONDS = 7 * 24 * 3600
 
-CommandId = Annotated[str, Meta(pattern=r"^cmd_[a-z0-9]{16,64}\Z")]
-Sha = Annotated[str, Meta(pattern=r"^[0-9a-f]{40}([0-9a-f]{24})?\Z")]
-Digest = Annotated[str, Meta(pattern=r"^sha256:[0-9a-f]{64}\Z")]
-Instant = Annotated[datetime, Meta(tz=True)]
-ReportFormat = Literal["cucumber", "junit"]
-RedRule = Literal["tests", "scenarios", "both"]  # What must fail in a red run, by the keys of `redGreen`.
 
 # `fault` is the runner's failure, not the command's. `lost` is a failed job whose record is gone.
 Ending = Literal["exited", "timeout", "cancelled", "fault", "lost"]
@@ -31,104 +25,12 @@ class WorkTreeState(Value, frozen=True):
     dirt: tuple[str, ...] = ()
 
 
-class FailedTest(Value, frozen=True):
-    name: str
-    message: str = ""
-    path: str | None = None
-    line: int | None = None
-
-
-class Report(Value, frozen=True, kw_only=True):
-    """A file that the run wrote. Whoever receives the record works out the summary from the bytes."""
-
-    path: str
-    format: ReportFormat
-    digest: Digest
-    pattern: str = ""  # What the policy declared, which may match several files.
-    passed: int = 0
-    failed: int = 0
-    skipped: int = 0
-    flaky: int = 0  # So many of the passed tests took a retry.
-    failures: tuple[FailedTest, ...] = ()  # The first few.
-    flaky_tests: tuple[str, ...] = ()  # The first few.
-    problem: str | None = None  # Why it cannot be read, or shows that the run did not end well.
-    cucumber: CucumberSummary | None = None
-
-    @property
-    def bare(self) -> "Report":
-        """Without its summary."""
-        return Report(path=self.path, format=self.format, digest=self.digest, pattern=self.pattern)
-
-    @property
-    def counts(self) -> str:
-        """Such as "715 passed, 0 failed, 69 skipped"."""
-        return ", ".join([f"{self.passed} passed", f"{self.failed} failed", *_skipped_and_flaky([self])])
-
-
 class ProofFile(Value, frozen=True, kw_only=True):
     """Whoever receives it works out `content_type` from the bytes."""
 
     name: str
     digest: Digest
     content_type: str = ""
-
-
-class Red(Value, frozen=True, kw_only=True):
-    """What a red run is of: the head's changed test files, laid over the merge base."""
-
-    merge_base: Sha
-    files: tuple[str, ...]
-    green: CommandId  # The run on the head that it is compared with.
-    green_reports: tuple[Report, ...]
-    rule: RedRule = "tests"
-    # The issue's scenarios, if the recorder knew them. The run's state rests on these; a verdict never does.
-    declared: tuple[str, ...] = ()
-
-
-class AddedScenario(Value, frozen=True):
-    """An `@bdd-` id that the merge base lacks, and how it did there. An outline has its reddest row's."""
-
-    id: str
-    state: Literal["assertion", "error", "passed", "skipped", "absent"]
-    message: str = ""
-    path: str | None = None
-    line: int | None = None
-    undefined: bool = False  # Its error is a step with no definition.
-
-    @property
-    def told(self) -> str:
-        name, failure = code(self.id), code(self.message, 200)
-        if self.state == "assertion":
-            return f"{name} failed on the merge base: {failure}"
-        if self.state == "passed":
-            return f"{name} already passes on the merge base, so its steps do not check this change"
-        if self.state == "error" and not self.undefined:
-            return f"{name} stopped on the merge base with an error, which is no failed assertion: {failure}"
-        what = "has an undefined step" if self.state == "error" else "did not run"
-        return f"{name} {what} on the merge base; `redGreen.tests` must match its feature file and steps"
-
-
-class Comparison(Value, frozen=True, kw_only=True):
-    """Whoever receives a red run works this out from the bytes of its reports, and of the green run's."""
-
-    red: int = 0  # Changed tests that failed on an assertion.
-    tests: tuple[FailedTest, ...] = ()  # The first few of them.
-    problem: str | None = None
-    why_none: str = ""
-    scenarios: tuple[AddedScenario, ...] = ()
-    unreadable: bool = False  # The problem is with a report, not with a test.
-
-
-class Kept(Value, frozen=True, kw_only=True):
-    """What a kept run is of: the merge base's test files, laid over the head."""
-
-    item: str  # The `keptTests` item. The record's own is the command.
-    tests: tuple[str, ...]
-    merge_base: Sha
-    head_run: CommandId
-    baselines: Annotated[tuple[CommandId, ...], Meta(max_length=MOST_BASELINES)]
-    # If set, nothing is run, and that run's reports are compared: the head's own, or an earlier kept run's.
-    stand_in: CommandId | None = None
 
 
 class Outcome(Value, frozen=True, kw_only=True):
@@ -272,7 +174,7 @@ class RunRecord(Value, frozen=True, kw_only=True):
             self._failure(outcome) or "exit 0",
             f"{failed} failed" if failed and outcome.exit_code else "",
             f"{passed} passed" if passed else "",
-            *_skipped_and_flaky(self.reports),
+            *skipped_and_flaky(self.reports),
             duration(max(0, (outcome.finished_at - self.started_at).total_seconds())),
         ]
         return ", ".join(filter(None, parts))
@@ -292,7 +194,7 @@ class RunRecord(Value, frozen=True, kw_only=True):
             return f"HEAD moved from {short(self.commit)} to {short(outcome.checkout.commit)}"
         if self.partial is None and (dirt := self.checkout.dirt + outcome.checkout.dirt):
             return f"the work tree was not clean: {listing(dirt)}"
-        return next(iter(outcome.problems), None) or _reports_failure(outcome.reports)
+        return next(iter(outcome.problems), None) or reports_failure(outcome.reports)
 
     def _not_red(self, red: Red) -> str | None:
         required = [each for each in self.comparison.scenarios if each.id in red.declared]
@@ -305,23 +207,6 @@ class RunRecord(Value, frozen=True, kw_only=True):
         if not_red := next((each for each in required if each.state != "assertion"), None):
             return not_red.told
         return None if self.comparison.red else self.comparison.why_none or "no test was red"
-
-
-def _skipped_and_flaky(reports: Sequence[Report]) -> list[str]:
-    totals = {"skipped": sum(r.skipped for r in reports), "flaky": sum(r.flaky for r in reports)}
-    return [f"{total} {word}" for word, total in totals.items() if total]
-
-
-def _reports_failure(reports: tuple[Report, ...]) -> str | None:
-    for report in reports:
-        if report.failed:
-            return f"exit 0, but {code(report.path)} has {count(report.failed, 'failure')}"
-        if report.problem:
-            return report.problem
-    # One of a pattern's files may be empty, as a shard's or a skipped suite's is.
-    tested = {report.pattern for report in reports if report.passed}
-    empty = [report.path for report in reports if report.pattern not in tested]
-    return f"exit 0, but no test ran in {listing(empty)}" if empty else None
 
 
 def standing(records: Sequence[RunRecord]) -> list[RunRecord]:

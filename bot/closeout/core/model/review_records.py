@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from closeout.core.model.browser_cases import BrowserCase
-from closeout.core.model.policy import Severity
+from closeout.core.model.items import Severity
 from closeout.core.model.records import ProofFile
 from closeout.core.model.values import Value
 from closeout.core.model.wording import code, count, listing

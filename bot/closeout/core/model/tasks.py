@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from closeout.core.model.items import Container
 from closeout.core.model.kept import ReusableRun
-from closeout.core.model.policy import Container
-from closeout.core.model.records import RedRule, ReportFormat
+from closeout.core.model.red import RedRule
+from closeout.core.model.reports import ReportFormat
 
 PROFILES = ("unit", "integration", "e2e")
 

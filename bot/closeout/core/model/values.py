@@ -1,8 +1,16 @@
 """What every core value shares."""
 
 import hashlib
+from datetime import datetime
+from typing import Annotated
 
 import msgspec
+from msgspec import Meta
+
+CommandId = Annotated[str, Meta(pattern=r"^cmd_[a-z0-9]{16,64}\Z")]
+Sha = Annotated[str, Meta(pattern=r"^[0-9a-f]{40}([0-9a-f]{24})?\Z")]
+Digest = Annotated[str, Meta(pattern=r"^sha256:[0-9a-f]{64}\Z")]
+Instant = Annotated[datetime, Meta(tz=True)]
 
 
 class Value(msgspec.Struct, frozen=True, rename="camel"):

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from closeout.core.model.facts import Account, Facts
-from closeout.core.model.policy import PROVIDERS, Policy
+from closeout.core.model.items import PROVIDERS
+from closeout.core.model.policy import Policy
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Account
+from closeout.core.model.items import ReviewItem
 from closeout.core.model.ledger import Contributor
-from closeout.core.model.policy import ReviewItem
 
 
 def observe(case: Case) -> Iterator[Contributor]:

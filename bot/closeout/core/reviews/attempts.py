@@ -4,8 +4,8 @@ from collections import Counter
 
 from closeout.core.model import inherited
 from closeout.core.model.case import Case
+from closeout.core.model.items import ReviewItem
 from closeout.core.model.ledger import ReviewerRan
-from closeout.core.model.policy import ReviewItem
 from closeout.core.model.review_records import ReviewRecord, place
 from closeout.core.model.wording import code, count
 from closeout.core.reviews import independence

@@ -7,8 +7,8 @@ from enum import Enum
 
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Account, Comment, Pull, Review, Thread
+from closeout.core.model.items import Severity
 from closeout.core.model.ledger import Finding, Reviewed
-from closeout.core.model.policy import Severity
 from closeout.core.model.values import digest
 from closeout.core.people import agents
 from closeout.core.reviews import bots

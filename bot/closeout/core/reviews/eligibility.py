@@ -1,8 +1,8 @@
 """Which review items the App's own reviewers can answer."""
 
 from closeout.core.model.case import Case
+from closeout.core.model.items import BaseItem, ReviewItem
 from closeout.core.model.ledger import ReviewerRan
-from closeout.core.model.policy import BaseItem, ReviewItem
 from closeout.core.model.wording import code
 from closeout.core.reviews import independence
 

@@ -3,9 +3,10 @@
 from closeout.core.model import inherited
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Account
+from closeout.core.model.items import BaseItem, ReviewItem
 from closeout.core.model.ledger import Provider, ReviewerRan
 from closeout.core.model.next_steps import ask
-from closeout.core.model.policy import ANY_PROVIDER, BaseItem, ReviewItem
+from closeout.core.model.policy import ANY_PROVIDER
 from closeout.core.model.review_records import Identity
 from closeout.core.model.values import digest
 from closeout.core.model.verdict import ItemResult, blocker

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 
-from closeout.core.model.records import AddedScenario, Comparison, FailedTest
+from closeout.core.model.red import AddedScenario, Comparison
+from closeout.core.model.reports import FailedTest
 from closeout.core.model.scenarios import ID_TAG
 from closeout.core.model.test_results import TestResult
 from closeout.core.model.wording import code, listing

@@ -6,8 +6,7 @@ import msgspec
 from msgspec import Meta
 
 from closeout.core.model.errors import Unreadable
-from closeout.core.model.records import Digest, Sha
-from closeout.core.model.values import Value
+from closeout.core.model.values import Digest, Sha, Value
 from closeout.core.model.verdict import PinnedPolicy
 from closeout.formats.media import Attachment
 

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from closeout.core.model.records import CommandId, RunRecord
-from closeout.core.model.values import Value
+from closeout.core.model.records import RunRecord
+from closeout.core.model.values import CommandId, Value
 
 
 class NewHostedRuns(Value, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -7,8 +7,7 @@ from urllib.parse import unquote_to_bytes
 from msgspec import Meta, Struct
 
 from closeout.core.model.errors import Unreadable
-from closeout.core.model.records import Sha
-from closeout.core.model.values import Value
+from closeout.core.model.values import Sha, Value
 from closeout.core.reviews import bots
 from closeout.formats.api.bodies import decode
 

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from closeout.core.kinds.registry import kind_of
-from closeout.core.model.policy import Model, Policy, SetupStep
+from closeout.core.model.items import Model, SetupStep
+from closeout.core.model.policy import Policy
 from closeout.core.model.values import digest
 
 _LABELS = ("hint", "phase")

@@ -10,15 +10,9 @@ from pydantic import Field, ValidationError
 
 from closeout.core.kinds.kind import KeyPath
 from closeout.core.kinds.registry import KINDS
-from closeout.core.model.policy import (
-    OPEN_FORMAT_KEYS,
-    POLICY_PATHS,
-    BaseItem,
-    Model,
-    Policy,
-    Problem,
-    Runnable,
-)
+from closeout.core.model.items import OPEN_FORMAT_KEYS, BaseItem, Model, Runnable
+from closeout.core.model.loaded_policy import Problem
+from closeout.core.model.policy import POLICY_PATHS, Policy
 from closeout.formats.policy.messages import explain
 from closeout.formats.yaml_tree import Node, YamlError, parse_yaml
 

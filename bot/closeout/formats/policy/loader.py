@@ -12,15 +12,9 @@ from closeout.core.model import globs
 from closeout.core.model.browser_cases import MAX_CASES, BrowserCase
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.imports import REQUIRED_PREFIX, PinnedImport
-from closeout.core.model.policy import (
-    POLICY_PATHS,
-    BaseItem,
-    Import,
-    LoadedPolicy,
-    Policy,
-    Problem,
-    ReviewItem,
-)
+from closeout.core.model.items import BaseItem, ReviewItem
+from closeout.core.model.loaded_policy import LoadedPolicy, Problem
+from closeout.core.model.policy import POLICY_PATHS, Import, Policy
 from closeout.core.model.values import digest
 from closeout.core.model.wording import listing
 from closeout.core.required_policy import under

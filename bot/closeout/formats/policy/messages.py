@@ -7,7 +7,7 @@ from typing import get_args
 from pydantic_core import ErrorDetails
 
 from closeout.core.kinds.kind import KeyPath
-from closeout.core.model.policy import OPEN_FORMAT_KEYS, Model
+from closeout.core.model.items import OPEN_FORMAT_KEYS, Model
 from closeout.core.model.wording import nearest
 
 _EMPTY = "is empty; give it a value or remove it"

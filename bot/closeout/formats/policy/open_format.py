@@ -9,19 +9,8 @@ from closeout.core.kinds.evidence import EvidenceItem
 from closeout.core.kinds.kind import KeyPath
 from closeout.core.kinds.manual import ManualItem
 from closeout.core.model import policy_values as v
-from closeout.core.model.policy import (
-    ANY_PROVIDER,
-    BaseItem,
-    CommandItem,
-    Import,
-    Medium,
-    Model,
-    Policy,
-    Retry,
-    ReviewItem,
-    SetupStep,
-    Severity,
-)
+from closeout.core.model.items import BaseItem, CommandItem, Model, ReviewItem, SetupStep, Severity
+from closeout.core.model.policy import ANY_PROVIDER, Import, Medium, Policy, Retry
 
 
 class _Step(Model):

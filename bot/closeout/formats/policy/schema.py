@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from closeout.core.model.policy import OPEN_FORMAT_KEYS
+from closeout.core.model.items import OPEN_FORMAT_KEYS
 from closeout.formats.policy.document import PolicyFile
 
 _ONE_OF = {

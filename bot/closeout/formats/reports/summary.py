@@ -8,7 +8,7 @@ from typing import BinaryIO
 from msgspec.structs import replace
 
 from closeout.core.model.errors import Unreadable
-from closeout.core.model.records import FailedTest, Report, ReportFormat
+from closeout.core.model.reports import FailedTest, Report, ReportFormat
 from closeout.core.model.scenarios import ID_TAG, Cause, Pickle, ScenarioState, split_uri
 from closeout.core.model.test_results import ResultState, TestResult
 from closeout.core.model.wording import one_line, quoted

@@ -7,7 +7,8 @@ import click
 
 from closeout.adapters.git.repository import find_repository
 from closeout.core.model.errors import Unavailable, Unreadable
-from closeout.core.model.policy import POLICY_PATHS, Problem
+from closeout.core.model.loaded_policy import Problem
+from closeout.core.model.policy import POLICY_PATHS
 from closeout.core.model.wording import count
 from closeout.interfaces.cli.command import FILE, Command
 from closeout.interfaces.cli.console import BLOCKED, OK, Reply, plain

@@ -12,7 +12,7 @@ from closeout.adapters.git.job_checkout import JobCheckout
 from closeout.adapters.github.recording import JobSource
 from closeout.core.kinds.registry import tasks_by_item
 from closeout.core.model.errors import CloseoutError, Refused, WrongUsage
-from closeout.core.model.policy import LoadedPolicy
+from closeout.core.model.loaded_policy import LoadedPolicy
 from closeout.core.model.records import RunRecord
 from closeout.core.model.verdict import ItemResult
 from closeout.core.model.wording import code, short

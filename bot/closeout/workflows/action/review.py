@@ -34,7 +34,7 @@ from closeout.core.kinds.registry import kind_of
 from closeout.core.kinds.review import reviewer_runs
 from closeout.core.model.case import Case
 from closeout.core.model.errors import CloseoutError, Unavailable
-from closeout.core.model.policy import ReviewItem
+from closeout.core.model.items import ReviewItem
 from closeout.core.model.review_records import Identity, ReviewRecord
 from closeout.core.model.wording import code
 from closeout.core.reviews import independence

@@ -18,7 +18,8 @@ from closeout.core.model.errors import Unreadable
 from closeout.core.model.facts import Facts
 from closeout.core.model.imports import REQUIRED_PREFIX, PinnedImport
 from closeout.core.model.ledger import Pin
-from closeout.core.model.policy import POLICY_PATHS, Import, LoadedPolicy, Problem
+from closeout.core.model.loaded_policy import LoadedPolicy, Problem
+from closeout.core.model.policy import POLICY_PATHS, Import
 from closeout.core.model.verdict import PinnedPolicy
 from closeout.formats.policy import load_policy
 from closeout.formats.policy.shared import NONE_SHARED, SharedPolicies

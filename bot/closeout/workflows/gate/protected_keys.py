@@ -9,7 +9,8 @@ from closeout.core.model import globs
 from closeout.core.model.case import KeyValues
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.facts import Facts
-from closeout.core.model.policy import LoadedPolicy, ProtectedKeys
+from closeout.core.model.loaded_policy import LoadedPolicy
+from closeout.core.model.policy import ProtectedKeys
 from closeout.core.model.values import digest
 from closeout.formats.project.settings_file import values_of
 

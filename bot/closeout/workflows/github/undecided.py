@@ -9,8 +9,8 @@ from closeout.adapters.github.content import RemoteCommits
 from closeout.core.decide import undecided
 from closeout.core.model.errors import CloseoutError, Unavailable
 from closeout.core.model.ledger import Decided, Ledger, Pin, Submission
+from closeout.core.model.loaded_policy import LoadedPolicy
 from closeout.core.model.next_steps import NextStep, ask, wait
-from closeout.core.model.policy import LoadedPolicy
 from closeout.core.model.verdict import Verdict
 from closeout.views.check import check
 from closeout.workflows.gate.evaluate import now

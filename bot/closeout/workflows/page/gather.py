@@ -13,7 +13,8 @@ from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.errors import Refused, Unreadable
 from closeout.core.model.ledger import Feedback, Finding, Ledger, Proof, Reviewed, ReviewerRan, RunFinished
 from closeout.core.model.media import medium_of
-from closeout.core.model.records import ProofFile, Report, standing
+from closeout.core.model.records import ProofFile, standing
+from closeout.core.model.reports import Report
 from closeout.core.model.runs import Run, runs_in, with_feedback
 from closeout.core.model.scenarios import ID_TAG, RANK, Feature, Pickle, ScenarioState
 from closeout.core.model.verdict import Verdict

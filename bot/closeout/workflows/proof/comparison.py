@@ -9,7 +9,9 @@ from msgspec.structs import replace
 from closeout.adapters.ports import Commits
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.errors import Refused, Unreadable
-from closeout.core.model.records import Comparison, Outcome, Report, RunRecord
+from closeout.core.model.records import Outcome, RunRecord
+from closeout.core.model.red import Comparison
+from closeout.core.model.reports import Report
 from closeout.core.model.scenarios import FileIndex
 from closeout.core.model.test_results import TestResult
 from closeout.core.runs import red_comparison

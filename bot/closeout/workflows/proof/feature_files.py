@@ -12,7 +12,8 @@ from typing import BinaryIO
 from msgspec.structs import replace
 
 from closeout.adapters.ports import Commits
-from closeout.core.model.records import Report, RunRecord
+from closeout.core.model.records import RunRecord
+from closeout.core.model.reports import Report
 from closeout.core.model.scenarios import Feature, FileIndex, source_digest
 from closeout.formats.reports.cucumber.sources import read_sources
 

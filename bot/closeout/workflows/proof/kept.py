@@ -11,8 +11,8 @@ from closeout.adapters.ports import Commits
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model import globs
 from closeout.core.model.errors import Refused, Unreadable
-from closeout.core.model.kept import KeptComparison
-from closeout.core.model.records import Kept, Outcome, RunRecord
+from closeout.core.model.kept import Kept, KeptComparison
+from closeout.core.model.records import Outcome, RunRecord
 from closeout.core.model.scenarios import FileIndex
 from closeout.core.model.test_results import TestResult
 from closeout.core.model.wording import listing

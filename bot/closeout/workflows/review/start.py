@@ -21,8 +21,8 @@ from closeout.core import review_plan
 from closeout.core.model.case import Case
 from closeout.core.model.errors import Refused, Unavailable, Unreadable
 from closeout.core.model.issues import criteria_of
+from closeout.core.model.items import BaseItem, ReviewItem
 from closeout.core.model.ledger import Entry, ReviewerRan
-from closeout.core.model.policy import BaseItem, ReviewItem
 from closeout.core.model.records import Recorder
 from closeout.core.model.review_records import Identity, ReviewAnswer, ReviewRecord, place
 from closeout.core.reviews import brief

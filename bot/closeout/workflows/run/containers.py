@@ -11,7 +11,7 @@ from closeout.adapters.containers import Engine, Files, RunnerFault, Sandbox, Sa
 from closeout.adapters.git.tree import Tree
 from closeout.adapters.process.report_files import ReportFiles
 from closeout.core.model.errors import CloseoutError, Unavailable
-from closeout.core.model.policy import Container
+from closeout.core.model.items import Container
 from closeout.core.model.records import WorkTreeState
 from closeout.core.model.tasks import Task
 from closeout.core.model.wording import code

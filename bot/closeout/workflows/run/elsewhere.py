@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 from closeout.adapters.git.tree import Tree, TreeFile
 from closeout.core.model import globs
 from closeout.core.model.errors import CloseoutError
-from closeout.core.model.records import MAX_TIMEOUT_SECONDS, Kept, Red, RunRecord
+from closeout.core.model.kept import Kept
+from closeout.core.model.records import MAX_TIMEOUT_SECONDS, RunRecord
+from closeout.core.model.red import Red
 from closeout.core.model.tasks import Task
 from closeout.core.model.wording import code
 from closeout.workflows.run.session import Output, Perform, Ran, RunSession, TurnedDown, fault

@@ -9,7 +9,8 @@ from closeout.adapters.git.tree import Tree
 from closeout.adapters.os_text import readable
 from closeout.adapters.process.supervise import Exit
 from closeout.core.model.errors import Unreadable
-from closeout.core.model.records import Kept, RunRecord
+from closeout.core.model.kept import Kept
+from closeout.core.model.records import RunRecord
 from closeout.core.model.tasks import Keep, Task
 from closeout.core.model.test_results import TestResult
 from closeout.core.model.wording import code, listing

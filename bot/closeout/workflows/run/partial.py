@@ -11,7 +11,7 @@ from closeout.adapters.git.worktree import changed_since, present_files
 from closeout.adapters.os_text import native
 from closeout.core.model import globs
 from closeout.core.model.errors import Refused
-from closeout.core.model.policy import CommandItem
+from closeout.core.model.items import CommandItem
 from closeout.core.model.scenarios import ID_TAG
 from closeout.core.model.wording import code, count, listing
 from closeout.formats.reports.feature_lines import tagged_lines

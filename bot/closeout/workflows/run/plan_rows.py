@@ -10,7 +10,7 @@ from closeout.adapters.git.worktree import present_files
 from closeout.adapters.os_text import native
 from closeout.core.model import globs
 from closeout.core.model.errors import Unreadable, WrongUsage
-from closeout.core.model.policy import CommandItem
+from closeout.core.model.items import CommandItem
 from closeout.core.model.tasks import PROFILES
 from closeout.core.model.wording import code, listing
 from closeout.formats.case_names import name_patterns

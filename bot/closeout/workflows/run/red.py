@@ -7,7 +7,8 @@ from closeout.adapters.process.supervise import Exit
 from closeout.core.kinds import bdd
 from closeout.core.kinds.command.red_green import NO_REPORT, no_changed_test
 from closeout.core.model.errors import CloseoutError
-from closeout.core.model.records import Red, RunRecord
+from closeout.core.model.records import RunRecord
+from closeout.core.model.red import Red
 from closeout.core.model.tasks import Task
 from closeout.core.runs.red_comparison import FEATURE_ENDINGS
 from closeout.workflows.run.elsewhere import Elsewhere, RunThere, laid_over, test_files

@@ -17,16 +17,10 @@ from closeout.adapters.process.report_files import ReportFiles
 from closeout.adapters.process.supervise import Exit
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core.model.errors import CloseoutError, Refused
-from closeout.core.model.records import (
-    Kept,
-    Outcome,
-    ProofFile,
-    Red,
-    Report,
-    RunRecord,
-    WorkTreeState,
-    standing,
-)
+from closeout.core.model.kept import Kept
+from closeout.core.model.records import Outcome, ProofFile, RunRecord, WorkTreeState, standing
+from closeout.core.model.red import Red
+from closeout.core.model.reports import Report
 from closeout.core.model.tasks import Task
 from closeout.workflows.gate.evaluate import now
 from closeout.workflows.run.sinks import Plan, RunSink

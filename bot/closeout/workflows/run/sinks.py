@@ -12,7 +12,7 @@ from closeout.adapters.storage.blobs import Blobs
 from closeout.core.decide import decide
 from closeout.core.model.errors import Refused, Unavailable
 from closeout.core.model.issues import NO_ISSUE
-from closeout.core.model.policy import LoadedPolicy
+from closeout.core.model.loaded_policy import LoadedPolicy
 from closeout.core.model.records import Recorder, RunRecord
 from closeout.core.model.verdict import ItemResult
 from closeout.core.model.wording import short

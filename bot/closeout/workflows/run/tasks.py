@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 from closeout.core.kinds.registry import TasksByItem, kind_of, tasks_by_item
 from closeout.core.model.errors import Refused, WrongUsage
-from closeout.core.model.policy import BaseItem, Policy, Runnable, SetupStep
-from closeout.core.model.records import ReportFormat
+from closeout.core.model.items import BaseItem, Runnable, SetupStep
+from closeout.core.model.policy import Policy
+from closeout.core.model.reports import ReportFormat
 from closeout.core.model.tasks import PROFILES, Task
 from closeout.core.model.wording import code, listing
 from closeout.workflows.run.sinks import Plan

@@ -1,6 +1,6 @@
 from io import BytesIO
 
-from closeout.core.model.records import Report
+from closeout.core.model.reports import Report
 from closeout.core.model.values import digest
 from closeout.formats.reports import summary as reports
 

@@ -8,7 +8,8 @@ from pydantic import AfterValidator, Field
 from closeout.core.kinds.browser.guards import origin_of
 from closeout.core.kinds.kind import KeyPath, PinnedFile
 from closeout.core.model import policy_values as v
-from closeout.core.model.policy import BaseItem, Container, Policy
+from closeout.core.model.items import BaseItem, Container
+from closeout.core.model.policy import Policy
 from closeout.core.model.wording import code
 
 

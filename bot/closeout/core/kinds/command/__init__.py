@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from closeout.core.kinds.command import drafts, ordinary
 from closeout.core.kinds.command.results import judge
 from closeout.core.kinds.kind import Kind, PinnedFile
-from closeout.core.model.policy import CommandItem, Policy
-from closeout.core.model.records import ReportFormat
+from closeout.core.model.items import CommandItem
+from closeout.core.model.policy import Policy
+from closeout.core.model.reports import ReportFormat
 from closeout.core.model.tasks import Task
 
 

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from closeout.core.model.case import Case
-from closeout.core.model.policy import CommandItem
+from closeout.core.model.items import CommandItem
 from closeout.core.model.runs import Run
 
 # Other ignored files that a command names, such as `.env` or a saved session, may hold secrets.

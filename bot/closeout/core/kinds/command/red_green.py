@@ -7,9 +7,10 @@ from msgspec.structs import replace
 from closeout.core.kinds.command import recording, red_scenarios
 from closeout.core.model import globs
 from closeout.core.model.case import Case
+from closeout.core.model.items import CommandItem
 from closeout.core.model.next_steps import Action, NextStep, ask, command_line, wait
-from closeout.core.model.policy import CommandItem
-from closeout.core.model.records import FailedTest, RedRule
+from closeout.core.model.red import RedRule
+from closeout.core.model.reports import FailedTest
 from closeout.core.model.runs import Run
 from closeout.core.model.verdict import Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, count, listing, short

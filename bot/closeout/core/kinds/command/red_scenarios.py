@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from closeout.core.model.case import Case
 from closeout.core.model.next_steps import NextStep
-from closeout.core.model.records import AddedScenario
+from closeout.core.model.red import AddedScenario
 from closeout.core.model.runs import Run
 from closeout.core.model.verdict import Detail, ItemResult, blocker
 from closeout.core.model.wording import code, listing, short

@@ -9,8 +9,8 @@ from closeout.core.kinds.command import recording
 from closeout.core.model import changes, inherited, next_steps
 from closeout.core.model.case import Case
 from closeout.core.model.facts import WorkflowRun
+from closeout.core.model.items import CommandItem
 from closeout.core.model.next_steps import Action, ask, wait
-from closeout.core.model.policy import CommandItem
 from closeout.core.model.runs import Run, deciding
 from closeout.core.model.verdict import Attempts, Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, count, listing, short

@@ -7,7 +7,8 @@ from pydantic import Field
 
 from closeout.core.kinds.kind import KeyPath
 from closeout.core.model import policy_values as v
-from closeout.core.model.policy import BaseItem, CommandItem, Policy
+from closeout.core.model.items import BaseItem, CommandItem
+from closeout.core.model.policy import Policy
 from closeout.core.model.wording import code, nearest
 
 

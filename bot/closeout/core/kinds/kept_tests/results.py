@@ -10,9 +10,9 @@ from closeout.core.kinds.command.results import judge_runs
 from closeout.core.kinds.kept_tests import acceptance, wording
 from closeout.core.kinds.kept_tests.item import KeptTestsItem
 from closeout.core.model.case import SETTLING, Case
+from closeout.core.model.items import CommandItem
 from closeout.core.model.kept import MOST_BASELINES, ReusableRun
 from closeout.core.model.next_steps import Action, NextStep, ask, command_line, wait
-from closeout.core.model.policy import CommandItem
 from closeout.core.model.runs import Run
 from closeout.core.model.verdict import Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, short

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from closeout.core.kinds.kind import KeyPath, Kind, PinnedFile
 from closeout.core.kinds.review.results import erased, judge
+from closeout.core.model.items import PROVIDERS, ReviewItem
 from closeout.core.model.owners import OWNERS_PATHS
-from closeout.core.model.policy import PROVIDERS, Policy, ReviewItem
+from closeout.core.model.policy import Policy
 from closeout.core.model.wording import nearest
 
 _SKILL_FOLDERS = (".agents/skills", ".acpdash/skills")

@@ -2,9 +2,9 @@
 
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Account
+from closeout.core.model.items import ReviewItem
 from closeout.core.model.next_steps import Action, NextStep, ask
 from closeout.core.model.owners import OWNERS_PATHS, Ownership, is_team
-from closeout.core.model.policy import ReviewItem
 from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, ItemResult, blocker
 from closeout.core.model.wording import code, count, listing, short
 from closeout.core.people import acts, approvals, code_owners, contributors, roles

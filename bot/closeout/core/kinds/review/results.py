@@ -6,9 +6,9 @@ from closeout.core.kinds.review import bot_setbacks, owners, reviewer_runs
 from closeout.core.model import inherited
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Pull
+from closeout.core.model.items import ReviewItem
 from closeout.core.model.ledger import Finding, Reviewed
 from closeout.core.model.next_steps import Action, NextStep, ask, command_line
-from closeout.core.model.policy import ReviewItem
 from closeout.core.model.verdict import ONLY_ON_GITHUB, Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, count, listing, short
 from closeout.core.people import acts, agents, approvals, contributors, objections, roles

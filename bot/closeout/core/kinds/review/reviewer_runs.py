@@ -9,9 +9,9 @@ from closeout.core.hosted import hosting
 from closeout.core.model import inherited, next_steps
 from closeout.core.model.case import OVERDUE, Case
 from closeout.core.model.issues import criteria_of
+from closeout.core.model.items import BaseItem, ReviewItem
 from closeout.core.model.ledger import Answer, Ledger, ReviewerRan, RunAllowed, RunFinished
 from closeout.core.model.next_steps import Action, NextStep, ask, wait
-from closeout.core.model.policy import BaseItem, ReviewItem
 from closeout.core.model.review_records import ReviewRecord, place
 from closeout.core.model.verdict import Attempts, Detail, ItemResult, blocker
 from closeout.core.model.wording import code, short

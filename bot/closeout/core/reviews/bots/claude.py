@@ -2,7 +2,7 @@
 
 import re
 
-from closeout.core.model.policy import Severity
+from closeout.core.model.items import Severity
 from closeout.core.reviews.bots.reading import (
     UNMARKED,
     BotFormat,

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from closeout.core.model.policy import Severity
+from closeout.core.model.items import Severity
 from closeout.core.reviews.bots.reading import (
     UNMARKED,
     BotFormat,

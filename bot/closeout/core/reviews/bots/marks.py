@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from closeout.core.model.policy import AgentAccounts, Severity
+from closeout.core.model.items import Severity
+from closeout.core.model.policy import AgentAccounts
 from closeout.core.reviews.bots.reading import BotFormat, Reading, listed, reviewed_commit
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from closeout.core.model.policy import Severity
+from closeout.core.model.items import Severity
 
 # `unknown` is no review. `changes` asks for them. `undecided` is a review that declines to pass the change.
 Result = Literal["unknown", "reviewed", "changes", "undecided"]

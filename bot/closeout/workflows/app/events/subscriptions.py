@@ -7,7 +7,8 @@ from closeout.core.kinds.registry import kind_of
 from closeout.core.model.case import SETTLING, Case
 from closeout.core.model.facts import Ci
 from closeout.core.model.ledger import Head, Requester
-from closeout.core.model.policy import POLICY_PATHS, LoadedPolicy
+from closeout.core.model.loaded_policy import LoadedPolicy
+from closeout.core.model.policy import POLICY_PATHS
 from closeout.workflows.github.repository import PublishResult
 
 SHORTEST_BACKSTOP = 300

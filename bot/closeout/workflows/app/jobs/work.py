@@ -39,8 +39,8 @@ from closeout.core.model.case import Case
 from closeout.core.model.errors import CloseoutError, Unavailable, Unreadable
 from closeout.core.model.facts import Ci
 from closeout.core.model.ledger import Head
+from closeout.core.model.loaded_policy import LoadedPolicy
 from closeout.core.model.merge_base import own_commits
-from closeout.core.model.policy import LoadedPolicy
 from closeout.core.model.values import digest
 from closeout.core.model.verdict import Verdict
 from closeout.workflows.app import metrics

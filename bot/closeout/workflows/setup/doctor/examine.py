@@ -14,7 +14,8 @@ from closeout.adapters.github.app import App
 from closeout.adapters.github.client import Client
 from closeout.adapters.os_text import readable
 from closeout.core.model.errors import CloseoutError, Unreadable, WrongUsage
-from closeout.core.model.policy import POLICY_PATHS, LoadedPolicy, Policy
+from closeout.core.model.loaded_policy import LoadedPolicy
+from closeout.core.model.policy import POLICY_PATHS, Policy
 from closeout.core.model.wording import code, count, listing, short
 from closeout.formats.github.workflows import Workflow, is_workflow, read_workflows
 from closeout.formats.project.loose import texts

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from closeout.core.model.policy import CommandItem
+from closeout.core.model.items import CommandItem
 from closeout.formats.github import workflows as actions
 from closeout.formats.github.expressions import UNKNOWN, ExpressionContext, as_text, holds, resolve
 from closeout.formats.github.jobs import Job, find_jobs

@@ -12,7 +12,8 @@ from closeout.adapters.github.checks import (
     WAKE_WORKFLOW,
 )
 from closeout.core.kinds.registry import kind_of, tasks_by_item
-from closeout.core.model.policy import CommandItem, Policy
+from closeout.core.model.items import CommandItem
+from closeout.core.model.policy import Policy
 from closeout.core.model.wording import code, listing
 from closeout.core.reviews.independence import lists
 from closeout.formats.github.path_filters import item_scope, unfiltered
