@@ -186,6 +186,8 @@ def missed(observer):
     texts = observer.world.texts
     if any(old[2].has_scenario and not _looked(observer, old[0], new[0]) for old, new in pairwise(texts)):
         items.add("bdd")
+    if _repinned_an_older_text(observer):
+        items.add("bdd")
     if unseen(observer, ["delete"], ["act"]):
         items.add("threads")
     if observer.is_settling:
@@ -193,6 +195,13 @@ def missed(observer):
     if unseen(observer, ["act"], CHANGES) or unseen(observer, ["move"], ["act"]):
         items |= {*BY_PEOPLE, "tests", "bdd"}
     return items
+
+
+def _repinned_an_older_text(observer):
+    """The issue was edited before the observer heard of a `repin`. It then asks for the command again."""
+    repins = [act.at for act in observer.world.acts if act.what == "repin"]
+    edits = [at for at, _, _ in observer.world.texts]
+    return any(repin < edit and not _looked(observer, repin, edit) for repin in repins for edit in edits)
 
 
 def play(histories, seed_value, shrink=True):
