@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.history import dismiss, edit_issue, move_diff, retarget, say_unheard
 from tests.support.story import AUTHOR, MAINTAINER, OTHER, TESTS, Story, actions, policy
+from tests.support.well_formed import told
 
 THREADS = "{id: it, kind: reviewThreads, resolvedBy: reviewer}"
 
@@ -85,3 +86,25 @@ def test_an_approval_that_may_be_of_a_smaller_diff_does_not_cover_the_whole():
     retarget(story, "main", text), story.set(stacked=False)
     move_diff(story, {"cart.py": "1", "tax.py": "1"})
     assert story.state("it") == "stale"
+
+
+@pytest.mark.parametrize("exit_code", [0, 1])
+def test_a_job_that_ran_again_does_not_renew_another_jobs_stale_result(exit_code):
+    story = Story(policy(TESTS, top="revisions: strict"))
+    story.issue("Add a cart")
+    story.run(job="linux", exit_code=1, by=actions(1))
+    story.run(job="windows", exit_code=exit_code, by=actions(1))
+    story.issue("Add a basket")
+    story.run(job="linux", by=actions(1, attempt=2))
+    assert told(story.item("tests")) == "stale author rerun"
+    story.run(job="linux", by=actions(1, attempt=3)), story.run(job="windows", by=actions(1, attempt=3))
+    assert story.state("tests") == "passed"
+
+
+def test_a_stale_job_that_a_newer_workflow_run_lacks_is_not_waited_for():
+    story = Story(policy(TESTS, top="revisions: strict"))
+    story.issue("Add a cart")
+    story.run(job="windows", by=actions(1))
+    story.issue("Add a basket")
+    story.run(job="linux", by=actions(2))
+    assert story.state("tests") == "passed"

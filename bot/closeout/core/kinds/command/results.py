@@ -88,7 +88,8 @@ def _judge_part(case: Case, id: str, part: str | None, counted: list[Run]) -> It
     if current := [run for run in counted if not trust.why_stale(case, run)]:
         running = [run for run in current if run.state == "running"]
         runs = running or deciding(current)
-        return judge_outcomes(case, runs, target, whole_workflow=part is None)
+        result = judge_outcomes(case, runs, target, whole_workflow=part is None)
+        return (result.satisfied and _stale_job(case, counted, target)) or result
 
     step = recording.to_record(case, target, [run for run in case.runs if run.record.item == id])
     on_head = [run for run in everything if not trust.why_stale(case, run)]
@@ -101,6 +102,17 @@ def _judge_part(case: Case, id: str, part: str | None, counted: list[Run]) -> It
     if proven := [run for run in counted if run.state == "passed"]:
         return replace(blocker("stale", trust.why_stale(case, proven[-1]) or "", step), runs=(proven[-1].id,))
     return blocker("missing", "no run on this head", step)
+
+
+def _stale_job(case: Case, counted: list[Run], target: Action) -> ItemResult | None:
+    """A job that was left out when the others ran again, after a change of the issue or the policy."""
+    newest = {run.path: run.id for run in reversed(recording.workflow_runs(case))}
+    for run in deciding([run for run in counted if run.record.commit == case.facts.head]):
+        workflow, reason = run.recorder.workflow, trust.why_stale(case, run)
+        if reason and workflow and newest.get(workflow.path) == workflow.run:
+            step = recording.to_record_again(case, target, run)
+            return replace(blocker("stale", f"in one job, {reason}", step), runs=(run.id,))
+    return None
 
 
 def _joined(parts: dict[str, ItemResult]) -> ItemResult:
