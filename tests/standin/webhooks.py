@@ -54,6 +54,7 @@ class Webhooks:
         self.url = None
         self.wait()
         self.events, self.deliveries, self.held = [], [], []
+        self._tried = set()  # The identity of each event that has a delivery.
         self._fresh = []
         self._holding = False
 
@@ -197,7 +198,8 @@ class Webhooks:
             return 0
 
     def _record(self, event, status):
-        again = any(delivery.event is event for delivery in self.deliveries)
+        again = id(event) in self._tried
+        self._tried.add(id(event))
         self.deliveries.append(
             Delivery(2**53 + len(self.deliveries) + 1, event, status, again, datetime.now(UTC))
         )
