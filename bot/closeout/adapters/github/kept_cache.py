@@ -21,6 +21,7 @@ _KINDS: dict[str, Any] = {
     "tree": dict[str, RemoteTreeEntry],
     "blob": bytes,
     "source digest": str,
+    "foreign run": bool,
 }
 
 

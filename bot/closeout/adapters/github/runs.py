@@ -5,11 +5,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from msgspec.structs import replace
+
 from closeout.adapters.github import queries
 from closeout.adapters.github.client import Json, Missing
 from closeout.adapters.github.conversation import latest
-from closeout.adapters.github.lookups import RunInfo, run_info
+from closeout.adapters.github.lookups import RunInfo, run_info, workflow_run
 from closeout.adapters.github.remote import Remote
+from closeout.core.model.checks import BROKEN
+from closeout.core.model.facts import Ci, Pull, WorkflowRun
 from closeout.core.model.values import Value
 
 _LIFE = f"number createdAt closedAt state baseRefName headRepository {{ databaseId }} {queries.RETARGETS}"
@@ -78,6 +82,33 @@ def origin(remote: Remote, number: int, branch: str) -> HeadBranch:
     others = [_life(node) for node in found["pullRequests"]["nodes"] if node["number"] != number]
     twins = [other for other in others if other.repository_id == pull.repository_id]
     return HeadBranch(branch=branch, pull=pull, twins=tuple(twins))
+
+
+def with_foreign_runs(remote: Remote, pull: Pull, branch: str, ci: Ci) -> Ci:
+    """Marks each run that would replace a broken one, and that another pull request may have started.
+
+    A check belongs to its commit, so an author could earn one against a base branch of their own.
+    """
+
+    def look_up(id: int) -> bool:
+        try:
+            run = workflow_run(remote.client, remote.name, id)
+        except Missing:
+            return True
+        if (run.head_branch, run.head_repository_id != remote.id) != (branch, pull.fork):
+            return True
+        has_twins = any(other.same_branch for other in pull.others)
+        twins = origin(remote, pull.number, branch).twins if has_twins else ()
+        return any(twin.was_open(run.created_at) for twin in twins)
+
+    def is_foreign(run: WorkflowRun) -> bool:
+        replaced = any(other.path == run.path and other.id != run.id for other in broken)
+        if not (replaced and run.event == "pull_request"):
+            return False
+        return remote.cached(("foreign run", pull.number, run.id), lambda: look_up(run.id))
+
+    broken = [run for run in ci.runs if run.event == "pull_request" and run.state in BROKEN]
+    return replace(ci, runs=tuple(replace(run, foreign=is_foreign(run)) for run in ci.runs))
 
 
 def of_branch(remote: Remote, origin: HeadBranch) -> list[RunInfo]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import asdict, replace
 
-from closeout.adapters.github import diffs, owners, pulls
+from closeout.adapters.github import diffs, owners, pulls, runs
 from closeout.adapters.github.access import Access
 from closeout.adapters.github.checks import REVIEW_WORKFLOW
 from closeout.adapters.github.content import RemoteCommits
@@ -50,7 +50,8 @@ class PullSource:
         self._access = Access(self.remote)
         for _ in range(TRIES):
             with suppress(pulls.PullMoved):
-                return self._with_people(self._read(ledger), ledger, self.fresh)
+                facts = self._with_foreign_runs(self._read(ledger), ledger)
+                return self._with_people(facts, ledger, self.fresh)
         raise pulls.PullMoved
 
     def confirmed(self, facts: Facts, ledger: Ledger) -> Facts:
@@ -80,6 +81,15 @@ class PullSource:
             **asdict(self.deployment),
             review_workflow=self._has_review_workflow(),
             unavailable=gone,
+        )
+
+    def _with_foreign_runs(self, facts: Facts, ledger: Ledger) -> Facts:
+        items = (item for policy in self._policies(facts, ledger) for item in policy.items)
+        if not any(kind_of(item).awaited_checks for item in items):
+            return facts
+        seen = self.seen
+        return replace(
+            facts, ci=runs.with_foreign_runs(self.remote, seen.pull, seen.branch, seen.head_checks.ci)
         )
 
     def _diff_moved_unseen(self, ledger: Ledger, merge_base: str) -> bool:

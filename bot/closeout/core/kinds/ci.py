@@ -48,20 +48,20 @@ def judge(item: CiItem, case: Case) -> ItemResult:
     everything = standing_checks(ci)
     result = _judge_reported(item, case, ci, everything)
     counted = (job for job in everything if not item.checks or job.matches(item.checks))
-    foreign = [job for job in counted if not _is_ignored(job, item) and _ran_on_a_left_base(case, job)]
+    foreign = [job for job in counted if not _is_ignored(job, item) and _ran_on_another_base(case, job)]
     if not (result.satisfied and foreign):
         return result
     message = f"{listing(job.label for job in foreign)} ran against another base branch"
     return blocker("stale", message, ask("author", "push", "push, to start this base's workflows afresh"))
 
 
-def _ran_on_a_left_base(case: Case, job: CheckReport) -> bool:
+def _ran_on_another_base(case: Case, job: CheckReport) -> bool:
     """Such a run used that branch's workflow files, which the author may have written. So would a re-run."""
     run, pull = job.run, case.facts.pull
     if pull is None or run is None or run.created_at is None or run.event != "pull_request":
         return False
     left = next((retarget for retarget in pull.retargets if retarget.at > run.created_at), None)
-    return left is not None and not left.automatic and left.previous != case.facts.base
+    return run.foreign or (left is not None and not left.automatic and left.previous != case.facts.base)
 
 
 def _judge_reported(item: CiItem, case: Case, ci: Ci, everything: list[CheckReport]) -> ItemResult:

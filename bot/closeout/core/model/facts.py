@@ -116,6 +116,8 @@ class WorkflowRun(Value, frozen=True, kw_only=True):
     url: str = ""
     at: datetime | None = None  # When it last changed, by GitHub's clock: its end, once it has ended.
     created_at: datetime | None = None  # Of its first attempt, which fixed its workflow files.
+    # Another pull request with this head may have started it. Looked up only if it can hide a broken run.
+    foreign: bool = False
 
 
 class Check(Value, frozen=True, kw_only=True):
