@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from closeout.adapters.containers import buildkit
 from closeout.adapters.containers.engine import Lease, Limits, RunnerFault, faults
 from closeout.adapters.containers.files import Files
-from closeout.adapters.containers.watch import Ended, StreamWatcher
+from closeout.adapters.containers.watch import RunEnded, StreamWatcher
 from closeout.adapters.process.supervise import Exit
 from closeout.core.model.wording import code
 from closeout.formats.archives import ArchiveMember, write_tar
@@ -43,7 +43,7 @@ def present(lease: Lease, image: str, watch: StreamWatcher) -> EngineMessage:
         watch.say(f"pulling {image}")
         try:
             _follow(lease, lambda: lease.api.pull(image, stream=True, decode=True), take, watch)
-        except Ended as ended:
+        except RunEnded as ended:
             if ended.exit.ending == "timeout":
                 raise RunnerFault(f"{failed} within the command's timeout") from None
             raise
@@ -136,8 +136,8 @@ def _inspect(lease: Lease, image: str) -> EngineMessage:
     return dict(lease.api.inspect_image(image))  # type: ignore[no-untyped-call]
 
 
-def _failed(error: str, status: int) -> Ended:
-    return Ended(Exit("exited", status, f"the image did not build: {code(error, 300)}"))
+def _failed(error: str, status: int) -> RunEnded:
+    return RunEnded(Exit("exited", status, f"the image did not build: {code(error, 300)}"))
 
 
 def _context(ours: Mapping[str, str], files: Files) -> Iterator[ArchiveMember]:

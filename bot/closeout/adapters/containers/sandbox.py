@@ -20,7 +20,7 @@ from closeout.adapters.containers.files import Files
 from closeout.adapters.containers.reach import RunningContainer
 from closeout.adapters.containers.scan import FolderScan, scan, unexcused
 from closeout.adapters.containers.services import NO_DNS, start_services
-from closeout.adapters.containers.watch import Ended, StreamWatcher
+from closeout.adapters.containers.watch import RunEnded, StreamWatcher
 from closeout.adapters.process.supervise import GRACE_SECONDS, Exit
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.items import Container
@@ -84,7 +84,7 @@ class Sandbox:
         if self._prepared is None:
             try:
                 self._prepared = self._prepare(watch)
-            except Ended as ended:
+            except RunEnded as ended:
                 self._prepared = ended.exit
         if isinstance(self._prepared, Exit):
             return SandboxResult(self._prepared)
@@ -120,7 +120,7 @@ class Sandbox:
         for volume in (image.get("Config") or {}).get("Volumes") or ():
             if posixpath.normpath("/" + volume.lstrip("/")).startswith(f"{WORK}/"):
                 problem = f"the image's volume {code(volume, 300)} would hide files of the commit"
-                raise Ended(Exit("exited", 126, problem))
+                raise RunEnded(Exit("exited", 126, problem))
         if container.services:
             self._networks.append(start_services(self._lease, container.services, self._limits, watch))
         return str(image["Id"])
@@ -182,7 +182,7 @@ class Sandbox:
 
             try:
                 watch.follow(until_exit(), watch.output, lambda: api.stop(id, timeout=GRACE_SECONDS))
-            except Ended as ended:
+            except RunEnded as ended:
                 return ended.exit
             finally:
                 self.running = None

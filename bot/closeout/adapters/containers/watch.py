@@ -14,7 +14,7 @@ T = TypeVar("T")
 _TICK = 0.05
 
 
-class Ended(Exception):
+class RunEnded(Exception):
     """The run is over before its command exited."""
 
     def __init__(self, exit: Exit) -> None:
@@ -32,10 +32,10 @@ class StreamWatcher:
 
     def check(self) -> None:
         if ending := self._due():
-            raise Ended(Exit(ending))
+            raise RunEnded(Exit(ending))
 
     def follow(self, stream: Iterable[T], take: Callable[[T], None], stop: Callable[[], None]) -> None:
-        """Passes each piece to `take`. On a timeout or cancellation, calls `stop` and raises Ended.
+        """Passes each piece to `take`. On a timeout or cancellation, calls `stop` and raises RunEnded.
 
         `stop` must end the stream. It runs in its own thread, so a stuck reader cannot delay it.
         """
@@ -63,7 +63,7 @@ class StreamWatcher:
         finally:
             relay.closed.set()
         if stopped:
-            raise Ended(stopped[0])
+            raise RunEnded(stopped[0])
 
     def _due(self) -> Literal["cancelled", "timeout"] | None:
         if self.cancelled.is_set():
