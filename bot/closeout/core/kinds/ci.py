@@ -141,12 +141,17 @@ def _judge_named(
     result = _unfinished(case, jobs, ("success", "skipped") if item.allow_skipped else ("success",))
     if not absent or (result and (result.who != "ci" or case.until(OVERDUE))):
         return result or passed(f"{listing(item.checks)} passed")
-    message = (
-        f"{listing(absent)} has not started" if not case.until(OVERDUE) else "waiting for checks to finish"
-    )
+    result = _not_started(case, absent, runs)
+    if result.who == "ci" and (until := case.until(OVERDUE)):
+        # The text is that of running checks, so their start needs no write to GitHub.
+        return blocker("pending", "waiting for checks to finish", wait("wait for the checks", until))
+    return result
+
+
+def _not_started(case: Case, absent: list[str], runs: list[CheckReport]) -> ItemResult:
+    message = f"{listing(absent)} has not started"
     if going := next((run for run in runs if run.state == "pending"), None):
-        step = wait("wait for the checks" if case.until(OVERDUE) else f"wait for {code(going.label)}")
-        return blocker("pending", message, step._replace(until=case.until(OVERDUE)))
+        return blocker("pending", message, wait(f"wait for {code(going.label)}"))
     if broken := [run for run in runs if run.state in _ENDINGS]:
         return _failed(broken)
     return _absent(case, message, "check the workflow's triggers, and the name in the policy's `checks`")
