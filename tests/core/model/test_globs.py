@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from closeout.core.model.globs import matches, matching
+from closeout.core.model.globs import finds, matches, matching
 
 
 @pytest.mark.parametrize(
@@ -32,6 +32,19 @@ def test_pattern(pattern, hits, misses):
 def test_any_pattern_may_match():
     assert matches("b", ["a", "b"])
     assert not matches("b", [])
+
+
+@pytest.mark.parametrize(
+    ("path", "pattern", "found"),
+    [
+        ("web/junit.xml", "**/junit.xml", True),
+        ("web/junit.xml", "*.xml", False),
+        ("web/node_modules/a/junit.xml", "**/junit.xml", False),
+        ("web/node_modules/a/junit.xml", "web/node_modules/**", True),
+    ],
+)
+def test_reports_are_not_looked_for_among_dependencies_unless_the_pattern_says_so(path, pattern, found):
+    assert finds(path, [pattern]) == found
 
 
 def by_backtracking(pattern):
