@@ -1,57 +1,10 @@
+"""How a browser item stands after its walks."""
+
 import pytest
 from msgspec.structs import replace
 
-from closeout.core import walk_plan
-from closeout.core.kinds.browser import cases, guards, judgement
-from closeout.core.model.ledger import ReviewerRan
-from closeout.core.model.records import ProofFile
-from closeout.core.model.reports import Report
-from closeout.core.model.review_records import Assessment, Identity, ObservedStep, ReviewAnswer, Walk
-from closeout.core.model.scenarios import CucumberSummary, Feature, Pickle, steps_fingerprint
-from closeout.core.model.values import digest
-from closeout.workflows.review.start import new_record
-from tests.support.story import HOST, LOCAL, MAINTAINER, TESTS, Story, policy
-
-ISSUE = """
-    @browser @bdd-add
-    Scenario: Add a book
-      Given the shop is open
-      When I add Dune
-      Then the total is 12
-"""
-SEEN = ObservedStep(observed=ProofFile(name="step.json", digest=digest(b"")), picture=None, actions=1)
-IDLE = replace(SEEN, actions=0)
-
-
-def story(keys="start: serve", *others, top="", local=False):
-    told = Story(
-        policy(f"{{id: walk, kind: browser, url: 'http://127.0.0.1:3000', {keys}}}", *others, top=top), local
-    )
-    told.issue(ISSUE)
-    return told
-
-
-def walk(told, statuses=("met", "met", "met"), steps=(SEEN, SEEN, IDLE), cites="{}-observed", by=HOST):
-    case = told.case()
-    item = case.policy.items[0]
-    walked = Walk(case=cases.every(item, case)[0], url=item.url, executor=Identity("codex"), steps=steps)
-    criteria = tuple(
-        Assessment(id=id, status=status, explanation="Seen", evidence=(cites.format(id),))
-        for id, status in zip(judgement.criteria(walked), statuses, strict=False)
-    )
-    answer = judgement.corrected(ReviewAnswer(findings=(), criteria=criteria), walked)
-    record = replace(
-        new_record(case, item, Identity()), walk=walked, answer=answer, flaws=judgement.flaws(answer, walked)
-    )
-    ran = ReviewerRan(key=record.id, at=told.now, review=record, recorder=by, base="main")
-    told.ledger = told.ledger.plus([ran])
-
-
-def run_script(told, state="passed", steps=("nothing",)):
-    pickle = Pickle(0, 2, "Add a book", ("@bdd-add",), (1,), (steps_fingerprint(steps),), state)
-    summary = CucumberSummary("out", (Feature("a.feature", "d", "a.feature"),), (pickle,))
-    report = Report(path="out", format="cucumber", digest=digest(b""), passed=1, cucumber=summary)
-    told.run(outcome={"reports": (report,)})
+from tests.core.kinds.browser.stories import FAILING, IDLE, ISSUE, SEEN, WALK, run_script, story, walk
+from tests.support.story import LOCAL, MAINTAINER, TESTS, Story, actions, policy
 
 
 def test_each_head_needs_its_own_trusted_walk():
@@ -220,26 +173,37 @@ def test_bad_cases_block_only_where_they_would_be_walked():
     assert "no scenario is in `a/*.feature`" in story("cases: [a/*.feature]").item("walk").message
 
 
-def test_the_app_walks_a_container_once_the_commands_pass_and_again_only_if_asked():
-    told = story("start: serve, container: {image: node}", TESTS)
-    told.set(hosting=True, hosted_reviewers=("codex",))
-    assert (told.item("walk").who, walk_plan.hosted_walks(told.case())) == ("ci", [])
-    told.run()
-    assert len(walk_plan.hosted_walks(told.case())) == 1
-    walk(told, ("blocked",) * 3)
-    assert walk_plan.hosted_walks(told.case()) == []
-    told.say(MAINTAINER, told.item("walk").next)
-    assert len(walk_plan.hosted_walks(told.case())) == 1
+@pytest.mark.parametrize(("scope", "state"), [("task", "exhausted"), ("candidate", "failed")])
+def test_the_retry_scope_says_whether_other_heads_failures_count(scope, state):
+    told = story(top=f"retry: {{maxFailedReviewAttempts: 2, scope: {scope}}}")
+    for _ in range(2):
+        told.push()
+        walk(told, FAILING)
+    assert told.state("walk") == state
 
 
-def test_with_start_and_no_container_github_has_no_place_for_it():
+def test_under_the_candidate_scope_a_push_restores_the_attempts():
+    walk(told := story(top="retry: {maxFailedReviewAttempts: 1, scope: candidate}"), FAILING)
+    assert told.state("walk") == "exhausted"
+    told.push()
+    assert told.state("walk") == "missing"
+
+
+def test_only_a_trusted_failure_of_the_pinned_item_spends_an_attempt():
+    top = "retry: {maxFailedReviewAttempts: 1}"
+    told = story(top=top)
+    walk(told, FAILING, by=LOCAL)
+    walk(told)
+    assert told.state("walk") == "passed"
+    walk(told, FAILING)
+    told.move_base(policy(WALK % "start: serve again", top=top))
+    assert told.state("walk") == "exhausted"
+    told.say(MAINTAINER, f"/closeout repin {told.case().revision}")
+    assert told.state("walk") == "missing"
+
+
+def test_a_walk_by_a_workflow_that_the_head_edits_does_not_count():
     told = story()
-    told.set(hosting=True, hosted_reviewers=("codex",), review_workflow=True)
-    assert walk_plan.hosted_walks(told.case()) == []
-    assert "cannot keep the model's key apart" in told.item("walk").next
-
-
-@pytest.mark.parametrize("label", ["DELETE", "deleteAll", "De\u00adlete row", "Pay $5", "Place  your order"])
-def test_destructive_labels(label):
-    assert guards.is_destructive([label])
-    assert not guards.is_destructive(["Deleted items", "Payment methods", "Sender", "Display"])
+    told.push({".github/workflows/review.yml": "1"})
+    walk(told, by=actions(1))
+    assert told.state("walk") == "missing"

@@ -2,14 +2,14 @@
 
 import pytest
 
-from closeout.core.kinds import evidence
 from closeout.core.model.ledger import Proof
 from closeout.core.model.records import ProofFile
 from closeout.core.model.values import digest
-from tests.support.story import AUTHOR, LOCAL, Story, policy
+from tests.support.story import ADMIN, AUTHOR, LOCAL, TESTS, Story, policy
 
 SCREENS = "{id: screens, kind: evidence}"
 E2E = "{id: e2e, kind: command, run: make e2e, captures: ['shots/*']}"
+DRAFT = "{id: scene, kind: command, run: python scene.py, scope: worktree, captures: ['shots/*']}"
 
 
 def file(content="a", kind="image/png"):
@@ -21,6 +21,10 @@ def add(story, *files):
         case = story.case()
         entry = Proof(key=case.ledger.next_key(Proof), at=story.now, commit=story.facts.head, file=one)
         story.ledger = story.ledger.plus([entry])
+
+
+def draft(story, *files, exit_code=0):
+    story.run("scene", exit_code, submit=False, by=LOCAL, draft=True, outcome={"captures": files})
 
 
 def test_only_distinct_files_of_the_wanted_media_count():
@@ -84,18 +88,61 @@ def test_a_picture_does_not_stand_in_for_the_command():
     assert story.verdict().decision != "accepted"
 
 
-def test_the_step_works_where_it_is_read():
-    def step(*items, local=False, **facts):
-        story = Story(policy(SCREENS, *items), local=local)
-        if not local:
-            story.set(server="https://gate.invalid", **facts)
-        if items and not local:
-            story.run("e2e")
-        result = evidence.judge(story.case().policy.items[0], story.case())
-        return f"{result.who}: {result.next}"
+def test_a_preview_link_proves_nothing():
+    story = Story(policy("{id: demo, kind: evidence, media: [link]}"))
+    story.case()
+    preview = Proof(key="p", at=story.now, commit=story.facts.head, url="http://localhost:3000", preview=True)
+    story.ledger = story.ledger.plus([preview])
+    assert story.state("demo") == "missing"
 
-    assert step(local=True) == "author: closeout proof add FILE"
-    assert step(E2E, local=True) == "author: closeout run e2e"
-    assert step().startswith("author: `closeout proof add --server https://gate.invalid --pr 7 FILE`")
-    assert step(serverless=True).startswith("maintainer: nothing here can take a file")
-    assert step(E2E, serverless=True).startswith("author: have `e2e` write")
+
+def test_proof_added_after_a_revision_counts_under_strict_revisions():
+    story = Story(policy(SCREENS, top="revisions: strict"))
+    story.case()
+    for text in ("Other words", "Yet other words"):
+        story.issue(text)
+        add(story, file())
+        assert story.state("screens") == "passed"
+
+
+@pytest.mark.parametrize(
+    ("exit_code", "how"),
+    [(1, {}), (0, {"by": LOCAL}), (0, {"outcome": {"captures": (file(kind="text/html"),)}})],
+)
+def test_captures_that_never_counted_are_not_called_stale(exit_code, how):
+    story = Story(policy(E2E, SCREENS))
+    story.run("e2e", exit_code, **{"outcome": {"captures": (file(),)}} | how)
+    story.push()
+    assert story.state("screens") == "missing"
+
+
+def test_it_does_not_wait_for_a_command_that_is_skipped_overridden_or_captures_nothing():
+    story = Story(
+        policy(E2E, SCREENS, TESTS, "{id: web, kind: command, run: a, captures: [a], paths: [web/]}")
+    )
+    assert story.item("screens").action.type != "upload"
+    story.say(ADMIN, f"/closeout override {story.facts.head} e2e it is down")
+    assert story.item("screens").action.type == "upload"
+    story.push()
+    assert story.item("screens").action.type != "upload"
+
+
+def test_a_drafts_captures_count_from_its_last_pass_on_this_head():
+    story = Story(policy(DRAFT, SCREENS))
+    draft(story, file())
+    assert story.state("screens") == "passed"
+    draft(story, file(), exit_code=1)
+    assert story.state("screens") == "missing"
+    draft(story, file())
+    story.push()
+    assert story.state("screens") == "missing"
+
+
+def test_a_draft_is_suggested_only_where_running_it_could_help():
+    story = Story(policy(DRAFT, SCREENS))
+    assert story.item("screens").action.type == "run"
+    story.set(serverless=True)
+    assert story.item("screens").action.type == "editPolicy"
+    story.set(serverless=False)
+    draft(story)
+    assert story.item("screens").action.type == "upload"
