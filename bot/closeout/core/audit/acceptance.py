@@ -1,15 +1,21 @@
 """What an acceptance says of a head, and of the evidence for each item."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from closeout.core.audit.standing import current_approvals
+from closeout.core.kinds import protected
+from closeout.core.kinds.browser import records
+from closeout.core.kinds.browser.item import BrowserItem
 from closeout.core.model.acceptance import Acceptance, AcceptedItem, Evidence
 from closeout.core.model.case import Case
 from closeout.core.model.checks import standing_checks
-from closeout.core.model.ledger import Approval, Override, Proof, Reviewed, ReviewerRan
+from closeout.core.model.items import ReviewItem
+from closeout.core.model.ledger import Approval, Override, Proof, Reviewed
 from closeout.core.model.records import RunRecord
+from closeout.core.model.review_records import ReviewRecord
 from closeout.core.model.values import digest
 from closeout.core.model.verdict import ItemResult, Verdict
+from closeout.core.reviews import independence
 
 
 def acceptance_of(
@@ -60,8 +66,11 @@ def _evidence(case: Case, verdict: Verdict, result: ItemResult) -> Iterator[Evid
         if run.id in result.runs:
             yield from _of_run(run.record)
     yield from _approvals(case, result)
-    if result.kind == "review":
-        yield from _reviews(case, result)
+    item = next((item for item in case.policy.items if item.id == result.id), None)
+    if isinstance(item, ReviewItem):
+        yield from _reviews(case, item)
+    elif isinstance(item, BrowserItem):
+        yield from _passes(records.answers(item, case).values())
     elif result.kind == "evidence":
         yield from _proof(case, verdict)
     elif result.kind == "ci" and case.facts.ci:
@@ -84,17 +93,19 @@ def _captures(record: RunRecord) -> Iterator[Evidence]:
 def _approvals(case: Case, result: ItemResult) -> Iterator[Evidence]:
     for approval in current_approvals(case):
         item = approval.item if isinstance(approval, Approval) else None
-        if item == result.id or (item is None and result.kind in ("review", "protected")):
+        if item == result.id or (item is None and result.kind in ("review", protected.KIND.name)):
             yield Evidence("approval", approval.by.login, digest(approval))
 
 
-def _reviews(case: Case, result: ItemResult) -> Iterator[Evidence]:
-    for ran in case.ledger.all(ReviewerRan):
-        if (ran.review.item, ran.review.commit, ran.review.state) == (result.id, case.facts.head, "passed"):
-            yield Evidence("review", ran.review.id, digest(ran.review))
+def _reviews(case: Case, item: ReviewItem) -> Iterator[Evidence]:
+    yield from _passes(ran.review for ran in independence.current(item, case))
     for review in case.ledger.all(Reviewed):
         if review.provider != "human" and review.head == case.facts.head:
             yield Evidence("review", review.provider, digest(review))
+
+
+def _passes(reviews: Iterable[ReviewRecord]) -> Iterator[Evidence]:
+    return (Evidence("review", review.id, digest(review)) for review in reviews if review.state == "passed")
 
 
 def _proof(case: Case, verdict: Verdict) -> Iterator[Evidence]:
