@@ -1,51 +1,17 @@
 """What an audit says of a pull request's story."""
 
 import csv
-from datetime import UTC, datetime, timedelta
 
 import pytest
-from msgspec.structs import replace
 
 from closeout.core.audit import standing
-from closeout.core.audit.report import audit_of, read_since
-from closeout.core.model.audit import Closure
+from closeout.core.audit.report import AuditTotals, ItemTotal, MergedPull, audit_of, read_since
+from closeout.core.model.audit import Approver, Blocking
 from closeout.core.model.errors import WrongUsage
 from closeout.views.audit import audit_csv, audit_text, span
+from tests.core.audit.following import LEGAL, Followed, at
 from tests.core.kinds import test_kept_tests as kept
 from tests.support.story import ADMIN, MAINTAINER, READER, TESTS, Story, policy
-
-START = datetime(2026, 3, 1, tzinfo=UTC)
-LEGAL = "{id: legal, kind: manual}"
-
-
-class Followed:
-    """A story whose verdicts are followed, at the hours that the test gives."""
-
-    def __init__(self, story):
-        self.story, self.standing = story, None
-
-    def look(self, hour):
-        self.standing = standing.after(self.standing, self.story.verdict(), self.story.case(), at(hour))
-        return self
-
-    def merged(self, hour, **fields):
-        facts = self.story.facts
-        closure = Closure(
-            number=1,
-            merged=True,
-            at=at(hour),
-            by="ann",
-            title="Add a cart",
-            author="bob",
-            url="",
-            head=facts.head,
-            base=facts.base,
-        )
-        return standing.ending(replace(closure, **fields), self.standing)
-
-
-def at(hour):
-    return START + timedelta(hours=hour)
 
 
 def audited(*endings, since=None):
@@ -74,6 +40,88 @@ def test_the_totals_say_what_observe_mode_let_through_by_which_item_and_for_how_
         ("tests", 1, 2, 4, 2),
     ]
     assert "2 would have been blocked, but for observe mode." in audit_text(audit)
+
+
+def test_a_merged_pull_request_as_it_stood():
+    story = Story(policy(LEGAL))
+    story.review(MAINTAINER)
+    approved_at, verdict = story.now, story.verdict()
+    [pull] = audited(Followed(story).look(0).merged(2, merge_commit="squash")).pulls
+    assert pull == MergedPull(
+        number=1,
+        title="Add a cart",
+        author="bob",
+        url="https://github.test/1",
+        merged_at=at(2),
+        merged_by="ann",
+        base="main",
+        head=story.facts.head,
+        merge_commit="squash",
+        verdict="blocked",
+        past_blocker=True,
+        blockers=(Blocking("legal", "missing", verdict.blockers[0].message),),
+        mode="enforce",
+        policy=verdict.policy,
+        approvals=(Approver("max", approved_at),),
+        overrides=(),
+        accepted_tests=(),
+        blocked_seconds=7200,
+        blocked_seconds_by_item={"legal": 7200},
+        from_ledger=False,
+    )
+
+
+def test_each_merge_is_counted_by_its_verdict():
+    waived = Story(policy(TESTS, top="mode: observe"))
+    waived.say(ADMIN, f"/closeout override {waived.facts.head} tests the runner is down")
+    blocked, ungated = Followed(Story(policy(LEGAL))).look(0), Followed(Story(None)).look(0)
+    late = Followed(Story(policy(TESTS))).look(0).merged(3, head="f" * 40)
+    audit = audited(Followed(waived).look(0).merged(1), blocked.merged(1), late, ungated.merged(4))
+    assert audit.totals == AuditTotals(
+        merged=4,
+        accepted=1,
+        past_blocker=2,
+        observed=0,
+        unjudged=1,
+        ungated=1,
+        overridden=1,
+        with_accepted_tests=0,
+        blocked_seconds=4 * 3600,
+        items=(
+            ItemTotal(item="legal", merged_past=1, blocked=1, seconds=3600, median_seconds=3600),
+            ItemTotal(item="tests", merged_past=0, blocked=1, seconds=10800, median_seconds=10800),
+        ),
+    )
+    assert (audit.pulls[0].verdict, audit.pulls[0].policy) == ("ungated", None)
+
+
+def test_of_items_merged_past_equally_often_the_slowest_comes_first():
+    audit = audited(
+        *(Followed(Story(policy(item))).look(0).merged(hour) for hour, item in [(1, LEGAL), (2, TESTS)])
+    )
+    assert [total.item for total in audit.totals.items] == ["tests", "legal"]
+
+
+def test_it_says_when_only_a_ledger_was_kept():
+    followed = Followed(story := Story(policy(TESTS)))
+    followed.standing = standing.from_ledger(
+        story.case().ledger, story.facts.head, "main", at(1), story.verdict()
+    )
+    audit = audit_of("acme/shop", [followed.merged(1)], at(0), "gate", ["it starts in March"])
+    assert (audit.repository, audit.since, audit.source) == ("acme/shop", at(0), "gate")
+    assert audit.notices == (
+        "it starts in March",
+        "for 1 pull request only the ledger was kept, which does not say which items blocked,"
+        " or whether an approval was withdrawn or came from someone who can write",
+    )
+    assert audit.totals.items == (
+        ItemTotal(item="tests", merged_past=1, blocked=1, seconds=0, median_seconds=0),
+    )
+
+
+def test_since_is_in_utc_unless_it_says_otherwise():
+    assert read_since(" 2026-03-01T02:00+02:00 ") == read_since("2026-03-01") == at(0)
+    assert read_since(None) is None
 
 
 def test_only_a_writers_standing_approval_of_the_merged_diff_is_listed():
