@@ -165,6 +165,21 @@ def test_a_killed_job_spends_nothing(github, actions):
     assert (item["state"], item["attempts"]["failed"]) == ("missing", 0)
 
 
+@pytest.mark.parametrize("had_started", [True, False])
+def test_a_superseded_run_neither_blocks_the_new_head_nor_spends_an_attempt(github, actions, had_started):
+    ci = "  - {id: ci, kind: ci, checks: [record], blockOnOthers: true}\n"
+    pr = shop(github, limited(1).replace("retry:", f"{ci}retry:")).open_pull("bob")
+    if had_started:
+        job = actions.record(pr, ends=False)
+        replace_bundle(job, lambda files: edited(files, lambda manifest: manifest["runs"][0].pop("outcome")))
+    old = job.run if had_started else actions.start(pr, ["record"])
+    pr.push()
+    actions.record(pr)
+    old.cancel()  # GitHub can end it after the run that replaced it.
+    judged = actions.gate(pr)
+    assert (judged.outputs["decision"], judged.item("tests")["attempts"]["failed"]) == ("accepted", 0)
+
+
 def test_parts_are_joined(github, actions):
     pr = shop(github, TESTS.replace("}", ", parts: [a, b]}")).open_pull("bob")
     actions.record(pr, part="a")

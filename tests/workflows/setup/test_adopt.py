@@ -51,25 +51,25 @@ jobs:
 """
 ADDED = f"""\
         permissions:
-          contents: read
-          issues: read
-          pull-requests: read
+            contents: read
+            issues: read
+            pull-requests: read
         # In order:
         steps:
         -   uses: actions/checkout@v4  # v4
             with:
-              ref: ${{{{ github.event.pull_request.head.sha }}}}
+                ref: ${{{{ github.event.pull_request.head.sha }}}}
 
         # The tests.
         -   name: Test
             uses: {ACTION} # all of them
             if: runner.os != 'Windows'
             env:
-              MATRIX_DB: ${{{{ matrix.db }}}}
+                MATRIX_DB: ${{{{ matrix.db }}}}
             with:
-              items: pytest
-              part: ${{{{ matrix.python }}}}
-              allow-untracked: true
+                items: pytest
+                part: ${{{{ matrix.python }}}}
+                allow-untracked: true
         -   name: Test
             shell: bash
             run: make test DB=${{{{ matrix.db }}}} # all of them
@@ -78,7 +78,13 @@ ADDED = f"""\
 
         -   run: echo done
 """
-AFTER = BEFORE.partition("        # In order:")[0] + ADDED
+CANCELLING = """\
+concurrency:
+    group: ci.yml-${{ github.event.number || github.run_id }}
+    cancel-in-progress: true
+
+"""
+AFTER = BEFORE.replace("jobs:", CANCELLING + "jobs:").partition("        # In order:")[0] + ADDED
 MAKE = {"Makefile": "PY = python\ntest: unit\nunit:\n\t@$(PY) -m pytest\n"}
 SHARED = ".github/workflows/shared.yml"
 CALLS = "name: CI\non: pull_request\njobs:\n  tests:\n    uses: ./.github/workflows/shared.yml\n"
@@ -94,7 +100,7 @@ def adopt(project, closeout):
 
 
 @pytest.mark.parametrize(("start", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
-def test_only_the_step_its_checkout_and_its_permissions_change(adopt, closeout, start, newline):
+def test_only_the_step_its_checkout_its_permissions_and_concurrency_change(adopt, closeout, start, newline):
     answer = adopt(PYTEST | MAKE | {CI: (start + BEFORE.replace("\n", newline)).encode()})
     assert Path(CI).read_bytes().decode() == start + AFTER.replace("\n", newline)
     assert (answer.status, answer.json["changed"], Path(RECORD).exists()) == (0, [CI], False)
@@ -220,9 +226,9 @@ def test_a_job_keeps_the_permission_that_its_reporter_had_by_default(adopt):
 @pytest.mark.parametrize(
     ("parts", "why"),
     [
-        ({"on": "push"}, "does not run on `pull_request`"),
-        ({"job": "if: needs.changes.outputs.code"}, "`needs.changes.outputs.code`"),
-        ({"job": "if: github.event.pull_request.head.repo.fork"}, "would never be recorded"),
+        ({"on": "workflow_dispatch"}, "does not run on `pull_request`"),
+        ({"job": "if: vars.RUN_TESTS"}, "`vars.RUN_TESTS`"),
+        ({"job": "if: '!github.event.pull_request.head.repo.fork'"}, "would never be recorded"),
         ({"job": "runs-on: windows-latest"}, "does not run on Windows"),
         ({"job": "container: node:22-alpine"}, "container may lack"),
         ({"steps": "- {run: pytest, continue-on-error: true}"}, "allowed to fail"),

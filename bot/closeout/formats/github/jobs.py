@@ -19,6 +19,7 @@ from closeout.formats.github.workflows import Workflow, called, steps
 from closeout.formats.project import yaml_edit
 from closeout.formats.project.loose import table, texts
 
+ON_PULLS = "github.event_name == 'pull_request'"
 _OWN_NAME = re.compile(r"github\.(repository(?:_owner)?)\s*==\s*'([^']+)'")
 _RUNS_ANYWAY = re.compile(r"\b(always|cancelled|failure)\(")
 
@@ -47,20 +48,42 @@ class Job:
         """Its steps' `shell` or `working-directory`."""
         return (table(self.file, "defaults", "run") | table(self.keys, "defaults", "run")).get(key)
 
+    @property
+    def concurrency(self) -> list[Any]:
+        """Its workflow's group and its own. Either can be None."""
+        return [keys.get("concurrency") for keys in (self.file, self.keys)]
+
+    @property
+    def needed_ids(self) -> list[str]:
+        """Its own id, then those of the jobs that must succeed before it runs."""
+        ids = [self.id]
+        for id in ids:  # The list grows by what each job needs.
+            keys = table(self.file, "jobs", id)
+            if not _RUNS_ANYWAY.search(bare(keys.get("if"))):
+                ids += [one for one in texts(keys.get("needs")) if one not in ids]
+        return ids
+
+    def prerequisites(self, jobs: Sequence["Job"]) -> list["Job"]:
+        """This job first, then those of `jobs` that call it, or that it or a caller needs."""
+        found = [
+            job
+            for link in reversed(self.chain)
+            for id in link.needed_ids
+            for job in jobs
+            if (job.workflow.path, job.id) == (link.workflow.path, id) and job.caller is link.caller
+        ]
+        for job in found:  # A needed job that calls a workflow needs all of that.
+            if all(job is not link for link in self.chain):
+                found += [inner for inner in jobs if inner.caller is job]
+        return found
+
     def condition_that_skips(self) -> str | None:
         """A condition, here or in a needed or calling job, that an ordinary pull request may not meet."""
         if self.caller and (found := self.caller.condition_that_skips()):
             return found
-        waiting, seen = [self.id], set()
-        while waiting:
-            seen.add(id := waiting.pop())
-            keys = table(self.file, "jobs", id)
-            condition = keys.get("if", True)
-            if not all(holds_for_all(condition, leg) for leg in self.legs):
-                return bare(condition)
-            if not _RUNS_ANYWAY.search(bare(condition)):
-                waiting += set(texts(keys.get("needs"))) - seen
-        return None
+        conditions = (table(self.file, "jobs", id).get("if", True) for id in self.needed_ids)
+        unmet = (one for one in conditions if not all(holds_for_all(one, leg) for leg in self.legs))
+        return next(map(bare, unmet), None)
 
 
 def find_jobs(workflows: Sequence[Workflow], base: str) -> list[Job]:
@@ -118,8 +141,12 @@ def _scalars(value: object) -> list[str]:
 
 def holds_for_all(condition: object, leg: ExpressionContext) -> bool | None:
     """Whether it holds for a branch's pull request and for a fork's. None if unknown, or if they differ."""
-    answers = {holds(condition, leg), holds(condition, {**leg, "github": leg["github"]["as_a_fork"]})}
+    answers = {holds(condition, leg), holds(condition, as_a_fork(leg))}
     return answers.pop() if len(answers) == 1 else None
+
+
+def as_a_fork(leg: ExpressionContext) -> ExpressionContext:
+    return {**leg, "github": leg["github"]["as_a_fork"]}
 
 
 def with_env(leg: ExpressionContext, keys: Mapping[str, Any]) -> ExpressionContext:
@@ -159,6 +186,7 @@ def _pull_request(name: str, head_name: str, base: str) -> Partial:
         repository_owner=name.partition("/")[0],
         actor="someone",
         ref="refs/pull/1/merge",
+        ref_name="1/merge",
         ref_type="branch",
         head_ref="topic",
         base_ref=base,

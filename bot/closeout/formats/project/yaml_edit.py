@@ -18,7 +18,7 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 YamlPath = Sequence[str | int]
-YamlValue = str | bool | Mapping[str, "YamlValue"]
+YamlValue = str | float | Sequence["YamlValue"] | Mapping[str, "YamlValue"] | None
 
 
 class UnsafeEdit(Exception):
@@ -41,6 +41,14 @@ class Document:
         self._bom, self._text = ("\ufeff", text[1:]) if text.startswith("\ufeff") else ("", text)
         self._newline = "\r\n" if "\r\n" in text else "\n"
         self._data = load(self._text)
+        # New text follows the file's own style, which a linter may enforce.
+        nested = re.search(r"^[^\s#].*:\s*\n(?:\s*#.*\n)*\s*?^( +)[^\s#-]", self._text, re.MULTILINE)
+        self._indent = len(nested[1]) if nested else 2
+        self._list_indent = (
+            0 if re.search(r"^( *)[\w-]+:\s*\n\1- ", self._text, re.MULTILINE) else self._indent
+        )
+        singles, doubles = (len(re.findall(rf"[:,\[-] ?{quote}", self._text)) for quote in "'\"")
+        self._quote = "'" if singles > doubles else '"'
 
     @property
     def text(self) -> str:
@@ -75,6 +83,8 @@ class Document:
         ) and self._text.startswith(" " * _column(mapping) + "#", above):
             start = above + _column(mapping)
         between = ", " if mapping.flow_style else self._break(mapping)
+        if not path and self._text.endswith(self._newline * 2, 0, start):  # Its sections stand apart.
+            between = self._newline + between
         self._splice(start, start, self._entry(key, value, mapping) + between)
 
     def remove(self, path: YamlPath, key: str) -> None:
@@ -103,6 +113,17 @@ class Document:
         start, end = self._text.rfind("\n", 0, self._text.rfind("-", 0, start)) + 1, self._line_end(end)
         self._splice(end, end, self._newline + self._text[start:end])
 
+    def replace_item(self, path: YamlPath, index: int, values: Sequence[YamlValue]) -> None:
+        """Puts those items in the place of one of the list at `path`."""
+        items = self._node(path)
+        item = items.value[index]
+        dash = self._text.rfind("-", 0, item.start_mark.index)
+        if items.flow_style:
+            raise UnsafeEdit
+        margin = self._newline + self._text[self._text.rfind("\n", 0, dash) + 1 : dash]
+        self.get(path)[index : index + 1] = deepcopy(values)
+        self._splice(dash, self._end(item), margin.join(self._items(values)))
+
     def _splice(self, start: int, end: int, text: str) -> None:
         self._text = self._text[:start] + text + self._text[end:]
         # At the end of a file with no last newline, an added line gives one to the block scalar above it.
@@ -119,6 +140,8 @@ class Document:
     def _span(self, mapping: MappingNode, key: str) -> tuple[int, int]:
         name, value = _pair(mapping, key)
         start = name.start_mark.index
+        if isinstance(value, ScalarNode) and value.start_mark.index == value.end_mark.index:  # No value.
+            return start, self._text.index(":", name.end_mark.index) + 1
         is_alias = value.start_mark.index < start
         return start, self._line_end(start) if is_alias else self._end(value)
 
@@ -130,16 +153,46 @@ class Document:
         found = re.compile(r"\r?\n").search(self._text, index)
         return found.start() if found else len(self._text)
 
-    def _break(self, mapping: MappingNode, deeper: int = 0) -> str:
-        return self._newline + " " * (_column(mapping) + deeper)
+    def _break(self, mapping: MappingNode) -> str:
+        return self._newline + " " * _column(mapping)
 
-    def _entry(self, key: str, value: YamlValue, mapping: MappingNode, deeper: int = 0) -> str:
-        if not isinstance(value, Mapping):
-            return f"{key}: {_scalar(value, mapping.flow_style)}"
-        entries = [self._entry(*pair, mapping, deeper + 2) for pair in value.items()]
+    def _entry(self, key: str, value: YamlValue, mapping: MappingNode) -> str:
         if mapping.flow_style:
-            return f"{key}: {{{', '.join(entries)}}}"
-        return self._break(mapping, deeper + 2).join([f"{key}:", *entries])
+            return f"{key}: {self._flow(value)}"
+        return self._break(mapping).join(self._lines(key, value))
+
+    def _flow(self, value: YamlValue) -> str:
+        if isinstance(value, Mapping):
+            return "{" + ", ".join(f"{key}: {self._flow(one)}" for key, one in value.items()) + "}"
+        if isinstance(value, list):
+            return f"[{', '.join(map(self._flow, value))}]"
+        if self._quote == "'" and isinstance(value, str) and value.isprintable() and "'" not in value:
+            return f"'{value}'"
+        return json.dumps(value, ensure_ascii=False)
+
+    def _scalar(self, value: YamlValue) -> str:
+        is_plain = isinstance(value, str) and value.isprintable() and load(f"a: {value}") == {"a": value}
+        return str(value) if is_plain else self._flow(value)
+
+    def _lines(self, key: str, value: YamlValue) -> list[str]:
+        head, indent = f"{key}:", self._indent
+        if isinstance(value, Mapping) and value:
+            below = [line for pair in value.items() for line in self._lines(*pair)]
+        elif isinstance(value, list) and value:
+            below, indent = self._items(value), self._list_indent
+        elif isinstance(value, str) and "\n" in value.strip() and not value[0].isspace():
+            head, below = f"{key}: |", value.rstrip("\n").split("\n")
+        else:
+            return [head if value is None else f"{head} {self._scalar(value)}"]
+        return [head, *(line and " " * indent + line for line in below)]
+
+    def _items(self, values: Sequence[YamlValue]) -> list[str]:
+        found = []
+        for value in values:
+            pairs = value.items() if isinstance(value, Mapping) else ()
+            first, *rest = [line for pair in pairs for line in self._lines(*pair)] or [self._scalar(value)]
+            found += [f"- {first}", *(line and f"  {line}" for line in rest)]
+        return found
 
 
 def _yaml() -> YAML:
@@ -163,14 +216,9 @@ def _leaves(node: Node) -> Iterator[Node]:
         return
     for child in node.value:
         for one in child if isinstance(child, tuple) else [child]:
-            yield from _leaves(one)
-
-
-def _scalar(value: str | bool, in_flow: bool) -> str:
-    is_plain = (
-        isinstance(value, str) and not in_flow and value.isprintable() and load(f"a: {value}") == {"a": value}
-    )
-    return str(value) if is_plain else json.dumps(value, ensure_ascii=False)
+            # An absent value is placed at the next key, past any comments.
+            if one.start_mark.index != one.end_mark.index:
+                yield from _leaves(one)
 
 
 def _trimmed(value: object) -> object:

@@ -7,8 +7,8 @@ from typing import Any
 
 from closeout.core.model.items import CommandItem
 from closeout.formats.github import workflows as actions
-from closeout.formats.github.expressions import UNKNOWN, ExpressionContext, as_text, holds, resolve
-from closeout.formats.github.jobs import Job, find_jobs
+from closeout.formats.github.expressions import UNKNOWN, ExpressionContext, as_text, bare, holds, resolve
+from closeout.formats.github.jobs import ON_PULLS, Job, find_jobs
 from closeout.formats.github.workflows import Workflow
 from closeout.formats.project.loose import table, text
 
@@ -77,13 +77,25 @@ def _uses(job: Job) -> Iterator[Use]:
     )
     permissions = next((one for one in given if one is not None), None)
     skipped = next(filter(None, (one.workflow.job_skip_risk(one.id) for one in job.chain)), None)
+    if skipped and not job.condition_that_skips() and _conditions_admit_pulls(job):
+        skipped = None
     for step in actions.steps(keys):
         if _is_closeout(text(step.get("uses")), job.workflow):
             # A condition on the leg alone leaves legs out, and never a pull request.
             answers = [holds(step.get("if", True), {key: leg[key] for key in _OF_A_LEG}) for leg in job.legs]
+            answers = [_admits_pulls(step) or answer for answer in answers]
             legs = [leg for leg, answer in zip(job.legs, answers, strict=True) if answer is not False]
             condition = "it has a condition" if None in answers or not legs else None
             yield Use(job.chain[0].workflow, keys, step, permissions, skipped or condition, legs or job.legs)
+
+
+def _conditions_admit_pulls(job: Job) -> bool:
+    needed = (one.workflow.jobs.get(id, {}) for one in job.chain for id in one.needed_ids)
+    return all(_admits_pulls(keys) for keys in needed if "if" in keys)
+
+
+def _admits_pulls(keys: Mapping[str, Any]) -> bool:
+    return bare(keys.get("if")).startswith(f"{ON_PULLS} ||")
 
 
 def _is_closeout(action: str, workflow: Workflow) -> bool:

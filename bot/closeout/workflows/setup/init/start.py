@@ -20,7 +20,8 @@ from closeout.workflows.setup.action_ref import check_action, installed_action
 from closeout.workflows.setup.doctor.uses import find_uses
 from closeout.workflows.setup.init import policy_text, workflow_text
 from closeout.workflows.setup.init.adopt import not_copied
-from closeout.workflows.setup.init.adopt.adoption import Adoption, TeamCi, adopt, lines_to_paste
+from closeout.workflows.setup.init.adopt.adoption import Adoption, adopt, lines_to_paste
+from closeout.workflows.setup.init.adopt.team_ci import TeamCi
 from closeout.workflows.setup.init.options import InitOptions, option_notes, skill_files, with_options
 from closeout.workflows.setup.init.project import Folder, Suite
 from closeout.workflows.setup.init.runners import LOOKED_FOR, find_suites
@@ -64,7 +65,6 @@ def start(
     stored = {readable(path): (root / native(path)).read_bytes() for path in theirs}
     others, unreadable = read_workflows(stored)
     ci = TeamCi(project, base, others, {path: exact(content) for path, content in stored.items()})
-    checks = ci_checks(others, base)._replace(allowed_to_fail=allowed_to_fail(ci.jobs))
     notes = [f"A workflow was passed over: {error}" for error in unreadable]
 
     # Only the first policy path that exists is ever read.
@@ -75,6 +75,8 @@ def start(
     adoption = Adoption()
     if adopts and not recorders:
         adoption = _adoption(ci, adopts, in_the_way, action, remark, server, run)
+    ci = adoption.ci or ci
+    checks = ci_checks(ci.workflows, base)._replace(allowed_to_fail=allowed_to_fail(ci.jobs))
     suites = adoption.suites or find_suites(project)
     if run and not adoption.suites:
         suites = [_own_command(run, suites)]
@@ -98,7 +100,7 @@ def start(
     wiring = Wiring(
         action=action or "",
         base=base,
-        others=others,
+        others=ci.workflows,
         recorders=recorders if recorders or adoption.suites else None,
         server=server,
         cron=cron_for(policy) if kept else DAILY,

@@ -1,41 +1,35 @@
 """Chooses the steps to adopt, and gives their items and the changed workflows."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import unified_diff
-from functools import cached_property
 
 from closeout.core.model.wording import code
 from closeout.formats.github.expressions import as_text, resolve
-from closeout.formats.github.jobs import Job, find_jobs
+from closeout.formats.github.jobs import Job
 from closeout.formats.github.path_filters import item_scope
-from closeout.formats.github.workflows import Workflow
 from closeout.formats.project.loose import text
 from closeout.formats.project.yaml_edit import Document, UnsafeEdit, YamlValue
-from closeout.workflows.setup.init.adopt import file_checks
+from closeout.workflows.setup.init.adopt import clearing, file_checks, superseded
 from closeout.workflows.setup.init.adopt.command import item_command, script_of
 from closeout.workflows.setup.init.adopt.edits import HEAD, Replacement, edit
 from closeout.workflows.setup.init.adopt.fresh_checkout import lacking
 from closeout.workflows.setup.init.adopt.obstacles import JOB_TOKEN, obstacle
-from closeout.workflows.setup.init.adopt.steps import Step, find_steps, part_expression, part_name
+from closeout.workflows.setup.init.adopt.steps import Step, part_expression, part_name
+from closeout.workflows.setup.init.adopt.team_ci import TeamCi, is_on_pulls, is_on_the_side, is_sure, rank
 from closeout.workflows.setup.init.adopt.wrappers import inside
 from closeout.workflows.setup.init.policy_text import new_id
-from closeout.workflows.setup.init.project import Folder, Suite
+from closeout.workflows.setup.init.project import Suite
 
 _JOB_MINUTES = 360  # GitHub's limit for a job that sets none.
-_CANCELLING = (
-    'concurrency: {group: "${{ github.workflow }}-${{ github.event.pull_request.number || github.run_id }}",'
-    " cancel-in-progress: true}"
-)
-_SIDE_JOB = re.compile(r"lint|typ(e|ing)|docs?\b|bench|fuzz|miri|msrv|minim|downstream|release|sanit|compat")
-_MAIN_JOB = re.compile(r"\btests?\W*(and|&|,|-)|(and|&|,|-)\W*tests?\b")  # As in `lint-and-test`.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Adoption:
     suites: Sequence[Suite] = ()
     steps: Sequence[Step] = ()
+    ci: TeamCi | None = None  # The workflows with any trigger or condition that was changed.
     before: Mapping[str, str] = field(default_factory=dict)  # The files' texts, by path.
     edited: Mapping[str, str] = field(default_factory=dict)
     notes: Sequence[str] = ()
@@ -54,39 +48,42 @@ class Adoption:
         return "\n".join(lines)
 
 
-@dataclass(frozen=True)
-class TeamCi:
-    """A repository's own workflows."""
-
-    root: Folder
-    base: str
-    workflows: Sequence[Workflow]
-    sources: Mapping[str, str]  # Their texts as they are stored, by path.
-
-    @cached_property
-    def jobs(self) -> list[Job]:
-        return find_jobs(self.workflows, self.base)
-
-    @property
-    def main_step(self) -> Step | None:
-        """The step that runs the tests of a pull request."""
-        return next((step for step in self.test_steps() if step.job.chain[0].workflow.reports_on_pulls), None)
-
-    def test_steps(self, named: str | None = None) -> list[Step]:
-        """The likeliest to be the project's main tests comes first."""
-        return sorted(find_steps(self.jobs, self.root, named), key=_rank)
-
-
 def adopt(ci: TeamCi, action: str, server: str | None, named: str | None) -> Adoption:
     """Takes the main step of each runner and folder. `named` is the user's own word on which step that is."""
+    cleared, causes = clearing.attempts(ci, named), []
+    as_it_is = _adopt_steps(ci, action, server, named)
+    adoption = as_it_is
+    while not any(map(_is_main, adoption.steps)) and (attempt := next(cleared, None)):
+        if isinstance(attempt, str):
+            causes.append(attempt)
+            continue
+        tried = _adopt_steps(attempt.ci, action, server, named)
+        causes += filter(None, [tried.refusal])
+        if any(map(_is_main, tried.steps)) or (tried.steps and not adoption.steps):
+            adoption = replace(tried, notes=[*attempt.notes, *tried.notes])
+    if not adoption.steps:
+        return replace(as_it_is, refusal=next(iter(causes), as_it_is.refusal))
+    edited = {path: one for path, one in adoption.edited.items() if one != ci.sources[path]}
+    before = dict(ci.sources)
+    for path, old, excepting in file_checks.exceptions(ci.root):
+        before[path], edited[path] = old, excepting
+    return replace(
+        adoption, before=before, edited=edited, notes=[*adoption.notes, *file_checks.notes(ci.root)]
+    )
+
+
+def _is_main(step: Step) -> bool:
+    return (is_sure(step) or step.named is not None) and not is_on_the_side(step)
+
+
+def _adopt_steps(ci: TeamCi, action: str, server: str | None, named: str | None) -> Adoption:
     found, jobs = ci.test_steps(named), ci.jobs
-    # Where the main tests cannot be adopted, a lint or documentation job must not pass for them.
-    main = [step for step in found if not _is_on_the_side(step) and _is_on_pulls(step)] or found
+    main = ci.main_steps(found)
     possible = [step for step in main if not obstacle(step, ci.base)]
     # A task that is only called `test` counts where no runner was seen.
     chosen: dict[tuple[str, str], Step] = {}
     for step in possible:
-        if not chosen or (_is_sure(step) and named is None):
+        if not chosen or (is_sure(step) and named is None):
             chosen.setdefault((step.tests[0].suite.runner, step.tests[0].suite.folder), step)
     sources, ids, suites, adopted = dict(ci.sources), {"ci"}, {}, []
     # From the last step up, since an edit can add a step and move those below it.
@@ -100,43 +97,19 @@ def adopt(ci: TeamCi, action: str, server: str | None, named: str | None) -> Ado
         suites[id(step)] = suite
         adopted.append(step)
     if not adopted:
-        return _refusal(ci, next(iter(possible or found), None), jobs, action, server, named)
-    adopted.sort(key=_rank)
-    before = dict(ci.sources)
-    for path, old, excepting in file_checks.exceptions(ci.root):
-        before[path], sources[path] = old, excepting
+        return _refusal(ci, next(iter(possible or main), None), jobs, action, server, named)
+    adopted.sort(key=rank)
+    notes = list(dict.fromkeys(_notes(adopted, found)))
+    for started in {step.job.chain[0].workflow.path: step.job.chain[0].workflow for step in adopted}.values():
+        if superseded.has_concurrency(started, jobs):
+            continue
+        if why := superseded.why_not_cancelled(ci.root, started, jobs):
+            notes.append(f"Superseded runs of {started.path} are not cancelled, since {why}.")
+        else:
+            with suppress(UnsafeEdit):
+                sources[started.path] = superseded.cancelling(started, sources[started.path])
     return Adoption(
-        suites=[suites[id(step)] for step in adopted],
-        steps=adopted,
-        before=before,
-        edited={path: one for path, one in sources.items() if one != before[path]},
-        notes=[*dict.fromkeys(_notes(adopted, found)), *file_checks.notes(ci.root)],
-    )
-
-
-def _is_sure(step: Step) -> bool:
-    return any(one.is_sure for one in step.tests)
-
-
-def _is_on_the_side(step: Step) -> bool:
-    names = (step.job.id, step.job.workflow.path.rpartition("/")[2], text(step.keys.get("name")))
-    return any(_SIDE_JOB.search(name.lower()) and not _MAIN_JOB.search(name.lower()) for name in names)
-
-
-def _is_on_pulls(step: Step) -> bool:
-    return "pull_request" in step.job.chain[0].workflow.on
-
-
-def _rank(step: Step) -> tuple[object, ...]:
-    started = step.job.chain[0].workflow
-    return (
-        not _is_on_pulls(step),
-        _is_on_the_side(step),
-        not _is_sure(step),
-        bool(item_scope(started)),
-        -len(step.legs),
-        "test" not in step.job.id.lower(),
-        not any(one.suite.reports for one in step.tests),
+        suites=[suites[id(step)] for step in adopted], steps=adopted, ci=ci, edited=sources, notes=notes
     )
 
 
@@ -204,13 +177,10 @@ def _notes(adopted: Sequence[Step], found: Sequence[Step]) -> Iterator[str]:
         if not has_permissions:
             job = code(step.job.chain[0].id)
             yield f"The job {job} now names its permissions. If a step needs another, add it."
-        started = step.job.chain[0]
-        if not any("concurrency" in keys for keys in (started.file, started.keys)):
-            yield f"To cancel superseded runs and save minutes, add to {started.workflow.path}: {_CANCELLING}"
         if JOB_TOKEN.search(f"{step.keys} {step.job.keys.get('env')}"):
             yield "Recorded commands are not given the job's token. If the tests need one, give them another."
     for step in found:
-        if _is_on_pulls(step) and all(step.label != one.label for one in adopted):
+        if is_on_pulls(step) and all(step.label != one.label for one in adopted):
             yield f"Left {step.label} as it is. The `ci` item blocks if it fails."
 
 

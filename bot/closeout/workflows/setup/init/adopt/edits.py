@@ -68,8 +68,8 @@ def _replace_step(document: Document, step: Step, new: Replacement) -> None:
         document.repeat(steps, step.index)
         kept = " || ".join(step.exceptions)
         others = "runner.os != 'Windows'" if kept == "runner.os == 'Windows'" else f"!({kept})"
-        _add_condition(document, [*steps, step.index + 1], kept)
-        _add_condition(document, place, others)
+        add_condition(document, [*steps, step.index + 1], kept)
+        add_condition(document, place, others)
         document.remove(place, "id")
     document.put(place, "uses", new.action, instead_of="run" if "run" in step.keys else "uses")
     # The item has these now. A step's own time limit would cut off the upload of its record.
@@ -79,12 +79,20 @@ def _replace_step(document: Document, step: Step, new: Replacement) -> None:
     document.put(place, "with", new.inputs)
 
 
-def _add_condition(document: Document, place: Sequence[str | int], condition: str) -> None:
-    if "if" in document.get(place):
-        both = (" ".join(bare(document.get(place)["if"]).split()), condition)
-        condition = " && ".join(f"({one})" if "||" in one else one for one in both)
-    # A leading `!` would be a YAML tag.
-    document.put(place, "if", f"${{{{ {condition} }}}}" if condition.startswith("!") else condition)
+def add_condition(document: Document, place: Sequence[str | int], condition: str) -> None:
+    keys = document.get(place)
+    condition = both(*([bare(keys["if"])] if "if" in keys else []), condition)
+    if "if" not in keys and "runs-on" in keys:
+        document.put_before(place, "if", condition, "runs-on")
+    else:
+        document.put(place, "if", condition)
+
+
+def both(*conditions: str) -> str:
+    """The value of an `if` that needs them all."""
+    pieces = [" ".join(one.split()) for one in conditions]
+    joined = " && ".join(f"({one})" if "||" in one and len(pieces) > 1 else one for one in pieces)
+    return f"${{{{ {joined} }}}}" if joined.startswith(("!", "'")) else joined  # YAML's tag and quote.
 
 
 def _check_out_the_head(document: Document, step: Step, routes: Sequence[Job]) -> None:

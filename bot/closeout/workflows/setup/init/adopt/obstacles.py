@@ -14,7 +14,13 @@ from closeout.workflows.setup.init.adopt.steps import Step
 
 JOB_TOKEN = re.compile(r"secrets\.GITHUB_TOKEN|github\.token", re.IGNORECASE)
 _SHRUG = re.compile(r"\|\| *(true|:|exit 0|echo [^;&\n]*)$", re.MULTILINE)
+# The tools that check their workflows against a template name themselves in the first comment.
+_GENERATED = re.compile(r"(?:\s*#.*\n)*?\s*#.*\b(template-oss|projen|sbt-github-actions)\b")
 _HAS_OUR_TOOLS = re.compile(r"(\S+/)?(python|pypy)(:(?!.*(slim|alpine)).*)?")
+
+
+class Obstacle(Exception):
+    """A change that would clear the way for the action is not safe. The text says why."""
 
 
 def obstacle(step: Step, base: str) -> str | None:
@@ -37,6 +43,8 @@ def _when_it_runs(step: Step, base: str) -> Iterator[str]:
 
 
 def _where_it_runs(step: Step) -> Iterator[str]:
+    if made := _GENERATED.match(step.job.workflow.source):
+        yield f"{made[1]} generates its workflow, and fails on an edit; change that tool's template"
     if step.checkout is None:
         yield "its job does not check out this repository with actions/checkout"
     if "sparse-checkout" in step.checkout_inputs:

@@ -60,7 +60,7 @@ class Step:
         for index in reversed(range(self.index)):
             step = steps(self.job.keys)[index]
             repository = as_text(table(step.get("with")).get("repository", "github."))
-            if re.match(r"[\w-]+/checkout(-action)?@", text(step.get("uses"))) and "github." in repository:
+            if re.match(r"\w[^@]*checkout[^@]*@", text(step.get("uses"))) and "github." in repository:
                 return index
         return None
 

@@ -2,12 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from itertools import pairwise
 from typing import NamedTuple
 
+from closeout.formats.project import shell
 from closeout.formats.project.loose import table, text
 from closeout.workflows.setup.init.project import Folder, Keys
 
@@ -62,6 +63,7 @@ _NO_TEST_TASK = re.compile(r"lint|type|format|fmt|build|install|dep|setup|prepar
 _XTASK = re.compile(r"cargo (?:xtask|run (?:-p|--package) xtask(?: --)?) (\S+).*")
 _MAKE_VARIABLE = re.compile(r"^(?:export +)?(\w+)[ \t]*[:?]*=[ \t]*(.*)$", re.MULTILINE)
 _MAKE_RULE = re.compile(r"^@?([^\s#:=][^\n#:=]*):(?!=)([^\n#]*).*\n((?:(?:[ \t#].*)?\n)*)", re.MULTILINE)
+_DEEPEST = 4
 _LARGEST_EXPANSION = 100_000
 
 
@@ -107,6 +109,14 @@ def unwrap(folder: Folder, words: Sequence[str]) -> Wrapped | None:
     protect: list[str | Keys] = [*map(folder.at, _TASK_FILES.get(name, ()))]
     protect += [Keys(folder.at(path), (key,)) for path, key in _TASK_KEYS.get(name, ())]
     return Wrapped(name, folder, script, protect, is_test)
+
+
+def reached(folder: Folder, script: str, depth: int = 0) -> Iterator[tuple[Folder, list[str]]]:
+    """The words of each command that the script runs, also through tasks and script files, and where."""
+    for command in shell.commands(script):
+        yield folder, command.words
+        if depth < _DEEPEST and (wrapped := unwrap(folder, command.words)):
+            yield from reached(wrapped.folder, wrapped.script, depth + 1)
 
 
 def inside(folder: Folder, path: str) -> Folder | None:
