@@ -11,7 +11,7 @@ from closeout.core.model.wording import code
 
 AT_ONCE = 50  # So many cost one request, and one point.
 
-_FRAGMENT = f"""fragment RunEnded on PullRequest {{
+_FRAGMENT = f"""fragment Ended on PullRequest {{
 state title url updatedAt headRefOid baseRefName {STACK} author {{ login }} {queries.ENDED} }}"""
 
 
@@ -22,7 +22,7 @@ def read(remote: Remote, numbers: Sequence[int]) -> list[Closure]:
     for start in range(0, len(numbers), AT_ONCE):
         fields = {f"p{number}": number for number in numbers[start : start + AT_ONCE]}
         selection = " ".join(
-            f"{field}: pullRequest(number: {n}) {{ ...RunEnded }}" for field, n in fields.items()
+            f"{field}: pullRequest(number: {n}) {{ ...Ended }}" for field, n in fields.items()
         )
         text = f"{queries.of_repository(selection)} {_FRAGMENT}"
         found = remote.client.query(text, {"owner": owner, "name": name}, optional="repository")["repository"]
