@@ -55,11 +55,13 @@ def judge(item: ThreadsItem, case: Case) -> ItemResult:
         )
     if deleted := _deleted(item, case):
         clear = Action("approve", item=item.id, commit=case.facts.head, comment=True)
-        makers = listing(dict.fromkeys(thread.by.login for thread in deleted if thread.by)) or "its reviewer"
+        makers = dict.fromkeys(thread.by.login for thread in deleted if thread.by)
+        approve = f"{listing(makers) or 'its reviewer'} {'approve' if len(makers) > 1 else 'approves'}"
+        them = "them" if len(deleted) > 1 else "it"
         return blocker(
             "pending",
-            f"{count(len(deleted), 'thread')} deleted before a reviewer resolved it",
-            NextStep("maintainer", clear, f"`{command_line(clear)}`, unless {makers} approves again"),
+            f"{count(len(deleted), 'thread')} deleted before a reviewer resolved {them}",
+            NextStep("maintainer", clear, f"`{command_line(clear)}`, unless {approve} again"),
             [Detail(f"deleted, on {code(thread.path)}") for thread in deleted],
         )
     return passed("all threads resolved" if threads else "no threads")

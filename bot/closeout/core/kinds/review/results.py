@@ -1,5 +1,7 @@
 """`kind: review`: enough maintainers or agents reviewed the head, and nothing that they found stands."""
 
+from collections.abc import Collection
+
 from msgspec.structs import replace
 
 from closeout.core.kinds.review import bot_setbacks, owners, reviewer_runs
@@ -76,7 +78,7 @@ def _enough_reviews(item: ReviewItem, case: Case, bots: list[Reviewed]) -> ItemR
     if pull is None:
         return _lacking_locally(item, case, tally)
     stale = [review for review in (*independent, *humans) if _reviewer(review) not in credits]
-    return _lacking(item, case, pull, len(credits), tally, stale, bots)
+    return _lacking(item, case, pull, credits.keys(), tally, stale, bots)
 
 
 def erased(item: ReviewItem, case: Case) -> list[str]:
@@ -137,7 +139,7 @@ def _lacking(
     item: ReviewItem,
     case: Case,
     pull: Pull,
-    have: int,
+    credited: Collection[int | str | None],
     tally: str,
     stale: list[Approving],
     bots: list[Reviewed],
@@ -146,27 +148,25 @@ def _lacking(
     able = [provider for provider in listed if not _why_dependent(item, case, provider)]
     barred = [review.provider for review in bots if review.provider not in able] or ([] if able else listed)
     to_run = reviewer_runs.to_run(item, case) if independence.unheard(item, case) else None
-    step = to_run or _ask(item, case, able)
+    unheard = [provider for provider in able if provider not in credited]
+    step = to_run or _ask(item, case, unheard)
     details = _uncounted(item, case)
 
     if barred and not (stale and able):
         if item.different_provider and not independence.implementers(case):
             step = reviewer_runs.to_be_independent(item, case)
         return blocker("independence", f"{tally}{_why_dependent(item, case, barred[-1])}", step, details)
-    if setback := bot_setbacks.newest(case, pull, able):
+    if setback := bot_setbacks.newest(case, pull, unheard):
         if setback.unavailable and "human" not in able and not to_run:
             step = ask("maintainer", "repair", "restore the reviewer's quota or set-up, then ask it again")
         message, details = f"{tally}{setback.details[0].text}", [*setback.details, *details]
         return blocker("pending" if setback.unavailable else "missing", message, step, details)
     if outdated := approvals.why_stale(case, stale[-1]) if stale else reviewer_runs.why_stale(item, case):
         return blocker("stale", f"{tally}{outdated}", step, details)
+    if credited:
+        return blocker("missing", tally.removesuffix("; "), step, details)
     reason = details[0].text if details else "no review of this head"
-    return blocker(
-        "missing",
-        f"{tally}{reason}" if not have else tally.rstrip("; "),
-        step,
-        details if have else details[1:],
-    )
+    return blocker("missing", f"{tally}{reason}", step, details[1:])
 
 
 def _why_dependent(item: ReviewItem, case: Case, provider: str) -> str | None:
@@ -230,32 +230,38 @@ def _findings(item: ReviewItem, case: Case, pull: Pull, bots: list[Reviewed]) ->
 
 
 def _ask(item: ReviewItem, case: Case, able: list[str]) -> NextStep:
-    if able == ["human"] and roles.are_all_excluded(case, item.users, item.teams):
-        theirs = f"this pull request is by or for {listing(item.users)}"
-        return ask("maintainer", "editPolicy", f"{theirs}: list another reviewer in `users`")
-    barred = roles.excluded(case) | {account.login.lower() for account in contributors.barred(item, case)}
-    rules = item if item.users or item.teams else case.settings.maintainers
-    wrote = able == ["human"] and not item.allow_contributors
-    if wrote and rules.users and not rules.teams and barred.issuperset(map(str.lower, rules.users)):
-        text = f"every listed reviewer wrote this change: list another, or {owners.override(item, case)}"
-        return ask("maintainer", "editPolicy", text)
-    if "human" in able:
-        among = f" ({listing(item.users + item.teams)})" if item.users or item.teams else ""
+    bots, no_person = [provider for provider in able if provider != "human"], _why_no_person(item, case)
+    if "human" in able and not no_person:
+        names = " or ".join(map(code, item.users + item.teams))
+        among = f" ({names})" if names else ""
         # GitHub lets no one approve their own pull request in a review.
         own = case.settings.maintainers.allow_author and item.allow_contributors
         command = f", or `/closeout approve {short(case.facts.head)}`" if own else ""
         return NextStep(
             "reviewer", Action("approveHead", commit=case.facts.head), f"approve this head{among}{command}"
         )
-    if able:
+    if bots:
         workflow = ", or a maintainer to add a job with `mode: review`" if item.skill or item.reviewer else ""
         return ask(
-            "author", "requestReview", f"ask {' or '.join(map(code, able))} to review this head{workflow}"
+            "author", "requestReview", f"ask {' or '.join(map(code, bots))} to review this head{workflow}"
         )
-    override = f"/closeout override {short(case.facts.head)} {item.id} <reason>"
-    return ask(
-        "maintainer", "editPolicy", f"no listed provider can review: add one to `providers`, or `{override}`"
-    )
+    if "human" in able and no_person:
+        return ask("maintainer", "editPolicy", no_person)
+    text = f"no listed provider can review: add one to `providers`, or {owners.override(item, case)}"
+    return ask("maintainer", "editPolicy", text)
+
+
+def _why_no_person(item: ReviewItem, case: Case) -> str | None:
+    """Why none of the listed people may review, and what to do about it."""
+    if roles.are_all_excluded(case, item.users, item.teams):
+        return f"this pull request is by or for {listing(item.users)}: list another reviewer in `users`"
+    rules = item if item.users or item.teams else case.settings.maintainers
+    if item.allow_contributors or rules.teams or not rules.users:
+        return None
+    barred = roles.excluded(case) | {account.login.lower() for account in contributors.barred(item, case)}
+    if barred.issuperset(map(str.lower, rules.users)):
+        return f"every listed reviewer wrote this change: list another, or {owners.override(item, case)}"
+    return None
 
 
 def _uncounted(item: ReviewItem, case: Case) -> list[Detail]:
