@@ -1,11 +1,13 @@
 """What a reviewer's answer comes to, and what it may cite."""
 
 import pytest
+from msgspec.structs import replace
 
+from closeout.core.model.browser_cases import BrowserCase
 from closeout.core.model.ledger import Proof
 from closeout.core.model.records import ProofFile
 from closeout.core.model.reports import Report
-from closeout.core.model.review_records import place
+from closeout.core.model.review_records import Identity, ObservedStep, Walk, place
 from closeout.core.model.values import digest
 from closeout.core.reviews import brief
 from tests.support.reviewed import criterion, finding, record
@@ -99,3 +101,42 @@ def test_a_reviewer_is_shown_the_heads_logs_reports_and_pictures():
         f"`s.png`, which {id} wrote",
         "a file attached by hand (image/png); nothing vouches for how it was made",
     ]
+
+
+def test_without_commands_in_the_policy_it_is_shown_the_authors_own_runs_of_this_head():
+    story = Story(policy())
+    story.run(None), story.push()
+    id = story.run(None)
+    (shown,) = brief.evidence(story.case())
+    assert shown.id == id
+    assert shown.description == "a command that the author chose, `make test`, passed: exit 0, 1.0 s"
+
+
+def test_a_video_is_evidence_too():
+    story = Story(policy())
+    file = ProofFile(name="demo.mp4", digest=digest(b"demo"), content_type="video/mp4")
+    story.ledger = story.ledger.plus([Proof(key="demo", at=story.now, commit=story.facts.head, file=file)])
+    assert [each.name for each in brief.evidence(story.case())] == ["demo.mp4"]
+
+
+def test_a_walks_files_are_what_was_captured_at_each_step():
+    first, picture, second = (ProofFile(name=name, digest=digest(name)) for name in "abc")
+    steps = (
+        ObservedStep(observed=first, picture=picture, actions=1),
+        ObservedStep(observed=second, picture=None, actions=1),
+    )
+    case = BrowserCase(id="cart", name="Cart", place="#1", steps=())
+    assert Walk(case=case, url="/", executor=Identity(), steps=steps).files == [first, picture, second]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        lambda text: {"blocked": text},
+        lambda text: {"findings": [replace(finding(), explanation=text)]},
+        lambda text: {"criteria": [replace(criterion(status="blocked"), explanation=text)]},
+        lambda text: {"criteria": [replace(criterion(status="not_met"), explanation=text)]},
+    ],
+)
+def test_a_summary_quotes_two_hundred_characters_of_the_reviewer(answer):
+    assert record(**answer("x" * 300)).summary.endswith(f": `{'x' * 199}…`")
