@@ -83,7 +83,7 @@ def to_record(case: Case, target: Action, earlier: list[Run]) -> NextStep:
     trust = case.policy.trust
     recorders = {run.recorder.workflow.path for run in earlier if run.recorder.workflow}
     by_hand = "local" in trust and not case.facts.serverless
-    if by_hand and not recorders:
+    if by_hand and not (recorders and "actions" in trust):
         return _by_hand(case, target)
     if "actions" in trust:
         return _through_a_workflow(case, recorders)
