@@ -21,6 +21,7 @@ from closeout.core.runs.scenario_proof import ScenarioProof, prove
 
 _WHAT_HAPPENED = {
     "missing": "is in no feature that ran",
+    "failed": "failed",
     "not_run": "did not run",
     "incomplete": "ran only in part",
     "undefined": "has an undefined step",
@@ -63,7 +64,8 @@ def judge_declared(case: Case) -> ItemResult | None:
     if not unproven:
         return result
     repin = next_steps.command("maintainer", case.repin)
-    note = f"the issue dropped or rewrote {listing(unproven)}, which stays required until `{repin.next}`"
+    stay = "stays" if len(unproven) == 1 else "stay"
+    note = f"the issue dropped or rewrote {listing(unproven)}, which {stay} required until `{repin.next}`"
     result = replace(result, details=(Detail(note), *result.details))
     if result.state == "failed" and (not now_declared or _judge(case, now_declared, None).satisfied):
         return replace(result, message=f"{result.message}; {note}").with_step(repin)
@@ -124,10 +126,8 @@ def _sources(case: Case) -> dict[str, ItemResult]:
 
 
 def _shortfall(proof: ScenarioProof, failed_runs: list[ItemResult]) -> str:
-    wrong = [f"{code(id)} {_WHAT_HAPPENED.get(s, s)}" for id, s in proof.scenarios.items() if s != "passed"]
-    wrong += [
-        f"{code(failure.name)} {_WHAT_HAPPENED.get(failure.state, 'failed')}" for failure in proof.failures
-    ]
+    wrong = [f"{code(id)} {_WHAT_HAPPENED[s]}" for id, s in proof.scenarios.items() if s != "passed"]
+    wrong += [f"{code(failure.name)} {_WHAT_HAPPENED[failure.state]}" for failure in proof.failures]
     wrong += [*proof.problems, *(f"its run failed: {result.message}" for result in failed_runs)]
     return "; ".join([f"{proof.passed} of {count(proof.required, 'scenario')}", *wrong[:1]])
 
@@ -135,11 +135,11 @@ def _shortfall(proof: ScenarioProof, failed_runs: list[ItemResult]) -> str:
 def _details(proof: ScenarioProof) -> list[Detail]:
     """An id has a line of its own only where no scenario's line tells its state."""
     told = {failure.state for failure in proof.failures} | {"passed"}
-    ids = [f"{code(id)} {_WHAT_HAPPENED.get(s, s)}" for id, s in proof.scenarios.items() if s not in told]
+    ids = [f"{code(id)} {_WHAT_HAPPENED[s]}" for id, s in proof.scenarios.items() if s not in told]
     details = [Detail(text) for text in (*proof.problems, *ids)]
     for failure in proof.failures:
-        what = f": {code(failure.message, 200)}" if failure.message else ""
-        text = f"{code(failure.name, 200)} {_WHAT_HAPPENED.get(failure.state, 'failed')}{what}"
+        what = f": {code(failure.message, 200)}" if failure.runners_message else ""
+        text = f"{code(failure.name, 200)} {_WHAT_HAPPENED[failure.state]}{what}"
         details.append(Detail(text, path=failure.path, line=failure.line or None))
     return details[:100]
 

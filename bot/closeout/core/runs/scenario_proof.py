@@ -19,7 +19,7 @@ from closeout.core.model.scenarios import (
     steps_fingerprint,
 )
 from closeout.core.model.values import Value
-from closeout.core.model.wording import quoted
+from closeout.core.model.wording import count, quoted
 
 MAX_LISTED = 50
 
@@ -33,6 +33,11 @@ class ScenarioFailure(Value, frozen=True):
     line: int  # 0 if the stream gives none
     message: str
     state: ScenarioState = "failed"
+
+    @property
+    def runners_message(self) -> str:
+        """Empty if the runner gave none, and `message` only names the state."""
+        return "" if self.message == _in_words(self.state) else self.message
 
 
 class ScenarioProof(Value, frozen=True):
@@ -254,11 +259,15 @@ def _failures(
             s.pickle.name,
             s.feature.path or s.feature.uri,
             max(s.pickle.line, 0),
-            s.pickle.message or s.state.replace("_", " "),
+            s.pickle.message or _in_words(s.state),
             s.state,
         )
         for s in worst
     )
+
+
+def _in_words(state: ScenarioState) -> str:
+    return state.replace("_", " ")
 
 
 def _place(feature: Feature, line: int) -> str:
@@ -268,4 +277,4 @@ def _place(feature: Feature, line: int) -> str:
 def _shortened(problems: Iterable[str]) -> tuple[str, ...]:
     distinct = list(dict.fromkeys(problems))
     more = len(distinct) - MAX_LISTED
-    return (*distinct[:MAX_LISTED], f"and {more} more problems") if more > 0 else tuple(distinct)
+    return (*distinct[:MAX_LISTED], f"and {count(more, 'more problem')}") if more > 0 else tuple(distinct)
