@@ -188,13 +188,23 @@ def missed(observer):
         items.add("bdd")
     if _repinned_an_older_text(observer):
         items.add("bdd")
-    if unseen(observer, ["delete"], ["act"]):
+    if unseen(observer, ["delete"], ["act"]) or _missed_a_clearing_approval(observer):
         items.add("threads")
     if observer.is_settling:
         items.add("ci")
     if unseen(observer, ["act"], CHANGES) or unseen(observer, ["move"], ["act"]):
         items |= {*BY_PEOPLE, "tests", "bdd"}
     return items
+
+
+def _missed_a_clearing_approval(observer):
+    """It followed a thread's deletion, and was dismissed before the observer saw it."""
+    world = observer.world
+    return any(
+        thread.deleted_at < review.at and not _looked(observer, review.at, review.dismissed_at)
+        for thread, review in product(world.threads, world.reviews)
+        if thread.deleted_at and review.dismissed_at
+    )
 
 
 def _repinned_an_older_text(observer):
