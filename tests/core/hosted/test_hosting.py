@@ -6,7 +6,7 @@ from closeout.core.hosted import hosting
 from closeout.core.hosted.hosting import Work
 from closeout.core.model.next_steps import Action
 from tests.support.reviewed import finding, open_format_story, reviewed, story_with
-from tests.support.story import AUTHOR, MAINTAINER, READER, TESTS, Story, policy
+from tests.support.story import AUTHOR, LOCAL, MAINTAINER, READER, TESTS, Story, actions, policy
 from tests.support.well_formed import told
 
 ITEM = "{id: tests, kind: command, run: make test, container: {image: py}%s}"
@@ -158,6 +158,52 @@ def test_a_request_names_a_container_item_or_one_that_is_judged_from_it():
     assert due(story) == ["tests"]
 
 
+def test_a_run_is_of_no_use_once_the_pull_request_is_closed():
+    story = hosted()
+    [work] = hosting.due(story.case())
+    story.set_pull(open=False)
+    assert not hosting.is_current(story.case(), work)
+
+
+def test_nothing_is_due_while_facts_are_unread():
+    story = hosted()
+    story.set(unavailable=("the reviews could not be read", "nor could the diff"))
+    assert (due(story), hosting.why_off(story.case())) == (
+        [],
+        "the reviews could not be read; nor could the diff",
+    )
+
+
+def test_only_the_apps_own_run_for_a_revision_that_counts_is_an_answer():
+    story = hosted(top="revisions: strict")
+    run(story, by=LOCAL)
+    assert due(story) == ["tests"]
+    run(story)
+    assert due(story) == []
+    story.issue("Other words")
+    assert due(story) == ["tests"]
+
+
+def test_a_request_starts_no_second_run_beside_one_that_is_going():
+    story = hosted()
+    started = story.start()
+    story.say(AUTHOR, "/closeout run tests")
+    assert (due(story), story.item("tests").message) == ([], f"running as `{started.id}`")
+
+
+def test_another_jobs_failed_setup_does_not_keep_a_cancelled_run_from_starting_again():
+    story = hosted(top=SETUP)
+    run(story, item="deps", exit_code=1)
+    story.finish(story.start(), ending="cancelled")
+    assert due(story) == ["tests"]
+
+
+def test_a_pass_from_a_workflow_is_not_held_back_by_the_hosted_run():
+    story = hosted()
+    story.run(by=actions(1))
+    assert story.state("tests") == "passed"
+
+
 def reviewable(options=""):
     return story_with(options, hosting=True, hosted_reviewers=("codex",))
 
@@ -172,6 +218,12 @@ def test_a_review_is_due_when_it_is_ready_or_asked_for():
     assert (due(story), told(story.item("it"))) == (["it"], "pending ci wait")
     reviewed(story, fault="no key")
     assert due(story) == []
+
+
+def test_a_forks_review_needs_permission():
+    story = reviewable()
+    story.set_pull(fork=True)
+    assert told(story.item("it")) == "missing maintainer allowRun"
 
 
 def test_a_review_that_the_app_cut_off_is_started_three_times():

@@ -27,12 +27,20 @@ def baseline(story, found=NOTHING, **fields):
     return story.run(submit=False, outcome={"kept": found}, **fields)
 
 
-def prove(story, found=NOTHING, reused=None, by=HOST, part=None, waited=60, **changes):
-    first, head = reused or baseline(story, by=by, part=part), story.run(by=by, part=part)
+def kept_run(story, head, baselines, found=NOTHING, by=HOST, part=None, job="", **changes):
+    merge_base = story.facts.merge_base
     kept = Kept(
-        item="kept", tests=("tests/",), merge_base=story.facts.merge_base, head_run=head, baselines=(first,)
+        item="kept", tests=("tests/",), merge_base=merge_base, head_run=head, baselines=tuple(baselines)
     )
-    id = story.run(submit=False, outcome={"kept": found}, kept=replace(kept, **changes), by=by, part=part)
+    return story.run(
+        submit=False, outcome={"kept": found}, kept=replace(kept, **changes), by=by, part=part, job=job
+    )
+
+
+def prove(story, found=NOTHING, reused=None, by=HOST, part=None, job="", waited=60, **changes):
+    where = {"by": by, "part": part, "job": job}
+    first, head = reused or baseline(story, **where), story.run(**where)
+    id = kept_run(story, head, [first], found, **where, **changes)
     story.wait(waited)
     return id
 
