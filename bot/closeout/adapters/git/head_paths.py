@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from closeout.adapters.git.linked_code import Checkouts
 from closeout.adapters.os_text import exact, native
 
 _PREFIX_OF_A_PROGRAM = re.compile(r"""(?<![^\s'"=:])[^\s'"=:/]*+(/[^\s'"=:]*)/bin/""")
@@ -21,8 +22,8 @@ def site_packages(root: Path, variables: Mapping[str, str], words: Iterable[str]
         *(entry.rstrip("/").rpartition("/")[0] for entry in variables.get("PATH", "").split(os.pathsep)),
         f"{variables.get('HOME', '')}/.local",
     ]
-    roots = (root / native(prefix) for prefix in dict.fromkeys(filter(None, prefixes)))
-    return [packages for prefix in roots for packages in prefix.glob("lib/python*/*-packages")]
+    roots = dict.fromkeys(root / native(prefix) / "lib" for prefix in filter(None, prefixes))
+    return [packages for lib in roots for packages in lib.glob("python*/*-packages")]
 
 
 def editable_installs(root: Path, variables: Mapping[str, str], words: Iterable[str]) -> list[Path]:
@@ -46,16 +47,13 @@ def renamed_packages(root: Path, variables: Mapping[str, str], words: Iterable[s
 
 
 def redirected(
-    variables: Mapping[str, str], installs: Iterable[Path], root: Path, other: Path, tracked: Collection[str]
+    variables: Mapping[str, str], installs: Iterable[Path], checkouts: Checkouts
 ) -> dict[str, str]:
-    """The variables, with paths to tracked files in `root` moved to `other`. A virtualenv there stays."""
-    places = {".", *tracked, *(path[: slash.start()] for path in tracked for slash in re.finditer("/", path))}
+    """The variables, with paths to tracked files moved to the separate checkout. A virtualenv stays."""
 
     def moved(entry: str) -> str:
-        path = Path(os.path.realpath(native(entry))) if entry.startswith("/") else None
-        if path and path.is_relative_to(root) and exact(bytes(path.relative_to(root))) in places:
-            return exact(bytes(other / path.relative_to(root)))
-        return entry
+        twin = checkouts.twin(Path(native(entry))) if entry.startswith("/") else None
+        return exact(bytes(twin)) if twin else entry
 
     result = {name: os.pathsep.join(map(moved, value.split(os.pathsep))) for name, value in variables.items()}
     # Python searches PYTHONPATH before any install.

@@ -5,10 +5,12 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from closeout.adapters.os_text import exact, native
+
+_MOST_HOPS = 40  # Linux follows no longer chain of links.
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,8 @@ class Checkouts:
 
     @cached_property
     def _places(self) -> set[str]:
-        folders = (path[: slash.start()] for path in self.tracked for slash in re.finditer("/", path))
+        parents = {path.rpartition("/")[0] for path in self.tracked}
+        folders = (path[: slash.start()] for path in parents for slash in re.finditer("/", f"{path}/"))
         return {".", *self.tracked, *folders}
 
     def twin(self, path: Path) -> Path | None:
@@ -70,7 +73,7 @@ def shadowed(checkouts: Checkouts, variables: Mapping[str, str]) -> dict[str, st
     """The variables, once a twin comes before each linked package on NODE_PATH and program on PATH."""
     programs = checkouts.other.parent / ".bin"
     for name, shadows in (("NODE_PATH", checkouts.other.parent / "node_modules"), ("PATH", programs)):
-        for folder in _folders(variables.get(name, "")):
+        for folder in dict.fromkeys(map(Path, map(os.path.realpath, _folders(variables.get(name, ""))))):
             for entry, twin in _linked(checkouts, folder).items():
                 (shadows / entry).parent.mkdir(parents=True, exist_ok=True)
                 with suppress(FileExistsError):
@@ -113,7 +116,20 @@ def _entries(folder: Path) -> Iterator[str]:
 
 
 def _linked(checkouts: Checkouts, folder: Path) -> dict[str, Path]:
-    links = (entry for entry in _entries(folder) if os.path.islink(f"{folder}/{entry}"))  # noqa: PTH114
+    real_folder, inside = cache(os.path.realpath), f"{str(checkouts.root).rstrip('/')}/"
+
+    def leads_inside(path: str) -> bool:
+        """Resolves each folder once, since PATH has a thousand links, and they lead to a few folders."""
+        for hops in range(_MOST_HOPS):
+            parent, _, name = path.rpartition("/")
+            try:
+                target = os.readlink(path)  # noqa: PTH115
+            except OSError:
+                return hops > 0 and f"{os.path.normpath(f'{real_folder(parent)}/{name}')}/".startswith(inside)
+            path = os.path.join(parent, target).rstrip("/")  # noqa: PTH118
+        return False
+
+    links = (entry for entry in _entries(folder) if leads_inside(f"{folder}/{entry}"))
     return {entry: twin for entry in links if (twin := checkouts.twin(folder / entry))}
 
 

@@ -32,9 +32,8 @@ class OwnCode:
             linked_code.lend_packages(self.checkouts)
 
     def variables(self, argv: Sequence[str]) -> Mapping[str, str]:
-        root, other, tracked = self.checkouts.root, self.checkouts.other, self.checkouts.tracked
-        installs = head_paths.editable_installs(root, self.given, [*self.words, *argv])
-        moved = head_paths.redirected(self.given, installs, root, other, tracked)
+        installs = head_paths.editable_installs(self.checkouts.root, self.given, [*self.words, *argv])
+        moved = head_paths.redirected(self.given, installs, self.checkouts)
         return linked_code.shadowed(self.checkouts, moved)
 
     def why_not(self, argv: Sequence[str]) -> str | None:

@@ -79,4 +79,4 @@ def _check_out_submodule(repository: Repository, path: str, commit: str, folder:
     else:
         submodule = Repository(stored, stored, stored)  # The head has removed it, and git may have kept it.
     GitCommits(submodule.git).fetch(commit)
-    return _check_out(submodule, commit, commit_tree(submodule.git, commit), folder)
+    return _check_out(submodule, commit, commit_tree(submodule.git, commit, sizes=False), folder)

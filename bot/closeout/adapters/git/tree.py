@@ -17,11 +17,11 @@ class TreeFile(NamedTuple):
 Tree = Mapping[str, TreeFile]
 
 
-def commit_tree(git: Git, commit: str) -> dict[str, TreeFile]:
-    """To lay some files of one commit over another, merge their trees."""
+def commit_tree(git: Git, commit: str, *, sizes: bool = True) -> dict[str, TreeFile]:
+    """For `sizes`, git opens every file's object, which takes ten times as long."""
     tree = {}
-    for line in git.fields("ls-tree", "-z", "-r", "--long", "--full-tree", commit):
+    for line in git.fields("ls-tree", "-z", "-r", *(["--long"] if sizes else []), "--full-tree", commit):
         about, path = line.split("\t", 1)
-        mode, _, id, size = about.split()
-        tree[path] = TreeFile(mode, id, int(size) if size.isdigit() else 0)
+        mode, _, id, *size = about.split()
+        tree[path] = TreeFile(mode, id, int(size[0]) if size and size[0].isdigit() else 0)
     return tree

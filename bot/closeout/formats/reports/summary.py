@@ -1,7 +1,7 @@
 """A report file to the summary that the ledger keeps, or to each test's result."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import BinaryIO
 
@@ -30,9 +30,22 @@ def summarise(report: Report, content: BinaryIO, *, exited_0: bool = False) -> R
     """
     bare = report.bare
     try:
-        return _junit(bare, content, exited_0) if report.format == "junit" else _cucumber(bare, content)
+        if report.format == "junit":
+            return _junit(bare, read_junit(content, report.path, exited_0=exited_0))
+        return _cucumber(bare, content)
     except Unreadable as error:
         return replace(bare, problem=str(error))
+
+
+def summary_and_results(
+    report: Report, content: BinaryIO, *, exited_0: bool
+) -> tuple[Report, list[TestResult]]:
+    """Both, with one reading of a JUnit report. Repeated names are not numbered. Raises Unreadable."""
+    results = test_results(report.format, content, report.path, exited_0=exited_0, numbered=False)
+    if report.format == "junit":
+        return _junit(report.bare, results), results
+    content.seek(0)
+    return summarise(report, content), results
 
 
 def test_results(
@@ -56,11 +69,11 @@ def test_results(
     return results
 
 
-def _junit(report: Report, content: BinaryIO, exited_0: bool) -> Report:
+def _junit(report: Report, results: Iterable[TestResult]) -> Report:
     counts = Counter[ResultState]()
     failures: list[FailedTest] = []
     flaky, flaky_tests = 0, list[str]()
-    for result in read_junit(content, report.path, exited_0=exited_0):
+    for result in results:
         counts[result.state] += 1
         flaky += result.flaky
         if result.flaky and len(flaky_tests) < LISTED_FLAKY:

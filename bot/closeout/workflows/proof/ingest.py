@@ -65,21 +65,20 @@ def examine(
     """
     if run.outcome is None:
         raise Refused(f"the record of {run.id} has no outcome")
+    captures = tuple(identified(file, blobs) for file in run.outcome.captures)
+    scripts = tuple(identified(file, blobs) for file in run.outcome.draft_scripts)
+    outcome = replace(run.outcome, captures=captures, draft_scripts=scripts, comparison=None, kept=None)
+    if run.baseline or run.kept:
+        return kept_compared(run, outcome, blobs, commits, earlier or {})
     reports = []
-    for report in run.outcome.reports:
+    for report in outcome.reports:
         with blobs.open(report.digest) as content:
-            summary = summarise(report, content, exited_0=run.outcome.exit_code == 0)
-            if run.baseline or run.kept:
-                reports.append(summary)
-            elif report.format == "junit":
+            summary = summarise(report, content, exited_0=outcome.exit_code == 0)
+            if report.format == "junit":
                 reports.append(located_failures(summary, run, commits))
             else:
                 reports.append(located_features(summary, content, run, commits))
-    captures = tuple(identified(file, blobs) for file in run.outcome.captures)
-    scripts = tuple(identified(file, blobs) for file in run.outcome.draft_scripts)
-    outcome = replace(run.outcome, reports=tuple(reports), captures=captures, draft_scripts=scripts)
-    outcome = compared(run, outcome, blobs, commits)
-    return kept_compared(run, outcome, blobs, commits, earlier or {})
+    return compared(run, replace(outcome, reports=tuple(reports)), blobs, commits)
 
 
 def identified(file: ProofFile, blobs: Blobs) -> ProofFile:

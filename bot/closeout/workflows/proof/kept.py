@@ -13,6 +13,7 @@ from closeout.core.model import globs
 from closeout.core.model.errors import Refused, Unreadable
 from closeout.core.model.kept import Kept, KeptComparison
 from closeout.core.model.records import Outcome, RunRecord
+from closeout.core.model.reports import Report
 from closeout.core.model.scenarios import FileIndex
 from closeout.core.model.test_results import TestResult
 from closeout.core.model.wording import listing
@@ -27,27 +28,48 @@ def kept_compared(
     run: RunRecord, outcome: Outcome, blobs: Blobs, commits: Commits, earlier: Mapping[str, RunRecord]
 ) -> Outcome:
     """The outcome with a comparison made here, never the recorder's. Its reports keep only their counts."""
-    if run.baseline is None and run.kept is None:
-        return replace(outcome, kept=None)
+    reports, own, unreadable = _read(run, blobs)
+
+    def results(id: str) -> list[TestResult]:
+        if id == run.id and unreadable:
+            raise unreadable
+        if id != run.id and (id not in earlier or earlier[id].outcome is None):
+            raise Refused(f"{id} is not a finished run here")
+        return own if id == run.id else _results(earlier[id], blobs)
+
     comparison = None
     try:
         if outcome.ending != "exited" or outcome.problems:
             pass
         elif run.kept:
-            comparison = _of_kept_run(run, run.kept, blobs, commits, {**earlier, run.id: run})
-        elif cut_short := next((r.problem for r in outcome.reports if r.problem and not r.failed), None):
+            comparison = _of_kept_run(run, run.kept, commits, results)
+        elif cut_short := next((r.problem for r in reports if r.problem and not r.failed), None):
             comparison = KeptComparison(problem=cut_short)
         else:
-            comparison = kept_comparison.of_baseline(_results(run, blobs), may_be_empty=bool(run.part))
+            comparison = kept_comparison.of_baseline(results(run.id), may_be_empty=bool(run.part))
     except (Unreadable, Refused) as error:
         problem = f"its tests cannot be compared: {error}"
         comparison = KeptComparison(problem=problem, reports_gone=isinstance(error, Refused))
-    reports = tuple(replace(report, failures=(), cucumber=None) for report in outcome.reports)
-    return replace(outcome, reports=reports, kept=comparison)
+    return replace(outcome, reports=tuple(reports), kept=comparison)
+
+
+def _read(run: RunRecord, blobs: Blobs) -> tuple[list[Report], list[TestResult], Unreadable | None]:
+    """The counts of the run's own reports, their tests, and why any of them cannot be read."""
+    reports, results, unreadable = [], [], None
+    for report in run.reports:
+        with blobs.open(report.digest) as content:
+            try:
+                counted, tests = summary.summary_and_results(report, content, exited_0=_exited_0(run))
+            except Unreadable as error:
+                counted, tests = replace(report.bare, problem=str(error)), []
+                unreadable = unreadable or error
+        reports.append(replace(counted, failures=(), cucumber=None))
+        results += tests
+    return reports, results, unreadable
 
 
 def _of_kept_run(
-    run: RunRecord, kept: Kept, blobs: Blobs, commits: Commits, runs: Mapping[str, RunRecord]
+    run: RunRecord, kept: Kept, commits: Commits, read: Callable[[str], list[TestResult]]
 ) -> KeptComparison:
     old, new = commits.list_folder(kept.merge_base, ""), commits.list_folder(run.commit, "")
     tests = sorted(globs.matching({*old, *new}, kept.tests))
@@ -64,9 +86,7 @@ def _of_kept_run(
 
     @cache
     def results(id: str) -> list[TestResult]:
-        if id not in runs or runs[id].outcome is None:
-            raise Refused(f"{id} is not a finished run here")
-        return [replace(test, path=test.path and locate(test.path)) for test in _results(runs[id], blobs)]
+        return [replace(test, path=test.path and locate(test.path)) for test in read(id)]
 
     baselines = [results(id) for id in kept.baselines]
     compared = kept_comparison.compare(baselines, results(kept.stand_in or run.id), results(kept.head_run))
@@ -80,13 +100,17 @@ def _of_kept_run(
 
 
 def _results(run: RunRecord, blobs: Blobs) -> list[TestResult]:
-    results, exited_0 = [], run.outcome is not None and run.outcome.exit_code == 0
+    results = []
     for report in run.reports:
         with blobs.open(report.digest) as content:
             results += summary.test_results(
-                report.format, content, report.path, exited_0=exited_0, numbered=False
+                report.format, content, report.path, exited_0=_exited_0(run), numbered=False
             )
     return results
+
+
+def _exited_0(run: RunRecord) -> bool:
+    return run.outcome is not None and run.outcome.exit_code == 0
 
 
 def _locator(cwd: str, files: Collection[str]) -> Callable[[str], str | None]:

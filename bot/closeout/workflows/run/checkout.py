@@ -53,7 +53,7 @@ class RunEnvironment:
 class CheckoutRunner:
     def __init__(self, env: RunEnvironment, session: RunSession, setup: Sequence[Task]) -> None:
         self._env, self._session, self._setup = env, session, setup
-        self._root, self._source = env.repository.root, GitFiles(env.repository.git)
+        self._root, self._source = env.repository.root, GitFiles(env.repository.git, sizes=False)
         self._is_set_up = False
         self._install_moved = False
 
@@ -89,7 +89,7 @@ class CheckoutRunner:
 
     def _in_work_tree(self, task: Task) -> Perform:
         before = self._require_clean(task)
-        tracked = self._env.repository.git.tree(before.commit)
+        tracked = self._source.tree(before.commit)
         env = self._env
         scripts = (
             store_scripts(env.repository, task.draft_scripts, env.process.secrets, env.blobs)
@@ -155,7 +155,8 @@ class CheckoutRunner:
         engine = Engine(env.repository.common_dir / "closeout" / "containers")
         with suppress(RunnerFault):  # A missing engine is reported by the run itself.
             remove_leftovers(engine)
-        return Containers(self._session, engine, self._source, head, head if env.trial else plan.pin)
+        source = GitFiles(env.repository.git)
+        return Containers(self._session, engine, source, head, head if env.trial else plan.pin)
 
     def _require_clean(self, task: Task) -> Differences:
         found, head = differences(self._env.repository), self._session.plan.head

@@ -1,7 +1,7 @@
 """Where a commit's files come from."""
 
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from closeout.adapters.containers import Files, files_from_git
@@ -24,10 +24,14 @@ class CommitFiles(Protocol):
 @dataclass(frozen=True)
 class GitFiles:
     git: Git
+    sizes: bool = True  # Only `files` needs them.
+    _trees: dict[str, Tree] = field(default_factory=dict)
 
     def tree(self, commit: str) -> Tree:
-        self._fetch(commit)
-        return commit_tree(self.git, commit)
+        if commit not in self._trees:
+            self._fetch(commit)
+            self._trees[commit] = commit_tree(self.git, commit, sizes=self.sizes)
+        return self._trees[commit]
 
     def files(self, tree: Tree, commit: str) -> AbstractContextManager[Files]:
         return files_from_git(tree, self.git)
