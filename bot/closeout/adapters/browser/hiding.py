@@ -20,6 +20,7 @@ _OPAQUE = re.compile(r"(?=.*\d)[\w+/=.%:|~-]{16,}")
 _SHORTEST_SECRET, _SHORTEST_INPUT = 6, 4
 _LONGEST_NAME, _MOST_WORDS = 24, 2  # A longer path segment or JSON key could hold a sentence.
 _WORD = re.compile(r"[^\W\d_][a-z]+|[A-Z]{2,}")
+_PIECE = re.compile(r"\s[\s+]*|.")  # An address writes a space as `+`.
 _MASK = "***"
 
 
@@ -34,7 +35,7 @@ class HiddenTexts:
         return [*self.secrets, *self.inputs, *_JWT.findall(tree)]
 
     def add_secrets(self, values: Iterable[str]) -> None:
-        spellings = (each for value in values for each in (value, unquote(value)))
+        spellings = (each for value in values for each in (value.strip(), unquote(value).strip()))
         # What the case itself spells out is no secret, and the validator must be able to find it.
         self.secrets |= {s for s in spellings if len(s) >= _SHORTEST_SECRET and s not in self.case_text}
 
@@ -86,7 +87,8 @@ class HiddenTexts:
         masks = {**(self.inputs if inputs else {}), **dict.fromkeys(self.secrets, _MASK)}
         found = sorted(masks, key=len, reverse=True)
         if found:
-            either = re.compile("|".join(f"({_spellings(each)})" for each in found))
+            # An empty group after each tells which matched. One around it would be set at every attempt.
+            either = re.compile("|".join(f"(?:{_spellings(each)})()" for each in found))
             text = either.sub(lambda match: masks[found[(match.lastindex or 1) - 1]], text)
         return _JWT.sub(_MASK, text)
 
@@ -99,22 +101,29 @@ class HiddenTexts:
 def _spellings(text: str) -> str:
     """A pattern for the text as a page, an address, HTML, JSON or YAML writes it.
 
-    It is built for each character, since no two encoders escape the same ones.
+    It is built for each character, since no two encoders escape the same ones. A backslash or an apostrophe
+    is doubled everywhere or nowhere, though: trying both at each of them takes exponential time.
     """
-    return "".join(map(_character_spellings, text))
+    doubled = {text.replace("\\", "\\" * m).replace("'", "'" * n) for m in (1, 2) for n in (1, 2)}
+    forms = sorted(doubled, key=len, reverse=True)
+    built = ("".join(map(_piece_spellings, _PIECE.findall(form))) for form in forms)
+    return "|".join([*built, re.escape(text)])
 
 
-def _character_spellings(character: str) -> str:
-    if character.isascii() and character.isalnum():
-        return character
-    if character == " ":
-        return r"(?:\s|%20|%0A|%0D|\+|\\[nrt])+"
+def _piece_spellings(piece: str) -> str:
+    """A run of spaces matches any other, since a page collapses them."""
+    if piece.isascii() and piece.isalnum():
+        return piece
+    forms = {form for character in set(piece) for form in _character_forms(character)}
+    either = "|".join(map(re.escape, sorted(forms, key=len, reverse=True)))
+    return rf"(?i:{either}|\s|%0A|%0D|\+|\\[nrt])++" if piece[0].isspace() else f"(?i:{either})"
+
+
+def _character_forms(character: str) -> list[str]:
     point = ord(character)
-    forms = [f"&#{point};", f"&#{point:03};", f"&#x{point:x};", html.escape(character)]
-    forms += [f"\\u{point:04x}", json.dumps(character)[1:-1], f"\\{character}", character]
-    forms += ["".join(f"%{byte:02X}" for byte in character.encode(errors="replace"))]
-    forms += ["''"] * (character == "'")
-    return f"(?i:{'|'.join(map(re.escape, sorted(set(forms), key=len, reverse=True)))})"
+    forms = [character, f"&#{point};", f"&#{point:03};", f"&#x{point:x};", html.escape(character)]
+    forms += [f"\\u{point:04x}", "".join(f"%{byte:02X}" for byte in character.encode(errors="replace"))]
+    return forms if character == "\\" else [*forms, json.dumps(character)[1:-1], f"\\{character}"]
 
 
 def _leaves(name: str, text: str) -> Iterator[tuple[str, str]]:
