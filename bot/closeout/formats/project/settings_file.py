@@ -2,6 +2,7 @@
 
 import configparser
 import json
+import re
 import tomllib
 from collections.abc import Iterable, Iterator
 from xml.etree import ElementTree
@@ -12,6 +13,16 @@ from closeout.formats.yaml_tree import YamlError, parse_yaml
 
 _XML = (".xml", ".csproj", ".fsproj", ".vbproj", ".props", ".targets")
 _ANY_DEPTH = "**."
+# A pull request chooses these files' content, and Python's parsers take quadratic time past these limits.
+MAX_KEY_PARTS = 100
+MAX_INI_LINES = 10_000
+_TOML_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_DEEP_TOML_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_TOML_KEY_PART}\.){{{MAX_KEY_PARTS}}}", re.MULTILINE)
+
+
+class _IniParser(configparser.ConfigParser):
+    # The standard pattern reads the same lines, in quadratic time if one has a long run of spaces.
+    OPTCRE = re.compile(r"(?P<option>[^=:]*+)(?P<vi>[=:])\s*+(?P<value>.*)$")
 
 
 def values_of(keys: Iterable[str], path: str, data: bytes | None) -> str:
@@ -26,11 +37,11 @@ def values_of(keys: Iterable[str], path: str, data: bytes | None) -> str:
 
 def _parse(path: str, text: str) -> object:
     if path.endswith(".toml"):
+        if _DEEP_TOML_KEY.search(text):
+            raise ValueError(f"a key has more parts than the limit of {MAX_KEY_PARTS}")
         return tomllib.loads(text)
     if path.endswith((".ini", ".cfg")):
-        parser = configparser.ConfigParser(interpolation=None)
-        parser.read_string(text)
-        return {name: dict(parser[name]) for name in parser.sections()}
+        return _ini(text)
     if path.endswith(_XML):
         if "<!ENTITY" in text:
             raise ValueError("it declares an entity")
@@ -43,6 +54,19 @@ def _parse(path: str, text: str) -> object:
     if not isinstance(settings, dict):
         raise ValueError("it has no keys")
     return settings
+
+
+def _ini(text: str) -> dict[str, dict[str, str]]:
+    too_long = ValueError(
+        f"with `[DEFAULT]` in each section, it is past the limit of {MAX_INI_LINES:,} lines"
+    )
+    if text.count("\n") > MAX_INI_LINES:
+        raise too_long
+    parser = _IniParser(interpolation=None)
+    parser.read_string(text)
+    if len(parser.defaults()) * len(parser.sections()) > MAX_INI_LINES:
+        raise too_long
+    return {name: dict(parser[name]) for name in parser.sections()}
 
 
 def _element(element: ElementTree.Element) -> tuple[str, list[object]]:
