@@ -13,6 +13,7 @@ UNKNOWN: Any = object()  # A value that only a run can tell.
 ExpressionContext = Mapping[str, Any]
 
 _TOKEN = re.compile(r"'(?:[^']|'')*+'|-?\d[\d.]*|[A-Za-z_][\w-]*|&&|\|\||[=!<>]=|\S")
+_LONGEST_TEXT = 100_000  # Each nested `format` or `join` can multiply the length of the one inside it.
 _LITERALS = {"true": True, "false": False, "null": None}
 _COMPARISONS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le}
 _COMPARISONS |= {">": operator.gt, ">=": operator.ge}
@@ -27,7 +28,7 @@ def evaluate(expression: str, context: ExpressionContext) -> Any:
     try:
         parser = _Parser(expression, context)
         value = parser.either()
-    except (ValueError, IndexError, KeyError, TypeError, RecursionError):
+    except (ValueError, IndexError, KeyError, TypeError, OverflowError, RecursionError):
         return UNKNOWN
     return UNKNOWN if parser.tokens else value
 
@@ -109,6 +110,21 @@ def _contains(whole: object, part: object) -> bool:
     return _lower(part) in _lower(whole)
 
 
+def _format(template: object, *values: object) -> Any:
+    text, texts = as_text(template), list(map(as_text, values))
+    if text.count("{") * max(map(len, texts), default=0) > _LONGEST_TEXT:
+        return UNKNOWN
+    return re.sub(r"\{(\d+)\}", lambda number: texts[int(number[1])], text)
+
+
+def _join(values: Any, between: object = ",") -> Any:
+    if not isinstance(values, list):
+        return as_text(values)
+    if len(values) * len(as_text(between)) > _LONGEST_TEXT:
+        return UNKNOWN
+    return as_text(between).join(map(as_text, values))
+
+
 _FUNCTIONS: dict[str, Callable[..., object]] = {
     "always": lambda: True,
     "success": lambda: True,
@@ -117,8 +133,8 @@ _FUNCTIONS: dict[str, Callable[..., object]] = {
     "contains": _contains,
     "startswith": lambda whole, part: _lower(whole).startswith(_lower(part)),
     "endswith": lambda whole, part: _lower(whole).endswith(_lower(part)),
-    "format": lambda text, *values: re.sub(r"\{(\d+)\}", lambda n: as_text(values[int(n[1])]), text),
-    "join": lambda values, between=",": between.join(map(as_text, values)),
+    "format": _format,
+    "join": _join,
     "fromjson": lambda text: json.loads(as_text(text)),
 }
 

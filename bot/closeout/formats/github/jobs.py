@@ -197,7 +197,7 @@ def _inputs(file: Mapping[str, Any], caller: Job, leg: ExpressionContext) -> dic
     empty = {"boolean": False, "number": 0}
     declared = {name: table(one) for name, one in table(file, "on", "workflow_call", "inputs").items()}
     defaults = {
-        name: one.get("default", empty.get(one.get("type", ""), "")) for name, one in declared.items()
+        name: one.get("default", empty.get(as_text(one.get("type")), "")) for name, one in declared.items()
     }
     return table(resolve(defaults | table(caller.keys.get("with")), leg))
 
@@ -207,7 +207,9 @@ def _legs(
 ) -> tuple[list[ExpressionContext], bool]:
     keys = table(file, "jobs", id)
     listed = matrix.legs(resolve(table(keys, "strategy").get("matrix"), context))
-    ended = {step.get("id"): Partial(outcome="success", conclusion="success") for step in steps(keys)}
+    ended = {
+        as_text(step.get("id")): Partial(outcome="success", conclusion="success") for step in steps(keys)
+    }
     found = []
     for values, own_keys in listed or [matrix.Leg(UNKNOWN, ())]:
         leg = {**context, "matrix": values, "steps": ended, "own_keys": own_keys}

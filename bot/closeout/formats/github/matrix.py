@@ -7,6 +7,7 @@ from closeout.formats.github.expressions import UNKNOWN, as_text
 from closeout.formats.project.loose import table
 
 _MOST_LEGS = 4096  # Before `exclude`. GitHub runs at most 256.
+_MOST_COMPARISONS = 256 * 256  # Each `include` and `exclude` is compared with each leg.
 
 
 class Leg(NamedTuple):
@@ -25,7 +26,7 @@ def legs(matrix: Any) -> list[Leg] | None:
     if any(UNKNOWN in table(one).values() for one in excluded):
         return None
     product = list(itertools.islice(itertools.product(*axes.values()), _MOST_LEGS + 1)) if axes else []
-    if len(product) > _MOST_LEGS:
+    if len(product) > _MOST_LEGS or len(product) * len(included + excluded) > _MOST_COMPARISONS:
         return None
     original = [Leg(dict(zip(axes, values, strict=True)), tuple(axes)) for values in product]
     original = [leg for leg in original if not any(_fits(one, leg.values) for one in excluded)]

@@ -6,6 +6,8 @@ from dataclasses import replace
 from closeout.formats.github.workflows import Workflow
 from closeout.formats.project.loose import texts
 
+_NOT_A_GLOB = re.compile(r"(\[[^\[\]]*\]|.)[?+]|\[[^\[\]]*\]|\{[^{}]*\}")
+
 
 def item_scope(workflow: Workflow) -> dict[str, list[str]]:
     """An item with these keys does not apply to a pull request for which the workflow does not run."""
@@ -14,8 +16,8 @@ def item_scope(workflow: Workflow) -> dict[str, list[str]]:
     wanted = [one for one in listed if not one.startswith("!")]
     unwanted = [one[1:] for one in listed if one.startswith("!")] + [one for one in ignored if one[0] != "!"]
     # An item's patterns have no `?`, `+` or `[]` of GitHub's kind, so those are narrowed or widened.
-    paths = [re.sub(r"\[(\w)[^\]]*\]", r"\1", one).replace("?", "").replace("+", "") for one in wanted]
-    excepted = [re.sub(r"(\[[^\]]*\]|.)[?+]|\[[^\]]*\]|\{[^}]*\}", "*", one).lstrip("/") for one in unwanted]
+    paths = [re.sub(r"\[(\w)[^\[\]]*\]", r"\1", one).replace("?", "").replace("+", "") for one in wanted]
+    excepted = [_NOT_A_GLOB.sub("*", one).lstrip("/") for one in unwanted]
     paths = [one for one in paths if not re.search(r"^\.?/|[{(]|/$", one)]
     keys = {"paths": paths or ([workflow.path] if listed else []), "exceptPaths": excepted}
     return {key: list(dict.fromkeys(patterns)) for key, patterns in keys.items() if patterns}

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 
 from closeout.formats.project import shell
 
-_WORD = re.compile(r"""(?:\$\{[^}]*\}|\$\([^)]*\)|"(?:\\.|[^"\\])*"|'[^']*'|\\.|\S)+""")
+_WORD = re.compile(
+    r"""(?:\$\{(?:(?!\$\{)[^}])*+\}|\$\((?:[^()]|\([^()]*+\))*+\)|"(?:\\.|[^"\\])*"|'[^']*'|\\.|\S)+"""
+)
 _VERSION_OR_ENDING = re.compile(r"@.*|\.(c?js|cmd|bat|exe)$|(?<=python)[\d.]+$|(?<=pypy)[\d.]+$")
 _ALIASES = {"py.test": "pytest", "mvnw": "mvn", "gradlew": "gradle", "_mocha": "mocha", "pypy": "python"}
 # Programs that only start another, and the words that they take first.
@@ -17,6 +19,7 @@ _LAUNCHERS: dict[str, Collection[str]] = {
     "uv": ("run", "tool"),
     "bundle": ("exec",),
 }
+_MOST_LAUNCHERS = 20
 # Those launchers' options whose value is the next word.
 _TAKES_A_VALUE = re.compile(
     r"-[WXs]|--(with(-editable|-requirements)?|from|spec|package|(only-|no-)?group|extra|python|resolution"
@@ -65,10 +68,7 @@ class Call:
 
     def inner(self, *subcommands: str) -> "Call | None":
         """The program that this one starts, as in `pnpm exec vitest`."""
-        call = _find([*self.before, self.word], self.after, subcommands)
-        return (
-            call if call is None or call.program not in _LAUNCHERS else call.inner(*_LAUNCHERS[call.program])
-        )
+        return _launched(_find([*self.before, self.word], self.after, subcommands))
 
     def starting(self, *words: str) -> "Call":
         """The same arguments, for the program that ends those words."""
@@ -76,12 +76,20 @@ class Call:
 
 
 def call_of(command: str) -> Call | None:
-    call = _find([], _WORD.findall(command), ())
-    return call.inner(*_LAUNCHERS[call.program]) if call and call.program in _LAUNCHERS else call
+    return _launched(_find([], _WORD.findall(command), ()))
 
 
 def calls_in(script: str) -> list[Call]:
     return list(filter(None, (call_of(command.text) for command in shell.commands(script))))
+
+
+def _launched(call: Call | None) -> Call | None:
+    """The program behind any launchers."""
+    for _ in range(_MOST_LAUNCHERS):
+        if call is None or call.program not in _LAUNCHERS:
+            return call
+        call = _find([*call.before, call.word], call.after, _LAUNCHERS[call.program])
+    return None
 
 
 def _name(word: str) -> str:
@@ -91,10 +99,10 @@ def _name(word: str) -> str:
 
 def _find(before: Sequence[str], words: Sequence[str], subcommands: Collection[str]) -> Call | None:
     """The first word that is no variable, option, option's value or subcommand."""
-    previous = ""
+    previous, has_run = "", "run" in words
     for index, word in enumerate(words):
         # `coverage run -p` takes no value, and `npx -p` does.
-        is_value = _TAKES_A_VALUE.fullmatch(previous) or (previous in ("-p", "-r") and "run" not in words)
+        is_value = _TAKES_A_VALUE.fullmatch(previous) or (previous in ("-p", "-r") and not has_run)
         if not (is_value or word in subcommands or re.match(r"""-|\d|\w+=|["']?\$[^/]*$""", word)):
             return Call([*before, *words[:index]], word, words[index + 1 :])
         previous = word

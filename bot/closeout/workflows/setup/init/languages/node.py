@@ -2,9 +2,10 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import NamedTuple
 
 from closeout.formats.project.loose import table, text
@@ -25,6 +26,7 @@ LOOKED_FOR: Sequence[str] = (
     "node, bun: a script in package.json, or a workflow, that runs `node --test` or `bun test`",
 )
 _MANAGERS = ("npm", "pnpm", "yarn", "bun")
+_SCRIPT_RUNNERS = ("run-s", "run-p", "npm-run-all")
 _EVERY_PACKAGE = ("-r", "--recursive", "--filter", "-F", "--workspace", "--workspaces", "-ws", "workspaces")
 _DEEPEST = 4  # Scripts may call each other in a circle.
 
@@ -53,7 +55,9 @@ def suites(folder: Folder, ci: Sequence[Call]) -> Iterator[Suite]:
         if runner.name == "playwright":
             browsers = f"{manager.execute} playwright install ${{CI:+--with-deps}}"
             setup.append(InstallStep("install-browsers", folder.path, browsers))
-        if theirs and (build := next((one for one in ci if _script_name(folder, one) == "build"), None)):
+        if theirs and (
+            build := next((one for one in ci if _script_name(_scripts(folder), one) == "build"), None)
+        ):
             setup.append(InstallStep("build", folder.path, build.text))
         tools = [*manager.tools, *([WorkflowStep(SETUP_BUN)] if runner.name == "bun" else [])]
         advice = suite.advice if theirs else f"{note} {suite.advice}".strip()
@@ -84,7 +88,8 @@ def recognise(folder: Folder, call: Call) -> Suite | None:
         return replace(suite, protect=everywhere) if "test" in call.operands else None
     starts = _starts(folder, call)
     if not starts:
-        is_test = _script_name(folder, call) == "test" and not _scripts(folder)["test"].startswith("echo")
+        scripts = _scripts(folder) if call.program in _MANAGERS else {}
+        is_test = _script_name(scripts, call) == "test" and not scripts["test"].startswith("echo")
         return suite_for(folder, UNKNOWN, call.text) if is_test else None
     runner, own, dashes = next((one for one in starts if one.runner.format), starts[0])
     suite = suite_for(folder, runner, call.text)
@@ -117,37 +122,45 @@ def _can_report(runner: NodeRunner, starts: Sequence[_Start]) -> bool:
     return bool(runner.format) and len(own) == 1 and (own[0].dashes is not None or not runner.options)
 
 
-def _starts(folder: Folder, call: Call, depth: int = 0) -> list[_Start]:
-    if runner := runner_of(call):
-        return [_Start(runner, call, 0)]
-    scripts = _scripts(folder) if call.program in (*_MANAGERS, "run-s", "run-p", "npm-run-all") else {}
-    if depth > _DEEPEST:
-        return []
-    if name := _script_name(folder, call):
-        inner = calls_in(scripts[name])
-        is_open = bool(inner) and not re.search(r">[^&]*$", scripts[name])
-        own = int(call.program == "npm")
-        return [
-            start._replace(
-                dashes=start.dashes + own
-                if is_open and one is inner[-1] and start.dashes is not None
-                else None
-            )
-            for one in inner
-            for start in _starts(folder, one, depth + 1)
-        ]
-    if call.program in (*_MANAGERS, "node"):
-        started = call.inner("run", "exec", "x", "dlx")
-        return _starts(folder, started, depth + 1) if started and runner_of(started) else []
-    several = [
-        script for name, script in scripts.items() if any(fnmatchcase(name, word) for word in call.operands)
-    ]
-    calls = [one for script in several for one in calls_in(script)]
-    return [start._replace(dashes=None) for one in calls for start in _starts(folder, one, depth + 1)]
+def _starts(folder: Folder, call: Call) -> list[_Start]:
+    """Each script is followed once at each depth, however many others call it."""
+    scripts = _scripts(folder) if call.program in (*_MANAGERS, *_SCRIPT_RUNNERS) else {}
+
+    def of_call(call: Call, depth: int) -> list[_Start]:
+        if runner := runner_of(call):
+            return [_Start(runner, call, 0)]
+        if depth > _DEEPEST:
+            return []
+        if name := _script_name(scripts, call):
+            own = int(call.program == "npm")
+            return [
+                start if start.dashes is None else start._replace(dashes=start.dashes + own)
+                for start in of_script(name, depth)
+            ]
+        if call.program in (*_MANAGERS, "node"):
+            started = call.inner("run", "exec", "x", "dlx")
+            return of_call(started, depth + 1) if started and runner_of(started) else []
+        patterns = call.operands if call.program in _SCRIPT_RUNNERS else []
+        several = [name for name in scripts if any(fnmatchcase(name, word) for word in patterns)]
+        return [start._replace(dashes=None) for name in several for start in of_script(name, depth)]
+
+    @cache
+    def of_script(name: str, depth: int) -> list[_Start]:
+        """Two starts of a runner tell as much as many. Options reach only the last command."""
+        inner, found = calls_in(scripts[name]), list[_Start]()
+        is_redirected = ">" in scripts[name].rpartition("&")[2]
+        for one in inner:
+            for start in of_call(one, depth + 1):
+                if sum(earlier.runner == start.runner for earlier in found) < 2:
+                    is_open = one is inner[-1] and not is_redirected
+                    found.append(start if is_open else start._replace(dashes=None))
+        return found
+
+    return of_call(call, 0)
 
 
-def _script_name(folder: Folder, call: Call) -> str | None:
-    """The script of this folder's package.json that the command runs."""
+def _script_name(scripts: Collection[str], call: Call) -> str | None:
+    """The script of package.json that the command runs."""
     if call.program not in _MANAGERS or call.has("--prefix", "--cwd", "-C", "--dir", "-w", *_EVERY_PACKAGE):
         return None
     match call.program, call.operands:
@@ -159,7 +172,7 @@ def _script_name(folder: Folder, call: Call) -> str | None:
             pass
         case _:
             return None
-    return name if name in _scripts(folder) else None
+    return name if name in scripts else None
 
 
 def _scripts(folder: Folder) -> dict[str, str]:
