@@ -1,6 +1,7 @@
 """Tar archives as streams. Nothing is extracted, so no link is ever followed."""
 
 import io
+import math
 import tarfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -46,7 +47,8 @@ def read_tar(pieces: Iterable[bytes], max_bytes: int, max_members: int) -> Itera
                     raise Unreadable(f"there are more files than the limit of {max_members:,}")
                 if path := _below_top(header.name):
                     yield _member(archive, header, path)
-    except (tarfile.TarError, zlib.error, EOFError) as error:
+    # `tarfile` raises TypeError for a gzip header that is cut short.
+    except (tarfile.TarError, zlib.error, EOFError, TypeError) as error:
         raise _damaged(error) from None
 
 
@@ -110,11 +112,14 @@ class _StrictHeader(tarfile.TarInfo):
     @classmethod
     def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
         try:
-            return super().fromtarfile(archive)
-        except tarfile.HeaderError as error:
+            header = super().fromtarfile(archive)
+        except (tarfile.HeaderError, ValueError, RecursionError) as error:
             if isinstance(error, tarfile.EOFHeaderError):  # type: ignore[attr-defined]
                 raise
             raise _damaged(error) from None
+        if header.size < 0 or not math.isfinite(header.mtime):  # A PAX header can replace both.
+            raise _damaged("a header has an impossible size or time")
+        return header
 
     def _proc_member(self, archive: tarfile.TarFile) -> object:
         if self.size < 0 or (self.type in _LONG_HEADERS and self.size > _MAX_HEADER):

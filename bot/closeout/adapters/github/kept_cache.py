@@ -36,7 +36,7 @@ class KeptCache(Cache):
     def __init__(self, saved: bytes = b"") -> None:
         super().__init__()
         self._values: dict[str, msgspec.Raw] = {}
-        with suppress(msgspec.DecodeError):
+        with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             found = msgspec.json.decode(saved, type=_Saved)
             self._values = found.values if found.version == __version__ else {}
 

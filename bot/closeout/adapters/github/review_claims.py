@@ -14,7 +14,7 @@ from closeout.adapters.github.checks import REVIEW_STATUS
 from closeout.adapters.github.remote import Remote
 from closeout.core.model.values import Value
 
-_URL = re.compile(r".*/actions/runs/(\d{1,18})\?(.*)")
+_URL = re.compile(r".*/actions/runs/(\d{1,18})\?(.*)", re.DOTALL)
 _MAX_DESCRIPTION = 140
 
 

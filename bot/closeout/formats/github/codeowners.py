@@ -10,7 +10,7 @@ from closeout.formats.text import decode
 
 MAX_BYTES = 3 * 2**20  # GitHub does not load a larger one.
 _WORD = re.compile(r"(?:\\.|\S)+")  # A backslash keeps a space in a pattern.
-_OWNER = re.compile(r"@[\w-]+(/\w[\w.-]*)?|[^@]+@[^@]+\.[^@]+", re.ASCII)
+_OWNER = re.compile(r"@[\w-]+(/\w[\w.-]*)?|[^@]+@[^@][^@.]*\.[^@]+", re.ASCII)
 
 
 class OwnerRule(NamedTuple):

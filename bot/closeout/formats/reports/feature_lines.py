@@ -1,6 +1,7 @@
 """The scenarios of a feature file: their names, and where those with a tag are. A broken file has none."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 
@@ -22,13 +23,15 @@ def _compiled(text: str) -> tuple[dict[str, Any], list[Any]]:
     from gherkin.errors import CompositeParserException, ParserException
     from gherkin.parser import Parser
 
+    from closeout.formats.issue.gherkin import BadGherkin, ParseBudget
     from closeout.formats.issue.pickles import PickleCompiler
 
     try:
         document: Any = {**Parser().parse(text), "uri": ""}
-    except (CompositeParserException, ParserException):
+        pickles = PickleCompiler(partial(ParseBudget().spend, 1)).compile(document)
+    except (CompositeParserException, ParserException, BadGherkin):
         return {}, []
-    return dict(_nodes(document)), list(PickleCompiler().compile(document))
+    return dict(_nodes(document)), list(pickles)
 
 
 def _nodes(node: Any) -> Iterator[tuple[str, Any]]:

@@ -24,7 +24,7 @@ _FENCE = re.compile(r"```|~~~")
 _SEVERITY_LINE = re.compile(r"^[^\w\n]{0,10}(?:High|Medium|Low) Severity\b", re.M)
 _LABEL = re.compile(
     r"\W*(?:(High|Medium|Low) Severity\b|(P[0-3])\]"
-    r"|(Important|Pre-existing|(?i:nit|nitpick))(?:\*\*|[:\]]| \(optional\)|\s*$))"
+    r"|(Important|Pre-existing|(?ai:nit|nitpick))(?:\*\*|[:\]]| \(optional\)|\s*$))"
 )
 LABELS: dict[str, Severity] = {
     "P0": "P0",
