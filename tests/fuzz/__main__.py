@@ -32,7 +32,8 @@ def main():
         return api.fuzz(arguments.seconds, folder)
     from tests.fuzz import guided
 
-    return guided.fuzz(arguments.target, arguments.seconds, folder)
+    return int(guided.fuzz(arguments.target, arguments.seconds, folder))
 
 
-sys.exit(main())
+if __name__ == "__main__":
+    sys.exit(main())

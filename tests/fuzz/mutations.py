@@ -26,6 +26,13 @@ def text(data, random, words):
     return b"\n".join(lines)
 
 
+def stretched(data, random, words):
+    """Repeats a word or a few bytes until the input is 60 KB, where quadratic time shows."""
+    at = random.randint(0, len(data))
+    piece = random.choice([data[at : at + random.choice([1, 2, 4, 12, 40])], random.choice(words).encode()])
+    return data[:at] + piece * ((60_000 - len(data)) // max(len(piece), 1)) + data[at:]
+
+
 def overwritten(data, random, words):
     """Keeps the length, and so a binary format's offsets."""
     new = random.choice(

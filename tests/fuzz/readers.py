@@ -9,18 +9,19 @@ import msgspec
 
 from closeout.adapters.storage.zip_file import open_archive
 from closeout.core.model.errors import CloseoutError, Unreadable
-from closeout.core.model.ledger import Ledger
 from closeout.core.model.records import Report
-from closeout.core.model.review_records import Identity, ReviewRecord
+from closeout.core.model.scenarios import source_digest
 from closeout.core.model.values import digest
 from closeout.core.runs import admission
 from closeout.formats import bundle as bundles
 from closeout.formats import ledger as ledgers
+from closeout.formats import media
+from closeout.formats.archives import is_inside, read_tar
 from closeout.formats.issue import read_issue_file
 from closeout.formats.policy import load_policy
+from closeout.formats.policy.shared import SharedFiles, SharedPolicies
 from closeout.formats.reports import summary
-from closeout.formats.review import read_answer
-from closeout.views.escaping import fit, inline
+from closeout.formats.reports.cucumber.sources import read_sources
 from tests.fuzz.contract import Pull, stores_and_shows
 from tests.support import story
 from tests.support.story import ADMIN, CODEX, POLICY, READER
@@ -36,11 +37,18 @@ GATE = story.load(
 _NEIGHBOURS = {
     "more.yaml": b"items: [{id: lint, kind: command, exec: [lint]}]",
     "Dockerfile": b"FROM scratch",
+    "a.feature": b"Feature: a\nScenario: b\nGiven c",
 }
 
 
 def policy(data):
-    loaded = load_policy((_NEIGHBOURS | {POLICY: data}).get)
+    """The text is also `shared.yaml` in every other repository."""
+    other = SharedFiles(story.sha("shared"), (_NEIGHBOURS | {"shared.yaml": data}).get, lambda folder: {})
+    loaded = load_policy(
+        (_NEIGHBOURS | {POLICY: data}).get,
+        list_files=lambda patterns: ["a.feature"],
+        shared=SharedPolicies(lambda *_: other),
+    )
     assert (loaded.policy is None) == bool(loaded.errors)
     assert all(problem.line >= 1 and problem.message.isprintable() for problem in loaded.errors)
     verdict = stores_and_shows(Pull(loaded))
@@ -60,6 +68,9 @@ def issue(data):
 
 def cucumber(data):
     _report("cucumber", data)
+    with suppress(Unreadable):
+        for source in read_sources(io.BytesIO(data), "out"):
+            source_digest(source)
 
 
 def junit(data):
@@ -108,7 +119,13 @@ def bundle(data):
 
 
 def archive(data):
-    """The zip file around a bundle. It is on disk, where a wild offset fails otherwise than in memory."""
+    """As the zip file around a bundle, as a container's tar stream, and as a proof file."""
+    assert media.content_type(io.BytesIO(data)) or not data.strip(b"\0")[:1].isalnum()
+    with suppress(Unreadable):
+        for member in read_tar([data[:100], data[100:]], 2**20, 100):
+            assert is_inside(member.path)
+            assert sum(map(len, member.content)) == member.size <= 2**20
+    # On disk, a wild offset fails otherwise than in memory.
     with tempfile.TemporaryFile() as file:
         file.write(data)
         with suppress(Unreadable), open_archive(file) as opened:
@@ -142,17 +159,5 @@ def ledger(data):
         except CloseoutError:
             continue
         assert ledgers.decode(ledgers.encode(entries, None), "the ledger") == entries
-        Ledger(entries)
-
-
-def answer(data):
-    try:
-        read = read_answer(data)
-    except CloseoutError as error:
-        inline(fit(str(error), 500))
-        return
-    names = dict.fromkeys(("id", "item", "item_digest", "commit", "revision"), "x")
-    record = ReviewRecord(**names, fail_on="P1", reviewer=Identity("codex"), answer=read)
-    assert msgspec.json.decode(msgspec.json.encode(record), type=ReviewRecord) == record
-    assert "\n" not in inline(fit(record.summary, 500))
-    assert record.state != "passed" or all(finding.severity > "P1" for finding in read.findings)
+        abridged = ledgers.read(candidate, dict(enumerate(candidate, 1)).get, "the ledger", None)
+        assert [entry.at for entry in abridged.entries] == [entry.at for entry in entries]

@@ -1,21 +1,12 @@
 """For each reader: its harness, the inputs to start from, and the words of its format."""
 
-import io
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
-from unittest import mock
-
-import msgspec
 
 from closeout.core.commands.comments import RULES
-from closeout.core.model.records import ProofFile, Report
-from closeout.core.model.values import digest
-from closeout.formats.bundle import Manifest
-from tests.fuzz import mutations, readers
-from tests.fuzz.contract import Pull
-from tests.support.story import ADMIN, CODEX, sha
+from tests.fuzz import json_readers, made_seeds, mutations, readers, repository_readers, text_readers
+from tests.support.story import sha
 
 TESTS = Path(__file__).parents[1]
 MARKDOWN = [
@@ -38,6 +29,27 @@ MARKDOWN = [
 ]
 MARKDOWN += ["<b>", "**", "\xa0", "\x0c", "\x85", "\u2028", "\ufeff", "İ"]
 
+GHERKIN = ["@", '"""', "Feature:", "Rule:", "Background:", "Examples:", "Given ", "# language: "]
+SHELL = ["'", '"', "\\", "\\\n", "$(", ")", "${", "}", "`", " && ", " | ", ";", " > ", "#", " ", "\n", " -- "]
+SHELL += ["env ", "npx ", "npm run test", "pytest", "make ", "cd ", "A=b ", " -p ", "=", "²"]
+WORKFLOW = ["${{ ", " }}", "${{ matrix.os }}", "fromJSON('", "format('{0}', ", "(", "!", "[0]", ".*", "1e999"]
+WORKFLOW += [
+    "&a ",
+    "*a",
+    "<<: ",
+    "? ",
+    ": ",
+    "- ",
+    "[",
+    "{",
+    "**",
+    "+",
+    "2026-13-01",
+    "include",
+    "needs",
+    "uses",
+]
+
 
 class Target(NamedTuple):
     harness: Callable[[bytes], None]
@@ -50,51 +62,6 @@ def _files(*patterns):
     return lambda: [path.read_bytes() for pattern in patterns for path in sorted(TESTS.glob(pattern))]
 
 
-def _comments():
-    words = {"SHA": sha("head"), "[ITEM]": "phone", "[ITEM...]": "tests", "ITEM": "tests", "NAME": "claude"}
-    words |= {"ID...": f"cmd_{1:016}", "URL": "![a](https://example.test/a.png)", "REVISION": "0" * 16}
-    commands = [" ".join(words.get(word, word) for word in rule.usage.split()) for rule in RULES.values()]
-    review = f"![P1 Badge](x) **Wrong total**\n**High Severity**\nReviewed commit: `{sha('head')}`"
-    return [*(f"Look:\n/closeout {command}\nmore".encode() for command in commands), review.encode()]
-
-
-def _manifests():
-    pull = Pull(readers.GATE)
-    pull.run(exit_code=1, outcome={"problems": ("no report",), "log": digest(b"")}, part="linux")
-    files = {"reports": (Report(path="out", format="junit", digest=digest(b"")),)}
-    pull.run(outcome=files | {"captures": (ProofFile(name="a.png", digest=digest(b"")),)})
-    pull.run(None, cwd="web")
-    pull.start(admit=False, partial="a.py")
-    return [msgspec.json.encode(Manifest(attempt=1, runs=(run.record,))) for run in pull.case().all_runs]
-
-
-def _archives():
-    def packed(method, zip64_from=zipfile.ZIP64_LIMIT):
-        file = io.BytesIO()
-        with mock.patch("zipfile.ZIP64_LIMIT", zip64_from), zipfile.ZipFile(file, "w") as archive:
-            for name in ("bundle.json", "files/é"):
-                archive.writestr(zipfile.ZipInfo(name), b"{}" * 20, method)
-        return file.getvalue()
-
-    return [packed(zipfile.ZIP_STORED), packed(zipfile.ZIP_DEFLATED), packed(zipfile.ZIP_DEFLATED, 1)]
-
-
-def _ledgers():
-    pull = Pull(readers.GATE)
-    pull.issue("@bdd-a\nScenario: a\n  Given b")
-    pull.run()
-    pull.say(ADMIN, f"/closeout approve {sha('head')}")
-    pull.review(CODEX, findings=["Why?"])
-    return [b"\n".join(map(msgspec.json.encode, pull.case().ledger.entries))]
-
-
-def _answers():
-    said = {"explanation": "Why", "evidence": ["diff"]}
-    findings = [{"severity": "P2", "location": "a.py:1", **said}]
-    criteria = [{"id": "c1", "status": "met", **said}]
-    return [msgspec.json.encode({"findings": findings, "criteria": criteria, "blocked": None, "model": "m"})]
-
-
 TARGETS = {
     "policy": Target(
         readers.policy,
@@ -105,18 +72,7 @@ TARGETS = {
     "issue": Target(
         readers.issue,
         _files("fuzz/seeds/issue/*"),
-        [
-            *MARKDOWN,
-            "@bdd-a",
-            "@",
-            '"""',
-            "Feature:",
-            "Rule:",
-            "Examples:",
-            "Given ",
-            "<code>",
-            "# language: ",
-        ],
+        [*MARKDOWN, *GHERKIN, "@bdd-a", "<code>"],
     ),
     "cucumber": Target(
         readers.cucumber,
@@ -145,12 +101,78 @@ TARGETS = {
     ),
     "bundle": Target(
         readers.bundle,
-        _manifests,
+        made_seeds.manifests,
         ["timeout", "cancelled", "fault", "lost", "phone", "review", "cucumber", sha("other")],
         mutations.json_lines,
     ),
-    "archive": Target(readers.archive, _archives, ["..", "/", "\\"], mutations.overwritten),
-    "comment": Target(readers.comment, _comments, [*MARKDOWN, "/closeout ", *RULES, "Nit:", "https://"]),
-    "ledger": Target(readers.ledger, _ledgers, ["head", "pin", "lost", "proof"], mutations.json_lines),
-    "answer": Target(readers.answer, _answers, ["P0", "not_met", "blocked"], mutations.json_lines),
+    "archive": Target(
+        readers.archive,
+        made_seeds.archives,
+        ["..", "/", "\\", "nan", "inf", "-1", "9e99"],
+        mutations.overwritten,
+    ),
+    "comment": Target(
+        readers.comment, made_seeds.comments, [*MARKDOWN, "/closeout ", *RULES, "Nit:", "https://"]
+    ),
+    "ledger": Target(
+        readers.ledger, made_seeds.ledgers, ["head", "pin", "lost", "proof"], mutations.json_lines
+    ),
+    "json": Target(
+        json_readers.document,
+        made_seeds.documents,
+        ["P0", "not_met", "blocked", "step-2", "created", "deleted", "pull/", "pull/a", "=", "/closeout"],
+        mutations.json_lines,
+    ),
+    "bot": Target(
+        text_readers.bot,
+        made_seeds.reviews,
+        [
+            *MARKDOWN,
+            "<summary>",
+            "</details>",
+            "![",
+            "](",
+            "🔴",
+            "Open",
+            " (1)",
+            "Bugbot",
+            "/actions/runs/1?",
+        ],
+    ),
+    "cases": Target(
+        text_readers.cases,
+        _files("fuzz/seeds/cases/*"),
+        [*MARKDOWN, *GHERKIN, "@browser", "it(", "'", '"', "/*", "${", "%s", "<a>", "[", "_"],
+    ),
+    "secrets": Target(
+        text_readers.secrets,
+        _files("fuzz/seeds/secrets/*"),
+        [
+            text_readers.SECRET,
+            "s3cret-",
+            "ghp_",
+            "eyJ",
+            "://",
+            "@",
+            ":",
+            "?token=",
+            '"',
+            "\\",
+            " ",
+            "%20",
+            ".",
+        ],
+    ),
+    "workflow": Target(
+        repository_readers.workflow,
+        _files("fuzz/seeds/workflow/*", "golden/release/init/gate/*"),
+        [*WORKFLOW, *SHELL],
+        mutations.yaml_document,
+    ),
+    "init": Target(repository_readers.init, _files("fuzz/seeds/init/*"), [*WORKFLOW, *SHELL]),
+    "project": Target(
+        repository_readers.project,
+        _files("fuzz/seeds/project/*"),
+        [*SHELL, "*", "**/", "?", "/", "[", "<a>", " @a", ".", "FROM ", "ARG ", "<<EOF", "--from=", ".git#"],
+    ),
 }
