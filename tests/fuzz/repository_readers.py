@@ -29,7 +29,8 @@ from closeout.workflows.setup.doctor import workflows as doctor
 from closeout.workflows.setup.doctor.uses import find_uses
 from closeout.workflows.setup.init import policy_text, workflow_text
 from closeout.workflows.setup.init.adopt import not_copied
-from closeout.workflows.setup.init.adopt.adoption import TeamCi, adopt
+from closeout.workflows.setup.init.adopt.adoption import adopt
+from closeout.workflows.setup.init.adopt.team_ci import TeamCi
 from closeout.workflows.setup.init.calls import calls_in
 from closeout.workflows.setup.init.project import Folder
 from closeout.workflows.setup.init.runners import find_suites

@@ -25,7 +25,7 @@ from closeout.formats.issue.gherkin import BadGherkin
 from closeout.formats.project import task_plan
 from closeout.formats.reports import feature_lines
 from closeout.interfaces.web.logs import JsonLines
-from tests.core.reviews.test_bots import ACME, IDS
+from tests.core.reviews.bots.shapes import ACME, IDS
 from tests.fuzz.contract import Pull, stores_and_shows
 from tests.support import story
 
