@@ -5,13 +5,20 @@ name: Closeout wake
 
 on:
   pull_request:
-    types: [opened, reopened, synchronize, edited, closed, ready_for_review, converted_to_draft]
+    types:
+      - opened
+      - reopened
+      - synchronize
+      - edited
+      - closed
+      - ready_for_review
+      - converted_to_draft
   pull_request_review:
   pull_request_review_comment:
     types: [created, deleted]
   push:
-    # Name every branch that pull requests merge into: a push there can change their policy or their diff.
-    branches: [main]
+    # Any branch can be a base, and a push there can change its pull requests' policy or diff.
+    branches: ["**", "!gh-readonly-queue/**"]
 
 permissions: {}
 

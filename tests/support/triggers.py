@@ -18,6 +18,7 @@ class Trigger(NamedTuple):
     payload: dict
     branch: str = "main"  # The branch that was pushed, or the pull request's head.
     pulls: tuple = ()  # The open pull requests whose head that is.
+    pushes: bool = False  # The runs that it starts push to the default branch, with their own token.
 
 
 def jobs_started(folder, events):
@@ -52,7 +53,8 @@ def _starts(workflow, event):
 
 def _end(workflow, event, conclusion):
     run = {"name": workflow["name"], "event": event.name, "conclusion": conclusion}
-    run |= {"head_branch": event.branch, "pull_requests": [{"number": number} for number in event.pulls]}
+    run |= {"head_branch": event.branch, "head_sha": "earlier" if event.pushes else f"tip of {event.branch}"}
+    run["pull_requests"] = [{"url": f"/repos/acme/shop/pulls/{number}"} for number in event.pulls]
     return Trigger("workflow_run", {"action": "completed", "workflow_run": run})
 
 
@@ -62,7 +64,17 @@ def _evaluate(asked):
     tools.npm_package("@actions/expressions")
     repository = {"repository": {"default_branch": "main"}}
     questions = [
-        (condition, {"github": {"event_name": event.name, "event": repository | event.payload}})
+        (
+            condition,
+            {
+                "github": {
+                    "event_name": event.name,
+                    "sha": "tip of main",
+                    "repository": "acme/shop",
+                    "event": repository | event.payload,
+                }
+            },
+        )
         for condition, event in asked
     ]
     argv = [tools.program("node"), Path(__file__).with_suffix(".mjs"), tools.NODE_MODULES]

@@ -1,3 +1,4 @@
+# yamllint disable rule:line-length
 # What a pull request must prove. It is read from the base branch, so a pull request cannot loosen it.
 # `closeout validate` checks this file, and `closeout run --policy .acpdash/closeout.yaml` tries it.
 version: 1

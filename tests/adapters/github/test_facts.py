@@ -136,6 +136,7 @@ def test_ci_is_everything_but_closeout(github, either):
     pr.workflow_run(
         ".github/workflows/closeout-wake.yml", jobs={"wake": "queued"}, event="pull_request_review"
     )
+    pr.workflow_run(".github/workflows/closeout-wake.yml", jobs={"wake": "queued"}, event="push")
     pr.workflow_run(".github/workflows/closeout-gate.yml", jobs={"gate": "queued"}, event="workflow_run")
     pr.workflow_run(".github/workflows/closeout-gate.yml", jobs={"hidden": "failure"})
     ci = either.facts(pr).ci

@@ -10,8 +10,6 @@ from tests.support.story import Story
 from tests.workflows.setup.adopting import files, item, steps
 from tests.workflows.setup.support import PINNED, load, package
 
-IGNORED = ".acpdash/\n.github/workflows/closeout-*.yml\n"
-
 
 def test_a_pull_request_that_starts_no_workflow_is_not_blocked(project, closeout):
     project(files=files(on="{pull_request: {paths-ignore: [docs/**]}}"))
@@ -29,40 +27,6 @@ def test_a_check_is_awaited_where_one_always_runs(project, closeout):
     project(files=files(job="if: github.event_name != 'schedule'"))
     closeout("init", "--adopt", *PINNED)
     assert "allowNone" not in load()["items"][-1]
-
-
-@pytest.mark.parametrize(
-    ("more", "path", "after"),
-    [
-        (
-            {"tox.ini": "[testenv:m]\ncommands = check-manifest\n", "MANIFEST.in": "include a\r\ninclude b"},
-            "MANIFEST.in",
-            "include a\r\ninclude b\r\nprune .acpdash\r\n",
-        ),
-        ({"MANIFEST.in": "include a\n"}, "MANIFEST.in", "include a\n"),
-        ({"package.json": package(scripts={"lint": "prettier --check ."})}, ".prettierignore", IGNORED),
-        (
-            {"Makefile": "lint:\n\tprettier -c '**/*.{js,yml}'\n", ".prettierignore": ".acpdash/\n"},
-            ".prettierignore",
-            IGNORED,
-        ),
-        (
-            {"Makefile": "lint:\n\tprettier -c ./src '**/*.js'\n", ".prettierignore": "a"},
-            ".prettierignore",
-            "a",
-        ),
-    ],
-)
-def test_checks_of_every_file_pass_over_ours(project, closeout, more, path, after):
-    project(files=files(more=more))
-    changed = closeout("init", "--adopt", *PINNED).json["changed"]
-    assert Path(path).read_bytes().decode() == after
-    assert (path in changed) == (after != more.get(path))
-
-
-def test_a_check_that_cannot_be_told_of_our_files_is_named(project, closeout):
-    project(files=files("- run: yamllint .\n- run: pytest"))
-    assert "`yamllint` may reject" in str(closeout("init", "--adopt", *PINNED).json["notes"])
 
 
 def test_a_task_runner_that_ruby_starts_has_its_tasks_protected(project, closeout):
@@ -128,9 +92,3 @@ def test_a_local_run_does_not_pass_without_the_matrix_value(project, closeout, v
     argv = item().get("exec") or ["sh", "-c", item()["run"]]
     done = subprocess.run(argv, capture_output=True, text=True, check=False)
     assert (done.stdout, done.returncode == 0) == (printed, bool(printed))
-
-
-def test_a_new_file_that_git_ignores_is_named(project, closeout):
-    project(files=files(more={".gitignore": ".acpdash\n"}))
-    notes = closeout("init", "--adopt", *PINNED).json["notes"]
-    assert f"`git add --force {POLICY}`" in str(notes)

@@ -134,7 +134,10 @@ def test_ci_is_named_in_the_policy_and_wakes_the_gate(project, closeout):
     notes = "\n".join(closeout("init", *PINNED).json["notes"])
     assert load()["items"][-1] == {"id": "ci", "kind": "ci", "checks": ["build"], "blockOnOthers": True}
     wakers = load(GATE)[True]["workflow_run"]["workflows"]
-    assert [name for name in wakers if not name.startswith("Closeout ")] == [r"C\+\+ CI"]
+    assert [name for name in wakers if not name.startswith("Closeout ")] == [
+        r"C\+\+ CI",
+        ".github/workflows/nightly.yml",
+    ]
     assert "`C++ CI / deploy` out of `checks`: it has a condition" in notes
     assert "broken.yaml:1" in notes
 

@@ -51,7 +51,7 @@ def test_a_policy_that_is_there_is_kept_and_the_lines_to_add_are_named(project, 
     answer = closeout("init", "--observe", "--review", "claude", *PINNED).json
     assert (set(answer["written"]), Path(POLICY).read_text()) == ({REVIEW, SKILL}, before)
     assert any("`mode: observe`" in note for note in answer["notes"])
-    [item] = [note for note in answer["notes"] if note.startswith("  - ")]
+    item = "\n".join(note for note in answer["notes"] if note.startswith("  "))
     Path(POLICY).write_text(f"{before}{item}\n")
     assert closeout("validate").json["items"][-1] == {"id": "claude-review", "kind": "review"}
 

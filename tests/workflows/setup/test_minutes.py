@@ -71,9 +71,9 @@ def test_the_releases_workflows_start_27_jobs(project):
     assert count(PULL_REQUEST) == {"test": 5, "record": 4, "wake": 6, "gate": 17}
 
 
-def test_an_adopted_repository_starts_11_jobs_for_a_pull_request_and_31_in_an_idle_month(adopt):
+def test_an_adopted_repository_starts_12_jobs_for_a_pull_request_and_31_in_an_idle_month(adopt):
     adopt()
-    assert count(PULL_REQUEST) == {"test": 5, "gate": 11}
+    assert count(PULL_REQUEST) == {"test": 5, "gate": 12}
     assert count(MONTH) == {"gate": 31}
 
 
@@ -84,25 +84,33 @@ def test_review_threads_keep_the_hourly_run(project, closeout):
 
 
 def test_whatever_can_withdraw_a_green_starts_the_gate_without_waiting_for_ci(adopt):
-    adopt(ci=TESTED.replace("pull_request:", "pull_request:\n    branches: [main, 'v*', '**']"))
+    adopt()
     Path(CI).unlink()
     events = [
         *(on_pull("pull_request", action) for action in ("opened", "reopened", "synchronize", "edited")),
         *(on_pull("pull_request_review", action) for action in ("submitted", "edited", "dismissed")),
         *(on_pull("pull_request_review_comment", action) for action in ("created", "deleted")),
-        *(push(base) for base in ("main", "v2", "release/1.4")),
+        *(push(base) for base in ("main", "any/other")),
         *(comment("Fine.", "edited"), comment("Fine.", "deleted"), comment("/Closeout recheck")),
         *(comment("A bug.", by="Bot"), comment("[bug] Reviewed commit: 1a2b3c4")),
         Trigger("issues", {"action": "edited"}),
         Trigger("status", {"context": "buildkite"}),
     ]
     assert count(events) == {"gate": len(events)}
-    assert count([push("work"), comment("Thanks!"), Trigger("status", {"context": "closeout"})]) == {}
+    assert count([push("work", (7,)), comment("Thanks!"), Trigger("status", {"context": "closeout"})]) == {}
 
 
 def test_ci_on_the_default_branch_starts_the_gate_if_that_is_a_pull_requests_head(adopt):
     adopt()
     assert count([push("main", (7,))]) == {"test": 1, "gate": 2}
+
+
+@pytest.mark.parametrize(("pushes", "gates"), [(True, 1), (False, 0)])
+def test_a_workflows_own_push_starts_the_gate_when_that_run_ends(project, closeout, pushes, gates):
+    bump = "name: Bump\non: {workflow_dispatch: , schedule: [{cron: 0 9 * * *}]}\njobs: {bump: {steps: []}}\n"
+    project(files=PYTEST | {CI: TESTED, f"{FOLDER}/bump.yml": bump})
+    closeout("init", "--adopt", *PINNED)
+    assert count([Trigger("schedule", {"hour": 9}, pushes=pushes)]) == Counter(bump=1, gate=gates)
 
 
 def test_adopted_ci_starts_the_reviewer_and_a_skipped_review_starts_nothing(adopt):

@@ -141,7 +141,7 @@ def _workflow_run(suite: Json) -> WorkflowRun | None:
 
 def _is_gate(remote: Remote, run: WorkflowRun) -> bool:
     if run.path == WAKE_WORKFLOW:
-        return run.event in WAKE_EVENTS
+        return run.event in (*WAKE_EVENTS, "push")
     if run.path == SCHEDULE_WORKFLOW:
         return run.event == "schedule"
     if run.path == REVIEW_WORKFLOW:

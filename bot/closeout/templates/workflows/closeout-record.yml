@@ -1,3 +1,4 @@
+# yamllint disable rule:line-length
 # Runs the policy's commands on the head of each pull request, and records what happened.
 # closeout-template: 2 (read by `closeout upgrade`)
 name: Closeout record

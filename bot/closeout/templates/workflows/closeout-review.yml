@@ -1,3 +1,4 @@
+# yamllint disable rule:line-length
 # Starts the reviewers of the policy's `review` items, once a pull request's commands have passed.
 # It runs from the default branch and holds the model's key. Never check out or run a pull request's code here.
 # closeout-template: 2 (read by `closeout upgrade`)

@@ -1,3 +1,4 @@
+# yamllint disable rule:line-length
 # Starts closeout-gate.yml for changes that start no workflow, such as the end of another App's check.
 # After 60 idle days in a public repository, GitHub disables a file that has a schedule, with all its
 # other triggers. So the schedule has a file of its own, and the gate stays on.

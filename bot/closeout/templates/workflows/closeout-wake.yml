@@ -1,3 +1,4 @@
+# yamllint disable rule:line-length
 # An empty workflow whose end starts closeout-gate.yml. The gate cannot run on these events itself:
 # on them a pull request can rewrite the workflow, and a fork's token cannot write a status.
 # closeout-template: 2 (read by `closeout upgrade`)
@@ -5,13 +6,20 @@ name: Closeout wake
 
 on:
   pull_request:
-    types: [opened, reopened, synchronize, edited, closed, ready_for_review, converted_to_draft]
+    types:
+      - opened
+      - reopened
+      - synchronize
+      - edited
+      - closed
+      - ready_for_review
+      - converted_to_draft
   pull_request_review:
   pull_request_review_comment:
     types: [created, deleted]
   push:
-    # Name every branch that pull requests merge into: a push there can change their policy or their diff.
-    branches: [main]
+    # Any branch can be a base, and a push there can change its pull requests' policy or diff.
+    branches: ["**", "!gh-readonly-queue/**"]
 
 permissions: {}
 

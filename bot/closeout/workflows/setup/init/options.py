@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from closeout.core.model.policy import Policy
-from closeout.workflows.setup.init.yaml_text import template
+from closeout.workflows.setup.init.yaml_text import entry, template
 
 SKILL = "closeout-review"
 
@@ -37,7 +37,7 @@ def with_options(policy: str, options: InitOptions) -> str:
         policy = policy.replace("\nversion: 1\n", f"\nversion: 1\n\n{mode}mode: observe\n", 1)
     if options.review:
         policy += "\n  # Once the commands have passed, closeout-review.yml starts this reviewer.\n"
-        policy += f"  {_review_item(options.review)}\n"
+        policy += "".join(f"{line}\n" for line in _review_item(options.review))
     return policy
 
 
@@ -52,10 +52,10 @@ def option_notes(options: InitOptions, kept: str | None, policy: Policy | None) 
     if options.review:
         if kept and not any(item.skill == SKILL for item in (policy.reviews if policy else ())):
             yield f"{kept} was kept. To require the review, add this to its `items`:"
-            yield f"  {_review_item(options.review)}"
+            yield from _review_item(options.review)
         secret = REVIEWER_CLIS[options.review].secret
         yield f"Store the reviewer's key as the repository's secret {secret}: `gh secret set {secret}`."
 
 
-def _review_item(provider: str) -> str:
-    return f"- {{id: {provider}-review, kind: review, skill: {SKILL}, providers: [{provider}]}}"
+def _review_item(provider: str) -> list[str]:
+    return entry(id=f"{provider}-review", kind="review", skill=SKILL, providers=[provider])

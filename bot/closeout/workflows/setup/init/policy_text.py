@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from string import Template
-from textwrap import wrap
 
 from closeout.formats.github.workflows import CiChecks
 from closeout.workflows.setup.init.ci_text import ci_item
@@ -43,10 +42,9 @@ def _protect(entries: Sequence[str | Keys]) -> list[str]:
 
 
 def _keys(path: str, keys: Sequence[str]) -> list[str]:
-    """Several keys to a line, since there may be a dozen. `:` needs quotes inside brackets."""
-    names = ", ".join(f"'{key}'" if re.search(r"[*:]", key) else key for key in keys)
-    lines = wrap(f"keys: [{names}]", 106, subsequent_indent="  ", break_on_hyphens=False)
-    return [*entry(path=path), *(f"    {line}" for line in lines)]
+    """On one line if Prettier would leave it so. `*`, `:` and `!` need quotes inside brackets."""
+    line = "    keys: [{}]".format(", ".join(f'"{key}"' if re.search(r"[*:!]", key) else key for key in keys))
+    return [*entry(path=path), *([line] if len(line) <= 80 else ["    keys:", *listed(keys, 6)])]
 
 
 def _items(suite: Suite, id: str, taken: set[str]) -> Iterator[str]:

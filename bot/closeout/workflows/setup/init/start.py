@@ -18,8 +18,8 @@ from closeout.formats.project.loose import texts
 from closeout.workflows.gate.policies import draft_policy
 from closeout.workflows.setup.action_ref import check_action, installed_action
 from closeout.workflows.setup.doctor.uses import find_uses
-from closeout.workflows.setup.init import policy_text, workflow_text
-from closeout.workflows.setup.init.adopt import not_copied
+from closeout.workflows.setup.init import headers, policy_text, workflow_text
+from closeout.workflows.setup.init.adopt import file_checks, not_copied
 from closeout.workflows.setup.init.adopt.adoption import Adoption, adopt, lines_to_paste
 from closeout.workflows.setup.init.adopt.team_ci import TeamCi
 from closeout.workflows.setup.init.options import InitOptions, option_notes, skill_files, with_options
@@ -74,7 +74,17 @@ def start(
     in_the_way = [path for path in (*kept, RECORD_WORKFLOW) if _exists(root / path)]
     adoption = Adoption()
     if adopts and not recorders:
-        adoption = _adoption(ci, adopts, in_the_way, action, remark, server, run)
+        ours = [
+            POLICY_PATHS[0],
+            *(one for one in OUR_WORKFLOWS if one != RECORD_WORKFLOW),
+            *skill_files(options),
+        ]
+
+        def plan(action: str) -> Adoption:
+            found = adopt(ci, action, server, run)
+            return file_checks.with_exceptions(found, project, repository.git, ours) if found.steps else found
+
+        adoption = _adoption(plan, adopts, in_the_way, action, remark, server)
     ci = adoption.ci or ci
     checks = ci_checks(ci.workflows, base)._replace(allowed_to_fail=allowed_to_fail(ci.jobs))
     suites = adoption.suites or find_suites(project)
@@ -99,7 +109,6 @@ def start(
     recorders += [step.job.chain[0].workflow for step in adoption.steps]
     wiring = Wiring(
         action=action or "",
-        base=base,
         others=ci.workflows,
         recorders=recorders if recorders or adoption.suites else None,
         server=server,
@@ -121,6 +130,7 @@ def start(
         (notes if action else errors).append(remark)
     if action:
         wanted |= lacking
+    wanted = headers.headed(project, wanted)
     edited = {path: text for path, text in adoption.edited.items() if _exists(root / path)}
     write_files(
         root, wanted | {path: adoption.edited[path] for path in adoption.edited.keys() - edited}, edited
@@ -141,16 +151,15 @@ def start(
 
 
 def _adoption(
-    ci: TeamCi,
+    plan: Callable[[str], Adoption],
     adopts: bool | Callable[[Adoption], bool],
     in_the_way: Sequence[str],
     action: str | None,
     remark: str | None,
     server: str | None,
-    run: str | None,
 ) -> Adoption:
     if callable(adopts):
-        offer = adopt(ci, action, server, run) if action and not in_the_way else Adoption()
+        offer = plan(action) if action and not in_the_way else Adoption()
         return offer if offer.edited and adopts(offer) else Adoption()
     if action is None:
         raise Refused(str(remark).replace("closeout init", "closeout init --adopt"))
@@ -160,7 +169,7 @@ def _adoption(
             f" delete {' and '.join(in_the_way)}, run this again, and copy your own rules back",
             *lines_to_paste(action, server),
         )
-    adoption = adopt(ci, action, server, run)
+    adoption = plan(action)
     if adoption.refusal and not adoption.suites:
         raise Refused(
             f"{adoption.refusal}, so nothing was written. Name that step's command with `--run COMMAND`,"

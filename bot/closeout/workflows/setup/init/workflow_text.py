@@ -12,14 +12,12 @@ from closeout.adapters.github.checks import (
     WAKE_WORKFLOW,
 )
 from closeout.formats.github.workflows import Workflow
-from closeout.formats.project.loose import texts
 from closeout.workflows.setup.init.options import REVIEWER_CLIS
 from closeout.workflows.setup.init.project import Suite, WorkflowStep
 from closeout.workflows.setup.init.yaml_text import block, listed, scalar, template
 from closeout.workflows.setup.schedule import DAILY
 
 OUR_WORKFLOWS = (RECORD_WORKFLOW, WAKE_WORKFLOW, GATE_WORKFLOW, SCHEDULE_WORKFLOW, REVIEW_WORKFLOW)
-_USUAL_BASES = ("develop", "release/**")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +25,6 @@ class Wiring:
     """How our workflows fit into a repository."""
 
     action: str
-    base: str
     others: Sequence[Workflow]  # The team's own workflows.
     recorders: Sequence[Workflow] | None  # Those of them that record. With None, closeout-record.yml does.
     server: str | None  # The App, which takes the place of the gate's workflow.
@@ -39,7 +36,7 @@ def workflows(suites: Sequence[Suite], wiring: Wiring) -> dict[str, str]:
     """The workflows' texts, by path."""
     found = {RECORD_WORKFLOW: _record(suites, wiring.server)} if wiring.recorders is None else {}
     if wiring.review or not wiring.server:
-        found[WAKE_WORKFLOW] = wake(wiring.base, wiring.others)
+        found[WAKE_WORKFLOW] = shipped(WAKE_WORKFLOW)
     if not wiring.server:
         found |= {GATE_WORKFLOW: _gate(wiring.others), SCHEDULE_WORKFLOW: schedule(wiring.cron)}
     if wiring.review:
@@ -49,14 +46,6 @@ def workflows(suites: Sequence[Suite], wiring: Wiring) -> dict[str, str]:
 
 def shipped(path: str) -> str:
     return template(f"workflows/{path.rpartition('/')[2]}")
-
-
-def wake(base: str, others: Sequence[Workflow]) -> str:
-    """It hears of pushes to likely bases. Hearing every branch would add a job to each push to a head."""
-    named = [name for one in others for name in texts(one.on.get("pull_request", {}).get("branches"))]
-    patterns = [name for name in named if name.strip("*/") and not name.startswith("!")]
-    bases = [re.sub(r"[+!]", r"\\\g<0>", base), *patterns, *_USUAL_BASES]
-    return _replace(shipped(WAKE_WORKFLOW), r"(?<=branches:) \[.*", block(listed(bases, 6)))
 
 
 def schedule(cron: str) -> str:
@@ -78,8 +67,17 @@ def _record(suites: Sequence[Suite], server: str | None) -> str:
 
 def _gate(others: Sequence[Workflow]) -> str:
     names = ["Closeout record", "Closeout wake", "Closeout schedule", "Closeout review"]
-    names += [one.filter for one in others if one.reports_on_pulls]
+    names += [one.filter for one in others if one.reports_on_pulls or _may_push_unheard(one)]
     return _started_by(shipped(GATE_WORKFLOW), names)
+
+
+def _may_push_unheard(workflow: Workflow) -> bool:
+    """A push with a workflow's token starts no workflow, so the gate must hear that run end instead.
+
+    A review starts the gate anyway, and a called workflow has no run of its own.
+    """
+    is_for_reviews = any(event.startswith("pull_request_review") for event in workflow.on)
+    return not is_for_reviews and set(workflow.on) != {"workflow_call"}
 
 
 def _review(provider: str, recorders: Sequence[Workflow]) -> str:

@@ -42,8 +42,13 @@ def comment(text: str, indent: int) -> list[str]:
 
 def scalar(text: str) -> str:
     """The text as a one-line YAML scalar, quoted only where needed."""
-    style = None if text.isprintable() else '"'
-    return yaml.safe_dump([text], default_style=style, width=math.inf, allow_unicode=True)[2:-1]
+
+    def dumped(style: str | None) -> str:
+        return yaml.safe_dump([text], default_style=style, width=math.inf, allow_unicode=True)[2:-1]
+
+    # Prettier wants double quotes, unless they would need escapes.
+    needs_double = not text.isprintable() or (dumped(None) != text and not set(text) & set('"\\'))
+    return dumped('"' if needs_double else None)
 
 
 def template(name: str) -> str:

@@ -16,7 +16,7 @@ from closeout.workflows.setup.init.workflow_text import OUR_WORKFLOWS
 from closeout.workflows.setup.schedule import cron_for
 from closeout.workflows.setup.upgrade.pins import our_repositories, repin
 from closeout.workflows.setup.upgrade.templates import renew
-from closeout.workflows.setup.work_tree import base_name, write_files
+from closeout.workflows.setup.work_tree import write_files
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +43,7 @@ def upgrade(repository: Repository, action: str | None) -> Upgraded:
             "no workflow here uses Closeout, so there is nothing to upgrade; run `closeout init`", *unreadable
         )
 
-    renewal = renew(before, base_name(repository.git), cron_for(draft_policy(root, None).policy))
+    renewal = renew(before, cron_for(draft_policy(root, None).policy))
     after = {path: repin(one, copies, action) if action else one for path, one in renewal.sources.items()}
     changed = {path: source for path, source in after.items() if source != before.get(path)}
     for path in (changed.keys() & stored.keys()) - before.keys():

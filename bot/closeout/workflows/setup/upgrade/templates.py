@@ -30,12 +30,11 @@ class Renewal:
     notes: list[str] = field(default_factory=list)
 
 
-def renew(sources: Mapping[str, str], base: str, cron: str) -> Renewal:
+def renew(sources: Mapping[str, str], cron: str) -> Renewal:
     """`sources` are the readable workflows. `cron` is the schedule that the policy needs."""
     renewal, before = Renewal(dict(sources)), _read(sources)
-    others = [one for path, one in before.items() if path not in OUR_WORKFLOWS]
     for path in (path for path in OUR_WORKFLOWS if path in sources):
-        new = workflow_text.wake(base, others) if path == WAKE_WORKFLOW else shipped(path)
+        new = shipped(path)
         if (old := _earlier_template(path, sources[path], new)) is None:
             continue
         if path == GATE_WORKFLOW and not _wakes_on_pushes(renewal.sources):

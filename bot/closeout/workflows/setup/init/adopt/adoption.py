@@ -11,7 +11,7 @@ from closeout.formats.github.jobs import Job
 from closeout.formats.github.path_filters import item_scope
 from closeout.formats.project.loose import text
 from closeout.formats.project.yaml_edit import Document, UnsafeEdit, YamlValue
-from closeout.workflows.setup.init.adopt import clearing, file_checks, superseded
+from closeout.workflows.setup.init.adopt import clearing, superseded
 from closeout.workflows.setup.init.adopt.command import item_command, script_of
 from closeout.workflows.setup.init.adopt.edits import HEAD, Replacement, edit
 from closeout.workflows.setup.init.adopt.fresh_checkout import lacking
@@ -64,12 +64,7 @@ def adopt(ci: TeamCi, action: str, server: str | None, named: str | None) -> Ado
     if not adoption.steps:
         return replace(as_it_is, refusal=next(iter(causes), as_it_is.refusal))
     edited = {path: one for path, one in adoption.edited.items() if one != ci.sources[path]}
-    before = dict(ci.sources)
-    for path, old, excepting in file_checks.exceptions(ci.root):
-        before[path], edited[path] = old, excepting
-    return replace(
-        adoption, before=before, edited=edited, notes=[*adoption.notes, *file_checks.notes(ci.root)]
-    )
+    return replace(adoption, before=ci.sources, edited=edited)
 
 
 def _is_main(step: Step) -> bool:
