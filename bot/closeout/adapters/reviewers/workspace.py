@@ -1,6 +1,5 @@
 """The folder that a reviewer reads."""
 
-import difflib
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -8,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from closeout.adapters.containers.files import Files
 from closeout.adapters.os_text import native, readable
+from closeout.adapters.reviewers.line_diff import hunks
 from closeout.adapters.storage.blobs import Blobs
 from closeout.core.reviews.brief import CitableEvidence
 from closeout.formats.review import BriefEvidence
@@ -134,4 +134,5 @@ def _file_diff(old: Files, new: Files, path: str) -> Iterator[str]:
         before, after = (data.decode(errors="replace").split("\n") if data else [] for data in contents)
         if not any(lines and lines[-1] for lines in (before, after)):
             before, after = before[:-1], after[:-1]
-        yield from difflib.unified_diff(before, after, f"a/{name}", f"b/{name}", lineterm="")
+        if lines := list(hunks(before, after)):
+            yield from (f"--- a/{name}", f"+++ b/{name}", *lines)
