@@ -162,3 +162,10 @@ FRAGMENTS = [
 def test_no_text_but_a_closed_comment_hides_a_tag(before, after):
     found = issue("".join([*before, "\n@bdd-a\n", *after]))
     assert "a" in [declared.id for declared in found.scenarios]
+
+
+@pytest.mark.parametrize(("ids", "rows", "fits"), [(1, 390, True), (1, 420, False), (2, 210, False)])
+def test_filled_in_examples_count_once_for_each_id(ids, rows, fits):
+    tags, table = " ".join(f"@bdd-{n}" for n in range(ids)), "| 1 |\n" * rows
+    outline = f"{tags}\nScenario Outline: Big\nGiven <n> {'x' * 10_000}\nExamples:\n| n |\n{table}"
+    assert bool(read_issue("#1", "Big", f"```gherkin\n{outline}```").problems) != fits

@@ -62,7 +62,8 @@ def declarations(block: Block, allowance: ParseBudget) -> list[tuple[int, Declar
         example = Example(
             tuple(map(step_text, pickle["steps"])), tuple(rows.get(pickle["astNodeIds"][-1], ()))
         )
-        spend(len(ids) * _weight([*example.steps, *map("".join, example.row)]))
+        # Each id stores the steps. The first copy is the pickle's, which has been counted.
+        spend(len(ids[1:]) * _weight(example.steps) + len(ids) * _weight([*map("".join, example.row)]))
         for tag_id in ids:
             spelled[tag_id].append(example)
     return [
