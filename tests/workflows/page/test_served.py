@@ -139,7 +139,7 @@ def test_a_huge_verdict_stays_small_and_keeps_every_blocker(html):
     page = html(verdict_of(*items), ledger)
     assert len(page) < 1_500_000
     assert page.count('class="next"') == 128
-    for told in ("495 details", "2900 older runs", "2100 older events"):
+    for told in ("495 details", "2900 older runs", "70 older heads", "2100 older events"):
         assert f"Not shown: {told}." in page
 
 

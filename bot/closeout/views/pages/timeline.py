@@ -13,8 +13,8 @@ from closeout.views.pages.model import Chapter, TimelineEvent
 MOST_HEADS, MOST_EVENTS = 30, 40  # The second is for each head.
 
 
-def timeline(ledger: Ledger, runs: Sequence[Run]) -> tuple[tuple[Chapter, ...], int]:
-    """The newest heads first, and how many events there are in all."""
+def timeline(ledger: Ledger, runs: Sequence[Run]) -> tuple[tuple[Chapter, ...], int, int]:
+    """The newest heads first, and how many heads and events there are in all."""
     by_id = {run.id: run for run in runs}
     heads: list[tuple[Head, list[TimelineEvent]]] = []
     for entry in ledger.entries:
@@ -23,7 +23,7 @@ def timeline(ledger: Ledger, runs: Sequence[Run]) -> tuple[tuple[Chapter, ...], 
         elif heads and (event := _by_people(entry) or _by_machines(entry, by_id)):
             heads[-1][1].append(event)
     chapters = (Chapter(head.sha, head.at, _newest(events)) for head, events in reversed(heads[-MOST_HEADS:]))
-    return tuple(chapters), sum(len(events) for _, events in heads)
+    return tuple(chapters), len(heads), sum(len(events) for _, events in heads)
 
 
 def _newest(events: list[TimelineEvent]) -> tuple[TimelineEvent, ...]:

@@ -62,7 +62,7 @@ def gather(
     reviews = [ran for ran in reversed(ledger.all(ReviewerRan)) if ran.review.walk is None]
     github_reviews = list(_github_reviews(ledger))
     red_green, kept_runs = tuple(_red_green(current)), tuple(_kept_runs(current))
-    chapters, events = timeline(ledger, runs)
+    chapters, heads, events = timeline(ledger, runs)
     return ProofPage(
         verdict=verdict,
         at=now,
@@ -84,6 +84,7 @@ def gather(
             "walks": all_walks,
             "reviews": len(reviews) + len(github_reviews),
             "gallery": len(exhibits),
+            "heads": heads,
             "events": events,
         },
         left_out=tuple(files.left_out),
