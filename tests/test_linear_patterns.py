@@ -1,9 +1,11 @@
 """Patterns and scanners on texts that make backtracking explode.
 
-`re` cannot count its steps, so each text is sized to take hours with backtracking, and moments without.
+Steps are counted where one expression does the work. For whole functions, each text is sized to take hours
+with backtracking, and moments without.
 """
 
 import os
+import re
 import subprocess
 import sys
 
@@ -11,6 +13,8 @@ import pytest
 
 from closeout.adapters.process.find_files import find_files
 from closeout.core.model import globs
+from closeout.interfaces.cli import progress
+from tests.support.regex_steps import steps
 
 CASES = {
     "core.model.globs": """
@@ -43,6 +47,33 @@ assert Dockerfile("ARG a=x\n" + "ARG a=$a$a\n" * 28 + "FROM $a").images() == ["x
     "adapters.git.head_paths": "assert editable_installs(Path('.'), {}, ['/' * 10**7]) == []",
     "formats.issue.blocks": r"assert not _TAGS.match('@a #' + ' ' * 10**7 + '\nx')",
 }
+
+
+@pytest.mark.parametrize(
+    ("ours", "backtracking", "piece", "scan"),
+    [
+        (globs._expression("*-*-*-*.png"), r"[^/]*-[^/]*-[^/]*-[^/]*\.png", "a-", "match"),
+        (globs._expression("**/a/**/a/**/*.png"), r"(.*/)?a/(.*/)?a/(.*/)?[^/]*\.png", "a/", "match"),
+        (progress._LINE_END.pattern, r"\r*\n|\r", "\r", "split"),
+    ],
+    ids=["stars", "double stars", "carriage returns"],
+)
+def test_twice_the_text_takes_twice_the_steps(ours, backtracking, piece, scan):
+    def growth(expression):
+        short, long = (steps(re.compile(expression), piece * times, scan) for times in (20, 40))
+        return long / short
+
+    assert growth(ours) < 2.2 < 3.5 < growth(backtracking)
+
+
+def test_a_folder_with_committed_files_is_searched_whatever_its_name(tmp_path):
+    own = globs.own_folders(["lib/node_modules/cart/index.js"])
+    files = ["lib/node_modules/cart/r.xml", "lib/node_modules/cart/node_modules/r.xml", "node_modules/r.xml"]
+    for file in files:
+        (tmp_path / file).parent.mkdir(parents=True)
+        (tmp_path / file).touch()
+    assert find_files(tmp_path, ["**/*.xml"], own) == {"**/*.xml": files[:1]}
+    assert [file for file in files if globs.finds(file, ["**/*.xml"], own)] == files[:1]
 
 
 @pytest.mark.parametrize("module", CASES)

@@ -181,3 +181,14 @@ def test_where_git_status_is_clean_the_advice_names_the_cause_and_works(
         ["sh", "-ec", "rm app.txt; git restore app.txt" if rest is None else step + rest], check=True
     )
     assert closeout("run").status == 0
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [({"lib/node_modules/index.js": ""}, "has 1 failure"), ({}, "name that folder in the pattern")],
+)
+def test_a_report_in_a_folder_named_node_modules(project, closeout, files, cause):
+    report = "<testsuite><testcase name='a'><failure/></testcase></testsuite>"
+    run = f'mkdir -p lib/node_modules; echo "{report}" > lib/node_modules/r.xml'
+    project(command(run=run, reports={"junit": ["**/r.xml"]}), files=files)
+    assert cause in closeout("run").json["runs"][0]["summary"]

@@ -44,14 +44,14 @@ def scan(
 ) -> FolderScan:
     """Fingerprints the archive's files, and copies wanted plain files changed since `before` to `into`."""
     result = FolderScan()
-    room, brought = MAX_WANTED_BYTES, 0
+    room, brought, own = MAX_WANTED_BYTES, 0, globs.own_folders(files.tracked)
     for member in read_tar(archive, MAX_BYTES, MAX_FILES):
         path = member.path
         if member.kind == "folder":
             result.folders.add(path)
             continue
         result.modified[path] = member.modified
-        is_wanted = path not in files.tracked and globs.finds(path, wanted) and _up_to_git(path) == path
+        is_wanted = path not in files.tracked and globs.finds(path, wanted, own) and _up_to_git(path) == path
         if not is_wanted:
             result.found[path] = _fingerprint(member, member.content, result.found)
         elif member.kind not in ("file", "executable"):

@@ -6,8 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 from closeout.adapters.os_text import native, readable
-from closeout.adapters.process.find_files import find_files
+from closeout.adapters.process.find_files import find_files, find_passed_over
 from closeout.adapters.storage.blobs import MAX_BYTES, Blobs
+from closeout.core.model import globs
 from closeout.core.model.errors import Refused
 from closeout.core.model.records import ProofFile
 from closeout.core.model.reports import Report, ReportFormat
@@ -28,6 +29,7 @@ class ReportFiles:
         captures: Sequence[str] = (),
     ) -> None:
         self._root, self._patterns, self._tracked, self._captures = root, patterns, tracked, captures
+        self._own = globs.own_folders(tracked)
         self._before = {path: self._stamp(path) for found in self._find().values() for path in found}
 
     def collect(self, blobs: Blobs) -> tuple[list[Report], list[str]]:
@@ -77,6 +79,13 @@ class ReportFiles:
             )
         if found:
             return f"the report {listing(found)} is from before this run, which did not rewrite it"
+        if passed_over := [
+            path for path in find_passed_over(self._root, pattern) if path not in self._tracked
+        ]:
+            return (
+                f"the report {listing(passed_over)} is in a folder that {code(pattern)} does not search;"
+                " name that folder in the pattern"
+            )
         return f"the run wrote no report that matches {code(pattern)}"
 
     def _store(self, path: str, blobs: Blobs, limit: int = MAX_BYTES) -> str:
@@ -104,4 +113,4 @@ class ReportFiles:
         return self._find()
 
     def _find(self) -> Mapping[str, list[str]]:
-        return find_files(self._root, [*self._patterns, *self._captures])
+        return find_files(self._root, [*self._patterns, *self._captures], self._own)

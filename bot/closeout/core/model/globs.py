@@ -1,7 +1,7 @@
 """Path patterns: a trailing `/` is a prefix, `*` and `?` stay in one segment, `**` crosses segments."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
 from unicodedata import normalize
 
@@ -33,9 +33,22 @@ def unsearched_folders(pattern: str) -> frozenset[str]:
     return _NOT_SEARCHED.difference(pattern.split("/"))
 
 
-def finds(path: str, patterns: Iterable[str]) -> bool:
-    """Whether a pattern for reports or captures finds the file."""
-    return any(matches(path, [p]) and unsearched_folders(p).isdisjoint(path.split("/")) for p in patterns)
+def own_folders(tracked: Iterable[str]) -> frozenset[str]:
+    """The paths of such folders that hold committed files. They are part of the project, and are searched."""
+    return frozenset(folder for path in tracked for folder in _folders_named(path, _NOT_SEARCHED))
+
+
+def finds(path: str, patterns: Iterable[str], own: frozenset[str] = frozenset()) -> bool:
+    """Whether a pattern for reports or captures finds the file. `own` is from `own_folders`."""
+    return any(
+        matches(path, [pattern]) and own.issuperset(_folders_named(path, unsearched_folders(pattern)))
+        for pattern in patterns
+    )
+
+
+def _folders_named(path: str, names: Collection[str]) -> Iterator[str]:
+    folders = path.split("/")[:-1]
+    return ("/".join(folders[:depth]) for depth, name in enumerate(folders, 1) if name in names)
 
 
 def _expression(pattern: str) -> str:
