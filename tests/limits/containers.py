@@ -6,7 +6,7 @@ import tarfile
 from closeout.adapters.containers import Engine, RunnerFault, files_from_git, files_from_tar
 from closeout.adapters.containers.scan import FolderScan, scan
 from closeout.adapters.git.repository import Git
-from closeout.adapters.git.tree import commit_tree
+from closeout.adapters.git.tree import TreeFile, commit_tree
 from closeout.core.model.errors import Unreadable
 from tests.limits.table import MB, limit
 from tests.support import engine
@@ -47,12 +47,12 @@ def scanned(trial, sizes, wanted=()):
 
 
 def taken_from_git(trial, sizes):
-    """A commit of files of zeros, which git stores once for each size."""
+    """A tree of files of zeros, which git stores once for each size."""
     commit(trial.folder / "repo", {})
     git = Git(trial.folder / "repo")
     ids = {size: git.run("hash-object", "-w", "--stdin", stdin=bytes(size)).strip() for size in set(sizes)}
-    listing = b"".join(b"100644 blob %b\t%d\n" % (ids[size], number) for number, size in enumerate(sizes))
-    tree = commit_tree(git, git.run("mktree", stdin=listing).decode().strip())
+    entries = {size: TreeFile("100644", id.decode(), size) for size, id in ids.items()}
+    tree = {str(number): entries[size] for number, size in enumerate(sizes)}
     try:
         with files_from_git(tree, git) as files:
             given = [sum(map(len, member.content)) for member in files.members()]

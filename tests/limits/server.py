@@ -13,6 +13,7 @@ from collections import Counter
 from contextlib import suppress
 from functools import partial
 from http.client import HTTPResponse
+from itertools import product
 from types import SimpleNamespace
 from urllib.parse import urlencode
 
@@ -27,7 +28,7 @@ from closeout.interfaces.web import connections, health, limits, messages
 from closeout.interfaces.web.pages import cookies
 from closeout.interfaces.web.settings import read_settings
 from tests.benchmarks.app.audit import store_merges
-from tests.interfaces.web.support import REVIEW, Browser, attach, forms, shop
+from tests.interfaces.web.support import Browser, attach, forms, shop
 from tests.interfaces.web.test_limits import API, answer, start
 from tests.limits import table
 from tests.limits.gate import zeros
@@ -86,9 +87,9 @@ def upload(trial, folder, size):
         if not select.select([client], [], [], 0)[0]:
             client.sendall(piece)
     if told := refusal(client, 204):
-        assert trial.app.stored() == before
+        assert trial.app.stored() == before, told
     else:
-        assert [file.stat().st_size for file in trial.app.stored()["files"]] == [size]
+        assert [file.stat().st_size for file in {*trial.app.stored()["files"]} - {*before["files"]}] == [size]
     return told
 
 
@@ -134,8 +135,9 @@ def uploads(trial, count):
         wait_for(lambda number=number: held(limits.UPLOADS) >= number - 8)
     wait_for(lambda: held(limits.UPLOADS) == count - 1)
     assert refusal(connect(trial, start("GET /readyz")), 200) is None
+    before = trial.app.stored()["files"]
     told = refusal(connect(trial, request + b"ab"), 204)
-    assert bool(told) != bool(trial.app.stored()["files"])
+    assert bool(told) == (trial.app.stored()["files"] == before)
     return told
 
 
@@ -268,11 +270,11 @@ def wait_for_a_busy_app(trial, seconds):
         limits.UPLOADS = usual._replace(most=usual.most if sum(waited) >= seconds else 0)
 
     client_module.time = SimpleNamespace(sleep=sleep)
-    limits.UPLOADS = usual._replace(most=0)
+    limits.UPLOADS, before = usual._replace(most=0), trial.app.stored()["files"]
     try:
         attach(trial.app, pr, "shot.png", png() + bytes(30 * MB))
     except Unavailable as error:
-        assert not trial.app.stored()["files"]
+        assert trial.app.stored()["files"] == before
         return str(error)
     return None
 
@@ -328,19 +330,22 @@ def workers(trial, count):
 
 
 @limit(50, "Not shown: 1 pull request")
-def pull_requests_on_the_home_page(trial, count):
-    repo = shop(trial.app.github, REVIEW)
+def home_page(trial, count):
+    """One pull request goes through the App. The others are copies of its rows."""
+    repo = shop(trial.app.github)
     repo.open_pull("bob")
     trial.app.settle()
-    copy = "insert into watches (repository, subject, watch, verdict) select repository, ?, watch, verdict"
-    for number in range(2, count + 1):
-        trial.app.sql(f"{copy} from watches where subject = 'pull/1'", [f"pull/{number}"])
-    page = Browser(trial.app, "ann").visit("/").text
+    for number, (name, columns) in product(
+        range(2, count + 1), {"watches": "watch, verdict", "topics": "topic"}.items()
+    ):
+        copied = f"select repository, 'pull/{number}', {columns} from {name} where subject = 'pull/1'"
+        trial.app.sql(f"insert into {name} {copied}")
+    page = Browser(trial.app, "bob").visit("/").text
     return None if len(set(re.findall(r"/acme/shop/pull/\d+", page))) == count else page
 
 
 @limit(200, "leaves out 1 more")
-def merges_on_the_audit_page(trial, count):
+def audit_page(trial, count):
     store_merges(trial.app, count)
     page = Browser(trial.app).visit("/acme/shop/audit").text
     return None if len(set(re.findall(r"/acme/shop/pull/\d+", page))) == count else page
