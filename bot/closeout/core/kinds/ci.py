@@ -160,8 +160,7 @@ def _not_started(case: Case, absent: list[str], runs: list[CheckReport]) -> Item
 def _owes_a_job(run: CheckReport, jobs: list[CheckReport]) -> bool:
     """Whether its workflow file has one of the jobs on another event, and not yet on this one."""
     here = {job.name for job in jobs if job.workflow == run.workflow}
-    elsewhere = {job.name for job in jobs if job.path == run.path} - here
-    return bool(elsewhere) and (run.state == "pending" or not here)
+    return any(job.path == run.path and job.name not in here for job in jobs)
 
 
 def _skipped(case: Case, jobs: list[CheckReport]) -> ItemResult:
