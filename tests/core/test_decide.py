@@ -41,6 +41,35 @@ def test_a_verdict_says_what_it_is_of():
     )
 
 
+@pytest.mark.parametrize(("item", "done"), [(TESTS, False), ("{id: demo, kind: manual}", True)])
+def test_the_author_is_done_when_every_blocker_is_somebody_elses(item, done):
+    assert Story(policy(item), local=True).verdict().author_done == done
+
+
+@pytest.mark.parametrize(("paths", "ids"), [("src/", ["deps", "tests", "demo"]), ("api/", ["tests", "demo"])])
+def test_setup_steps_are_shown_only_beside_a_command_that_applies(paths, ids):
+    items = TESTS.replace("}", f", paths: [{paths}]}}"), "{id: demo, kind: manual}"
+    story = Story(policy(*items, top="setup: [{id: deps, run: npm ci, paths: [web/]}]"))
+    assert [item.id for item in story.verdict().items] == ids
+
+
+def test_under_pin_latest_an_edit_of_the_policy_needs_no_repin():
+    story = Story(policy("{id: review, kind: review, users: [ann]}", top="pin: latest"))
+    assert told(story.item("review")) == "missing maintainer editPolicy"
+    assert "repin" not in story.item("review").next
+
+
+def test_a_team_of_maintainers_is_left_when_every_listed_user_is_excluded():
+    story = Story(policy("{id: demo, kind: manual}", top="maintainers: {users: [ann], teams: [core]}"))
+    assert told(story.item("demo")) == "missing maintainer approve"
+
+
+def test_with_no_maintainer_left_the_authors_own_steps_stay():
+    story = Story(policy(TESTS, top="maintainers: {users: [ann]}"))
+    story.run(exit_code=1)
+    assert story.item("tests").who == "author"
+
+
 def test_a_green_waits_for_other_pull_requests_with_its_head():
     green, blocked = Story(policy()).verdict(), Story(policy(TESTS)).verdict()
     assert (decide.held_back(green, []), decide.held_back(blocked, [8])) == (green, blocked)

@@ -69,6 +69,10 @@ def test_what_was_recorded_on_the_groups_commit_must_pass(items, item, id):
     assert states(story, member()) == {"#7": "passed", id: "failed author fix"}
 
 
+def test_a_groups_verdict_has_no_notices():
+    assert decide_group(group(None).case(), [member()]).notices == ()
+
+
 def test_a_fault_counts_only_in_a_workflows_newest_attempt():
     story = group(policy(TESTS))
     story.run(by=actions(1), outcome={"ending": "fault", "problems": ("no disk",)}, submit=False)

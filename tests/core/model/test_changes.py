@@ -113,3 +113,15 @@ def test_a_fix_of_the_policy_may_add_a_file_that_it_imports(also, complete, only
     fixed = (POLICY, policy(top="imports: [{path: q.yaml, as: q}]")), ("q.yaml", policy(TESTS))
     story.push({also: "1"}, policy=fixed), story.set(changes_complete=complete)
     assert changes.only_fixes_policy(story.case()) == only
+
+
+def test_a_draft_scene_is_never_required():
+    item = Story(policy("{id: it, kind: command, run: sh demo.sh, scope: worktree}")).item("it")
+    assert item.state == "skipped"
+    assert item.message == "a draft scene proves no command; only its captures count, as evidence"
+
+
+def test_a_checkout_has_no_author_to_except():
+    story = Story(policy("{id: it, kind: command, run: x, exceptAuthors: [dependabot]}"), local=True)
+    story.set(commits=(commit(),))
+    assert story.state("it") == "missing"
