@@ -1,6 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
+from closeout.core.hosted import hosting
 from closeout.core.model.errors import Refused
 from closeout.core.model.facts import Commit
 from closeout.core.model.kept import FileChange, Kept, KeptComparison, LostTest
@@ -177,6 +178,27 @@ def test_it_goes_stale_when_the_merge_base_moves():
     assert (story.state("kept"), [run.role for run in story.item("kept").reusable]) == ("stale", ["head"])
     baseline(story, KeptComparison(problem="no test ran there"))
     assert "no test ran there" in story.item("kept").message
+
+
+def test_a_hosted_run_is_queued_again_when_only_the_merge_base_moves():
+    story = story_of(", container: {image: py}")
+    story.set(hosting=True)
+    prove(story)
+    assert hosting.due(story.case()) == []
+    story.move_base(story.texts[sha("base")])
+    story.set(merge_base=story.facts.base_tip)
+    assert ([work.item for work in hosting.due(story.case())], story.item("kept").who) == (["tests"], "ci")
+    prove(story)
+    assert (hosting.due(story.case()), story.state("kept")) == ([], "passed")
+
+
+def test_one_failing_test_may_be_a_flake_that_the_author_can_run_again():
+    story = story_of(", container: {image: py}")
+    story.set(hosting=True)
+    prove(story, losing("a"))
+    assert story.item("kept").details[-1].text == "if it is only flaky: `/closeout run tests`"
+    prove(story, losing("a", "b"))
+    assert "flaky" not in story.item("kept").details[-1].text
 
 
 def test_each_part_must_keep_its_tests():

@@ -238,12 +238,17 @@ def _requests(case: Case, after: int) -> list[RunRequest]:
 
 
 def _is_answer(case: Case, run: Run) -> bool:
-    """A run that was only interrupted is started again. Any other end stands until someone asks."""
+    """A run that was interrupted, or compared with an older merge base, is started again.
+
+    Any other end stands until someone asks.
+    """
+    if run.record.merge_base not in (None, case.facts.merge_base):
+        return False
     return _setup_failed(case, run) if run.state == "cancelled" else not _was_cut_off(run)
 
 
 def _runs(case: Case, id: str) -> list[Run]:
-    """The item's hosted runs that are not stale. One that got as far as its red run ends as that does."""
+    """The item's hosted runs that are not stale. Each ends as its last part does, such as a kept run."""
     here = (id, case.facts.head, case.pinned.item_digests[id])
     by_job = {
         run.record.job: run

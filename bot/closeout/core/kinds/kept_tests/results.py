@@ -86,7 +86,8 @@ def _judged(
     if unusable := next((run for run in open_ if not run.record.kept_comparison.lost), None):
         result = _unusable(item, case, unusable, again(heads[runs.index(unusable)]), details)
     elif open_:
-        result = _lost(item, case, wording.lost(comparisons), details)
+        flaky = _if_flaky(open_, again(heads[runs.index(open_[0])]))
+        result = _lost(item, case, wording.lost(comparisons), [*details, *flaky])
     elif approval := next(filter(None, accepted.values()), None):
         what = (
             wording.lost(comparisons) if any(each.lost for each in comparisons) else "it could not be checked"
@@ -154,6 +155,17 @@ def _lost(item: KeptTestsItem, case: Case, message: str, details: list[Detail]) 
         details = [Detail(note), *details]
     step = _either(item, case, "restore the behaviour", "if it is meant to change")
     return blocker("failed", message, step, details)
+
+
+def _if_flaky(runs: Sequence[Run], again: NextStep) -> list[Detail]:
+    """A rare flake passes every baseline. It needs no maintainer, so its way on is shown too."""
+    tests = [test for run in runs for test in run.record.kept_comparison.tests]
+    may_be = all(test.how in ("changed", "error") and test.file.state != "deleted" for test in tests)
+    is_lone = sum(run.record.kept_comparison.lost for run in runs) == 1
+    is_offered = again.action.type in ("run", "rerun")
+    return (
+        [Detail(f"if it is only flaky: {code(again.next, 200)}")] if may_be and is_lone and is_offered else []
+    )
 
 
 def _unusable(
