@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 
 import pytest
 
@@ -27,6 +28,18 @@ def test_an_editable_install_that_only_a_script_names(project, closeout, package
     monkeypatch.setenv("PATH", others)
     repo = project(reporting(), KEPT, files=PYTHON | {"run.sh": f"{programs}/{PYTEST}"})
     (packages / "cart.pth").write_text(f"{repo.path}/lib\n")
+    repo.commit({"lib/cart.py": BAD, "tests/test_cart.py": WEAK})
+    assert "1 of 1 test lost" in judged(closeout)["message"]
+
+
+def test_a_real_editable_install(project, closeout, packages):  # noqa: F811
+    files = {
+        "pyproject.toml": '[build-system]\nrequires = []\nbuild-backend = "hatchling.build"\n'
+        '[project]\nname = "cart"\nversion = "1"\n[tool.hatch.build]\ndev-mode-dirs = ["lib"]\n'
+    }
+    repo = project(reporting(PYTEST), KEPT, files=PYTHON | files)
+    offline = "--isolated --disable-pip-version-check --no-index --no-build-isolation --no-deps"
+    subprocess.run(f"python -m pip install {offline} -e .".split(), cwd=repo.path, check=True)
     repo.commit({"lib/cart.py": BAD, "tests/test_cart.py": WEAK})
     assert "1 of 1 test lost" in judged(closeout)["message"]
 

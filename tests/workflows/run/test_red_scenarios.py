@@ -1,11 +1,14 @@
 """`redGreen: {scenarios: true}` through `closeout run`, with real behave."""
 
+import json
 import sys
 
 import pytest
 
 from closeout.core.runs.red_comparison import ids_in
+from tests.action.support import Actions, shop
 from tests.support.cli import command
+from tests.workflows.app.conftest import github, github_server  # noqa: F401
 
 BUG, FIX = "def total(a, b):\n    return a - b\n", "def total(a, b):\n    return a + b\n"
 BEHAVE = f"{sys.executable} -B -m behave -f closeout.behave:Messages -o out.ndjson"
@@ -91,6 +94,28 @@ def test_a_scenario_that_the_issue_declares_later_must_be_red_too(judged, closeo
     assert judged({"features/new.feature": feature(extra="2 and 0 make 2")}, "Nothing yet.")[0] == 0
     (tmp_path / "issue.md").write_text("# Sums\n\n@bdd-extra\n")
     assert closeout("status").item("tests")["state"] in ("failed", "stale")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("second", "state"), [("2 and 2 make 4", "passed"), ("2 and 0 make 2", "failed")])
+def test_with_parts_in_a_job_with_no_server(github, tmp_path, second, state):  # noqa: F811
+    run = f"{BEHAVE} features/$CLOSEOUT_PART.feature"
+    item = command(
+        run=run, parts=["a", "b"], reports={"cucumber": ["out.ndjson"]}, redGreen={"scenarios": True}
+    )
+    base = {"cart.py": BUG, "features/a.feature": OLD, "features/steps/sums.py": STEPS}
+    repo = shop(github, json.dumps({"version": 1, "items": [item]}), base)
+    issue = repo.open_issue("ann", "Sums", "@bdd-sum @bdd-more")
+    change = {
+        "cart.py": FIX,
+        "features/a.feature": feature(zero="1 and 0 make 1", sum="1 and 2 make 3"),
+        "features/b.feature": feature(more=second),
+    }
+    actions, pr = Actions(github, tmp_path), repo.open_pull("bob", change, body=f"Closes #{issue.number}")
+    actions.gate(pr)
+    actions.record(pr)
+    result = actions.gate(pr).item("tests")
+    assert (result["state"], "`more`" in result["message"]) == (state, True), result["message"]
 
 
 @pytest.mark.parametrize(
