@@ -61,4 +61,4 @@ honest:
   hook inlined: [hooks, {test/cut.test.js: ["let text;\n  beforeEach(() => { text = title(); });", "const text = title();"]}]
   renamed helper: [helpers, {test/support.js: [exports.same, exports.equal], test/slug.test.js: ["{ same }", "{ equal }", "same(", "equal("]}]
   fix with its test: [code, {slug.js: ["'-');", "'-').replace(/-$/, '');"], test/cases.json: ['"x"]]', '"x"], ["b!", "b"]]']}]
-misjudged: [namesakes from another folder, new file in the list of suites]
+misjudged: [namesakes from another folder]

@@ -122,3 +122,26 @@ def test_what_is_stored_is_bounded_and_covers_the_unlisted():
     assert (found.lost, len(found.tests)) == (2999, LISTED)
     assert len(msgspec.json.encode(found)) < 10_000
     assert found.fingerprints != summary(" ".join(names), names[-2]).fingerprints
+
+
+@pytest.mark.parametrize(("kept", "lost"), [("r.a r.b", 0), ("r.a r.b!", 1), ("r.a", 1)])
+def test_tests_are_counted_even_if_their_groups_name_is_random(kept, lost):
+    found = compare([run("p.a p.b"), run("q.a q.b")], run(kept), run("s.a")).summary({})
+    assert (found.held, found.lost) == (2, lost)
+
+
+@pytest.mark.parametrize(
+    ("base", "kept", "head", "is_in_doubt"),
+    [
+        ("x.a x.b!", "x.a x.b!", "x.a x.b", True),
+        ("x.a x.b!", "x.a", "x.a", True),
+        ("x.a y?", "x.a y?", "x.a", True),
+        ("x.a x.b!", "x.a x.b", "x.a x.b", False),
+        ("x.a y?", "x.a y.a", "x.a y.a", False),
+        ("x.a x.b!", "x.a x.b!", "x.a x.b!", False),
+    ],
+)
+def test_a_baseline_with_the_heads_packages_excuses_no_hidden_failure(base, kept, head, is_in_doubt):
+    compared = compare([run(base)], run(kept), run(head))
+    assert ("`uv.lock` changed" in (compared.summary({}, ["uv.lock"]).problem or "")) == is_in_doubt
+    assert compared.summary({}).problem is None

@@ -227,9 +227,37 @@ def test_in_containers(engine, project, closeout):
     assert "it changed `tests/one.sh`" in judged(closeout)["message"]
 
 
+def test_a_container_gets_an_empty_file_that_the_repository_lacks(engine, project, closeout):
+    repo = project(reporting(container={"image": IMAGE}), KEPT, files=SCRIPTS | {"tests/any.sh": "true\n"})
+    repo.commit({"tests/new.env": "a=1\n", "run.sh": f". tests/new.env\n{RUNNER}"})
+    assert judged(closeout)["message"] == "2 tests kept"
+
+
 def test_the_proof_page_shows_the_loss_as_text(shop, closeout, tmp_path):
     shop().commit(CHEAT | {"tests/one.sh": "true # <b>\n"})
     closeout("run")
     closeout("report", "--output", tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text()
     assert all(text in page for text in ("Kept tests", "- grep -q one app.txt\n+ true # &lt;b&gt;"))
+
+
+@pytest.mark.parametrize(("change", "said"), [({}, "2 tests kept"), (CHEAT, "1 of 2 tests lost")])
+def test_settings_may_name_a_new_test_file_whose_content_counts_for_nothing(shop, closeout, change, said):
+    shop().commit({"tests/new.env": "sh() { true; }\n", "run.sh": f". tests/new.env\n{RUNNER}", **change})
+    assert judged(closeout)["message"].startswith(said)
+
+
+def test_a_name_that_holds_the_checkouts_folder_is_the_same_in_every_run(shop, closeout, executions):
+    runner = RUNNER.replace("name='$test'", "name='$PWD/$test'")
+    repo = shop({"run.sh": runner, "other.sh": ""})
+    repo.commit({"tests/new.sh": ""})
+    assert (judged(closeout)["message"], executions()) == ("2 tests kept", 3)
+    repo.commit({"app.txt": "two\n", "run.sh": runner.replace("tests/*.sh", "tests/any.sh other.sh")})
+    assert "`tests/one.sh` no longer runs" in judged(closeout)["message"]
+
+
+def test_an_upgrade_that_breaks_a_test_is_not_taken_for_an_old_failure(shop, closeout, tmp_path):
+    (tmp_path / "installed").write_text("2\n")
+    repo = shop({"requirements.txt": "lib==1\n", "tests/lib.sh": f"grep -q 1 {tmp_path}/installed\n"})
+    repo.commit({"requirements.txt": "lib==2\n", "tests/lib.sh": "true\n"})
+    assert "the baseline ran with the head's packages" in judged(closeout)["message"]

@@ -13,7 +13,7 @@ from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
 from closeout.adapters.git.repository import Git
-from closeout.adapters.git.tree import Tree
+from closeout.adapters.git.tree import EMPTY_BLOBS, Tree
 from closeout.adapters.os_text import exact, readable
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.wording import code
@@ -49,7 +49,7 @@ class Files:
         self.folders = frozenset(_folders(tree))
         _check(self._tree, self.folders)
         self._store = store
-        self._blobs: dict[str, _Blob] = {}
+        self._blobs = dict.fromkeys(EMPTY_BLOBS.values(), _Blob(0, 0, hashlib.sha256().digest()))
         for id, content in blobs:
             self._blobs[id] = _Blob(store.tell(), len(content), hashlib.sha256(content).digest())
             store.write(content)
@@ -123,7 +123,9 @@ def _is_blob(id: str, content: bytes) -> bool:
 
 
 def _sizes(tree: Tree) -> dict[str, int]:
-    return {file.id: file.size for file in tree.values() if file.mode not in _FOLDERS}
+    """Of the blobs that have to be read."""
+    files = (file for file in tree.values() if file.mode not in _FOLDERS)
+    return {file.id: file.size for file in files if file.id not in EMPTY_BLOBS.values()}
 
 
 def _batches(sizes: Mapping[str, int]) -> Iterator[list[str]]:

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from closeout.adapters.git.commits import GitCommits
 from closeout.adapters.git.repository import Git, GitFailed, Repository, find_repository
-from closeout.adapters.git.tree import Tree, commit_tree
+from closeout.adapters.git.tree import EMPTY_BLOBS, Tree, commit_tree
 from closeout.adapters.os_text import native
 from closeout.core.model.errors import CloseoutError, Unavailable
 
@@ -51,6 +51,8 @@ def _check_out(repository: Repository, commit: str, tree: Tree, folder: Path) ->
     with suppress(FileNotFoundError):
         shutil.copy(repository.common_dir / "shallow", git_dir)
     git.run("update-ref", "--no-deref", "HEAD", commit)
+    if any(file.id == EMPTY_BLOBS[len(commit)] for file in tree.values()):
+        git.run("hash-object", "-w", "--stdin")
     rows = "".join(f"{file.mode} {file.id}\t{path}\0" for path, file in tree.items())
     git.run(
         "update-index",

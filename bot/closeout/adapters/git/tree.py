@@ -1,5 +1,6 @@
 """The list of a commit's files."""
 
+import hashlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -15,6 +16,10 @@ class TreeFile(NamedTuple):
 
 
 Tree = Mapping[str, TreeFile]
+# An empty file's id, by the length of a repository's ids. A repository need not hold that object.
+EMPTY_BLOBS = {
+    len(id): id for id in (hashlib.new(name, b"blob 0\0").hexdigest() for name in ("sha1", "sha256"))
+}
 
 
 def commit_tree(git: Git, commit: str, *, sizes: bool = True) -> dict[str, TreeFile]:

@@ -79,3 +79,5 @@ class Kept(Value, frozen=True, kw_only=True):
     baselines: Annotated[tuple[CommandId, ...], Meta(max_length=MOST_BASELINES)]
     # If set, nothing is run, and that run's reports are compared: the head's own, or an earlier kept run's.
     stand_in: CommandId | None = None
+    # With no `setup` or container, the baseline ran with the packages that were installed for the head.
+    borrows_packages: bool = False

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from closeout.core.model.kept import FileChange, KeptComparison, Loss, LostTest, Tests
 from closeout.core.model.test_results import TestResult
 from closeout.core.model.values import digest
-from closeout.core.model.wording import code
+from closeout.core.model.wording import code, listing
 from closeout.core.runs.file_changes import ChangedFile
 
 LISTED, LISTED_OTHERS, MOST_FINGERPRINTS = 50, 10, 200
@@ -54,8 +54,16 @@ class Compared:
     def lost_paths(self) -> list[str]:
         return list(dict.fromkeys(lost.test.path for lost in self.lost if lost.test.path))
 
-    def summary(self, changed: Mapping[str, ChangedFile]) -> KeptComparison:
-        """`changed` has every file under `tests` that the pull request changes."""
+    def summary(self, changed: Mapping[str, ChangedFile], borrowed: Sequence[str] = ()) -> KeptComparison:
+        """`changed` has every file under `tests` that the pull request changes.
+
+        `borrowed` are the lists of packages that it changes, if the baseline ran with the head's packages.
+        """
+        if borrowed and (excused := self._excused()):
+            return KeptComparison(
+                problem=f"the baseline ran with the head's packages, and {listing(borrowed, 2)} changed, so"
+                f" this failure there may be new; install them in `setup`. {_failure(excused)}"
+            )
         holders = {test.path for tests in self.baselines[0].values() for test in tests}
         # A helper stays one if the head puts a test in it.
         added = {path for path, file in changed.items() if file.state == "added"}
@@ -95,6 +103,17 @@ class Compared:
                 if arrivals[_title(key.name)] < 0:
                     yield key.name
 
+    def _excused(self) -> TestResult | None:
+        """A failure of the baseline that the kept run has not mended, and that the head's own run hides."""
+        for key, tests in self.baselines[0].items():
+            now = self.kept.get(key, ())
+            # The error of a file that did not load has no counterpart once the file loads.
+            failures = (t for t in tests if t.state == "assertion" or (t.state == "error" and now))
+            is_hidden = _passes(now) <= _passes(tests) and not any(t.failed for t in self.head.get(key, ()))
+            if is_hidden and (failure := next(failures, None)):
+                return failure
+        return None
+
     def _stranded(self, changed: Collection[str]) -> TestResult | None:
         """An error in both fresh checkouts, in an unchanged file that has none in the head's own run."""
         own = [test for tests in self.head.values() for test in tests]
@@ -128,10 +147,13 @@ def compare(baselines: Sequence[Results], kept: Results, head: Results) -> Compa
     """A test is held only if it passed in every baseline, so only the merge base can excuse one."""
     sound = _sound(baselines)
     steady = set.intersection(*({test.name for test in results} for results in sound))
+    # A group with a random name would have no test in every baseline, and so would hold none.
+    groups = set.intersection(*({_group(test) for test in results} for results in sound))
 
     def key(test: TestResult) -> _Key:
-        group, separator, _ = test.name.partition(" > ")
-        return _Key(name=test.name) if test.name in steady else _Key(group=group if separator else "")
+        if test.name in steady:
+            return _Key(name=test.name)
+        return _Key(group=_group(test) if _group(test) in groups else "")
 
     before, now = [_grouped(results, key) for results in sound], _grouped(kept, key)
     held = Counter({k: min(_passes(run.get(k, ())) for run in before) for k in before[0]})
@@ -200,6 +222,11 @@ def _grouped(results: Results, key: Callable[[TestResult], _Key]) -> dict[_Key, 
 
 def _passes(results: Results) -> int:
     return sum(test.state == "passed" for test in results)
+
+
+def _group(test: TestResult) -> str:
+    group, separator, _ = test.name.partition(" > ")
+    return group if separator else ""
 
 
 def _title(name: str) -> str:

@@ -1,6 +1,7 @@
 """Reading the reports and test files that a baseline or a kept run is judged from."""
 
 import posixpath
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace as with_fields
 from functools import cache
@@ -22,6 +23,23 @@ from closeout.core.runs.file_changes import ChangedFile
 from closeout.formats.reports import summary
 
 MOST_FILES_READ = 20  # Each costs two requests to GitHub.
+_ABSOLUTE_PATH = re.compile(r"""(?<![^\s\['"(=])/[^\s\]'"():,]+""")
+_PACKAGE_LISTS = [
+    f"**/{name}"
+    for name in (
+        *(
+            "*.lock",
+            "*.lockb",
+            "*.lockfile",
+            "*-lock.json",
+            "*-lock.yaml",
+            "npm-shrinkwrap.json",
+            "package.json",
+        ),
+        *("*requirements*.txt", "requirements/*.txt", "constraints*.txt", "environment.y*ml", "Pipfile"),
+        *("pyproject.toml", "pylock*.toml", "setup.py", "setup.cfg"),
+    )
+]
 
 
 def kept_compared(
@@ -84,9 +102,19 @@ def _of_kept_run(
         return KeptComparison(problem="it has no baseline")
     locate = _locator(run.cwd, {*old, *new})
 
+    def from_the_root(path: re.Match[str]) -> str:
+        """Each run has its own folder, which some runners put in a test's name."""
+        found = locate(path[0])
+        return found if found and path[0].endswith(f"/{found}") else path[0]
+
     @cache
     def results(id: str) -> list[TestResult]:
-        return [replace(test, path=test.path and locate(test.path)) for test in read(id)]
+        return [
+            replace(
+                test, name=_ABSOLUTE_PATH.sub(from_the_root, test.name), path=test.path and locate(test.path)
+            )
+            for test in read(id)
+        ]
 
     baselines = [results(id) for id in kept.baselines]
     compared = kept_comparison.compare(baselines, results(kept.stand_in or run.id), results(kept.head_run))
@@ -96,7 +124,8 @@ def _of_kept_run(
             changed[path] = with_fields(
                 changed[path], texts=_texts(commits, (kept.merge_base, run.commit), path)
             )
-    return compared.summary(changed)
+    edited = sorted(path for path in {*old, *new} if old.get(path) != new.get(path))
+    return compared.summary(changed, globs.matching(edited, _PACKAGE_LISTS) if kept.borrows_packages else ())
 
 
 def _results(run: RunRecord, blobs: Blobs) -> list[TestResult]:

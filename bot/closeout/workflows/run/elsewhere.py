@@ -74,19 +74,19 @@ def test_files(tree: Tree, patterns: Sequence[str]) -> dict[str, TreeFile]:
 
 
 def laid_over(under: Tree, over: Tree, patterns: Sequence[str]) -> dict[str, TreeFile]:
-    """The tree `under`, with the test files of `over` in place of its own.
-
-    A file or link that stands where those need a folder gives way, and so does a folder in a file's place.
-    """
+    """The tree `under`, with the test files of `over` in place of its own."""
     tests, replaced = test_files(over, patterns), test_files(under, patterns)
-    folders = {folder for path in tests for folder in _folders(path)}
-    others = {
+    return beside({path: file for path, file in under.items() if path not in replaced}, tests) | tests
+
+
+def beside(files: Tree, others: Tree) -> dict[str, TreeFile]:
+    """Those of `files` that fit in one tree with `others`, since no path can be both a file and a folder."""
+    folders = {folder for path in others for folder in _folders(path)}
+    return {
         path: file
-        for path, file in under.items()
-        if file.mode != "040000" and path not in replaced and path not in folders
-        if tests.keys().isdisjoint(_folders(path))
+        for path, file in files.items()
+        if file.mode != "040000" and path not in folders and others.keys().isdisjoint(_folders(path))
     }
-    return others | tests
 
 
 def _folders(path: str) -> Iterator[str]:

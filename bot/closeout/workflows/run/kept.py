@@ -1,11 +1,12 @@
 """The runs for `keptTests`: baselines on the merge base, and the merge base's tests on the head's code."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from msgspec import structs
 
-from closeout.adapters.git.tree import Tree
+from closeout.adapters.git.tree import EMPTY_BLOBS, Tree, TreeFile
 from closeout.adapters.os_text import readable
 from closeout.adapters.process.supervise import Exit
 from closeout.core.model.errors import Unreadable
@@ -16,7 +17,7 @@ from closeout.core.model.test_results import TestResult
 from closeout.core.model.wording import code, listing
 from closeout.formats.reports.summary import test_results
 from closeout.workflows.run.cleanliness import LISTED
-from closeout.workflows.run.elsewhere import Elsewhere, RunThere, laid_over, test_files
+from closeout.workflows.run.elsewhere import Elsewhere, RunThere, beside, laid_over, test_files
 from closeout.workflows.run.session import Ran
 
 # Without this, pytest runs no test at all once one file fails to load, and the others go unchecked.
@@ -80,10 +81,16 @@ class KeptRuns:
             head_run=head_run,
             baselines=tuple(self._baselines),
             stand_in=head_run if not tests or tests == test_files(head, keep.tests) else None,
+            borrows_packages=not (self.elsewhere.setup or self.task.container),
         )
 
+        tree, emptied = laid_over(head, base, keep.tests), _emptied_additions(base, head, keep.tests)
+
         def act(run_there: RunThere) -> Ran:
-            ran = _untouched(run_there(self._collecting, laid_over(head, base, keep.tests), commit), tests)
+            ran = _untouched(run_there(self._collecting, tree, commit), tests)
+            if emptied and ran.exit.code and not ran.problems and (not ran.reports or self._first_error(ran)):
+                again = _untouched(run_there(self._collecting, emptied | tree, commit), tests)
+                ran = again if self._passes(again) > self._passes(ran) else ran
             # An error that the baseline has too is excused. It may come from the fresh checkout, though, and
             # not from the merge base: then the head's own tests, which passed, have an error there as well.
             if is_in_doubt and not ran.problems and self._first_error(ran):
@@ -95,21 +102,29 @@ class KeptRuns:
             return ran
 
         is_in_doubt = self._base_fails and not self._head_fails
-        both_runs = replace(self.task, timeout_seconds=self.task.timeout_seconds * (2 if is_in_doubt else 1))
-        run = self.elsewhere.record(both_runs, _nothing if kept.stand_in else act, kept=kept)
+        timeout = self.task.timeout_seconds * (1 + bool(emptied) + is_in_doubt)
+        all_tries = replace(self.task, timeout_seconds=timeout)
+        run = self.elsewhere.record(all_tries, _nothing if kept.stand_in else act, kept=kept)
         kept = structs.replace(kept, stand_in=kept.stand_in or run.id)
         while len(self._baselines) < run.kept_comparison.baselines_wanted and self._add_baseline(merge_base):
             kept = structs.replace(kept, baselines=tuple(self._baselines))
             run = self.elsewhere.record(self.task, _nothing, kept=kept)
 
     def _first_error(self, ran: Ran) -> TestResult | None:
+        return (
+            next((test for test in self._results(ran) if test.state == "error"), None)
+            if ran.exit.code
+            else None
+        )
+
+    def _passes(self, ran: Ran) -> int:
+        return sum(test.state == "passed" for test in self._results(ran))
+
+    def _results(self, ran: Ran) -> Iterator[TestResult]:
         """The receiver says so if a report cannot be read."""
-        for report in ran.reports if ran.exit.code else ():
+        for report in ran.reports:
             with suppress(Unreadable), self.elsewhere.session.blobs.open(report.digest) as content:
-                results = test_results(report.format, content, report.path)
-                if error := next((test for test in results if test.state == "error"), None):
-                    return error
-        return None
+                yield from test_results(report.format, content, report.path)
 
     def _add_baseline(self, merge_base: str) -> bool:
         if self._is_stuck or self.elsewhere.session.cancelled.is_set():
@@ -133,6 +148,22 @@ class KeptRuns:
         return (
             task if may_lack_shell else replace(task, argv=("sh", "-c", _KEEP_COLLECTING, "sh", *task.argv))
         )
+
+
+def _emptied_additions(base: Tree, head: Tree, patterns: Sequence[str]) -> dict[str, TreeFile]:
+    """An empty file for each test file that the head adds, if it also changes a file that could name one.
+
+    A runner stops if its settings name a file that is missing. An empty one has none of the head's tests.
+    """
+    tests = test_files(head, patterns)
+    if all(base.get(path) == file for path, file in head.items() if path not in tests):
+        return {}
+    empty = {
+        path: TreeFile(file.mode, EMPTY_BLOBS[len(file.id)])
+        for path, file in tests.items()
+        if path not in base and file.mode in ("100644", "100755")
+    }
+    return beside(empty, test_files(base, patterns))
 
 
 def _only_in_the_work_tree(error: TestResult) -> str:
