@@ -1,6 +1,7 @@
 """An adopted workflow with a matrix and a service, under act, from the first pull request to a red one.
 
 act starts no `services` for a job on the host, so the test starts the PostgreSQL that the workflow names.
+A job in a container would need an image with Python, and a network, which the tests' Docker engine lacks.
 """
 
 import os

@@ -49,7 +49,7 @@ def protected(case: Case) -> list[Change]:
 def _of_keys(case: Case, change: Change, entries: list[ProtectedKeys]) -> Change | None:
     """The change to the protected keys alone, so that its approval outlasts a later version bump."""
     values = [
-        case.policies.key_values.get((path, entry.keys))
+        case.policies.key_values.get((path, entry.compared))
         for entry in entries
         for path in change.paths
         if globs.matches(path, [entry.path])

@@ -53,12 +53,26 @@ class AgentAccounts(Model):
 
 
 class ProtectedKeys(Model):
-    """Keys of a settings file. The rest of it may change with no approval."""
+    """Keys of a settings file, or all of a file but its versions. The rest may change with no approval."""
 
     path: v.Pattern = Field(
         description="The file, or a pattern. Its ending gives its format; JSON by default."
     )
-    keys: v.Some[v.Text] = Field(description="Keys such as `scripts`, or `tool.pytest` for a nested one.")
+    keys: v.Some[v.Text] = Field(
+        (), description="Keys such as `scripts`, or `tool.pytest` for a nested one. `!` leaves one out."
+    )
+    except_versions: bool = Field(False, description="A change to version numbers alone needs no approval.")
+
+    @property
+    def compared(self) -> tuple[str, ...]:
+        """Equal for two entries only if they read the same values. No key is empty."""
+        return (*self.keys, "") if self.except_versions else self.keys
+
+    @model_validator(mode="after")
+    def _protects_something(self) -> Self:
+        if all(key[0] == "!" for key in self.keys) and (self.keys or not self.except_versions):
+            raise ValueError("needs `keys` to protect, or else `exceptVersions`")
+        return self
 
 
 Protected = Annotated[

@@ -3,9 +3,11 @@
 import configparser
 import json
 import re
-import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 from xml.etree import ElementTree
+
+import tomli
 
 from closeout.core.model.errors import Unreadable
 from closeout.formats.text import decode
@@ -25,12 +27,37 @@ class _IniParser(configparser.ConfigParser):
     OPTCRE = re.compile(r"(?P<option>[^=:]*+)(?P<vi>[=:])\s*+(?P<value>.*)$")
 
 
-def values_of(keys: Iterable[str], path: str, data: bytes | None) -> str:
-    """Text that is equal for two files only if those keys' values are. A file that is absent has none."""
+# Three numbers, or any after a package's `==` or `@`, or as the value of a name that ends in "version".
+_VERSION = re.compile(
+    r"((?<![\w.])v?(?=\d+\.\d+\.\d+(?!\.?\d))|(?<=[\w\]])(?:[=~><]=|@[v^~]?)"
+    r"""|(?i:version)_{0,2}["']? {0,20}[:?]?= {0,20}["']?v?)"""
+    r"\d++(?:\.\d++)*+(?:[-.]?(?:a|b|rc|alpha|beta|dev|post)\.?\d+)?(?![\w@])"
+)
+
+
+class _FoundKey(NamedTuple):
+    parents: tuple[str, ...]
+    name: str
+    holder: dict[str, object]
+
+
+def values_of(keys: Sequence[str], path: str, data: bytes | None, *, except_versions: bool = False) -> str:
+    """Text that is equal for two files only if those keys' values are. A file that is absent has none.
+
+    A key that starts with `!` is left out of the others' values. With no keys, the whole text counts.
+    """
+    text = _values_of(keys, path, data) if keys else "" if data is None else f"text: {decode(data, path)}"
+    return _VERSION.sub(r"\g<1>0", text) if except_versions else text
+
+
+def _values_of(keys: Sequence[str], path: str, data: bytes | None) -> str:
     try:
         settings = {} if data is None else _parse(path, decode(data, path))
+        for unwanted in [one for key in keys if key[:1] == "!" for one in _find(settings, key[1:], ())]:
+            unwanted.holder.pop(unwanted.name, None)
+        found = (one for key in keys if key[:1] != "!" for one in _find(settings, key, ()))
         # `repr` tells `1` from `true`, and keeps the order of keys, which decides some tools' behaviour.
-        return repr([found for key in keys for found in _find(settings, key, ())])
+        return repr([(one.parents, one.name, one.holder[one.name]) for one in found])
     except (ValueError, RecursionError, YamlError, configparser.Error, ElementTree.ParseError) as error:
         raise Unreadable(f"{path} cannot be parsed: {error}") from None
 
@@ -39,7 +66,11 @@ def _parse(path: str, text: str) -> object:
     if path.endswith(".toml"):
         if _DEEP_TOML_KEY.search(text):
             raise ValueError(f"a key has more parts than the limit of {MAX_KEY_PARTS}")
-        return tomllib.loads(text)
+        tables = tomli.loads(text)
+        match tables:
+            case {"tool": {"tox": {"legacy_tox_ini": str(ini)}}}:
+                tables["tool"]["tox"]["legacy_tox_ini"] = _parse("tox.ini", ini)
+        return tables
     if path.endswith((".ini", ".cfg")):
         return _ini(text)
     if path.endswith(_XML):
@@ -77,15 +108,17 @@ def _element(element: ElementTree.Element) -> tuple[str, list[object]]:
     return name, [element.attrib, (element.text or "").strip(), *(dict([_element(one)]) for one in element)]
 
 
-def _find(value: object, key: str, parents: tuple[str, ...]) -> Iterator[object]:
+def _find(value: object, key: str, parents: tuple[str, ...]) -> Iterator[_FoundKey]:
     """`tool.pytest` is a key inside a key, or one key with a dot in its name. A list is looked through."""
     if isinstance(value, list):
         for child in value:
             yield from _find(child, key, parents)
     here = key.removeprefix(_ANY_DEPTH)
-    for name, child in value.items() if isinstance(value, dict) else ():
+    if not isinstance(value, dict):
+        return
+    for name, child in value.items():
         if name == here:
-            yield parents, name, child
+            yield _FoundKey(parents, name, value)
             continue
         if here.startswith(f"{name}."):
             yield from _find(child, here.removeprefix(f"{name}."), (*parents, name))

@@ -20,21 +20,22 @@ MAX_FILES = 50  # Each costs requests to GitHub. The rest count as changed.
 def key_values(commits: Commits, facts: Facts, policies: Iterable[LoadedPolicy]) -> KeyValues:
     """A file that cannot be parsed is left out, and so counts as changed."""
 
-    def read(commit: str, path: str, keys: tuple[str, ...]) -> str:
+    def read(commit: str, path: str, entry: ProtectedKeys) -> str:
         def load() -> str:
-            return digest(values_of(keys, path, commits.read_files(commit, [path]).get(path)))
+            data = commits.read_files(commit, [path]).get(path)
+            return digest(values_of(entry.keys, path, data, except_versions=entry.except_versions))
 
-        return commits.cached(("keys", commit, path, keys), load)
+        return commits.cached(("keys", commit, path, entry.compared), load)
 
     entries = [e for loaded in policies if loaded.policy for e in loaded.policy.protect]
     wanted = dict.fromkeys(
-        (path, entry.keys)
+        (path, entry)
         for entry in entries
         if isinstance(entry, ProtectedKeys)
         for path in globs.matching(facts.changed_paths, [entry.path])
     )
     values = {}
-    for path, keys in islice(wanted, MAX_FILES):
+    for path, entry in islice(wanted, MAX_FILES):
         with suppress(Unreadable):
-            values[path, keys] = read(facts.merge_base, path, keys), read(facts.head, path, keys)
+            values[path, entry.compared] = read(facts.merge_base, path, entry), read(facts.head, path, entry)
     return values

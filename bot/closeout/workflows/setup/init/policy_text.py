@@ -38,7 +38,13 @@ def _protect(entries: Sequence[str | Keys]) -> list[str]:
     for one in entries:
         if isinstance(one, Keys) and one.path not in whole:
             keys.setdefault(one.path, {}).update(dict.fromkeys(one.keys))
-    return listed(whole, 2) + [line for path in keys for line in _keys(path, [*keys[path]])]
+    sparing = {one.path for one in entries if isinstance(one, Keys) and one.except_versions}
+    all_of = {one.path for one in entries if isinstance(one, Keys) and not one.keys}
+    lines = listed(whole, 2)
+    for path, names in keys.items():
+        lines += entry(path=path) if path in all_of else _keys(path, [*names])
+        lines += ["    exceptVersions: true"] if path in sparing else []
+    return lines
 
 
 def _keys(path: str, keys: Sequence[str]) -> list[str]:

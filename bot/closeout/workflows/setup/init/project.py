@@ -3,12 +3,13 @@
 import json
 import posixpath
 import re
-import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
+
+import tomli
 
 from closeout.adapters.os_text import native
 from closeout.core.model import globs
@@ -76,7 +77,7 @@ class Folder:
         return self._parsed(name, json.loads)
 
     def toml(self, name: str) -> dict[str, Any]:
-        return self._parsed(name, tomllib.loads)
+        return self._parsed(name, tomli.loads)
 
     def _parsed(self, name: str, parse: Callable[[str], object]) -> dict[str, Any]:
         try:
@@ -108,6 +109,7 @@ class Keys(NamedTuple):
 
     path: str
     keys: tuple[str, ...]
+    except_versions: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,7 +18,7 @@ from closeout.formats.project.loose import texts
 from closeout.workflows.gate.policies import draft_policy
 from closeout.workflows.setup.action_ref import check_action, installed_action
 from closeout.workflows.setup.doctor.uses import find_uses
-from closeout.workflows.setup.init import headers, policy_text, workflow_text
+from closeout.workflows.setup.init import headers, policy_text, protection, workflow_text
 from closeout.workflows.setup.init.adopt import file_checks, not_copied
 from closeout.workflows.setup.init.adopt.adoption import Adoption, adopt, lines_to_paste
 from closeout.workflows.setup.init.adopt.team_ci import TeamCi
@@ -98,7 +98,8 @@ def start(
                 " give your test command with `--run COMMAND`. It looked for:",
                 *LOOKED_FOR,
             )
-        wanted[POLICY_PATHS[0]] = with_options(policy_text.policy(suites, checks, is_solo()), options)
+        protecting = [protection.completed(project, suite) for suite in suites]
+        wanted[POLICY_PATHS[0]] = with_options(policy_text.policy(protecting, checks, is_solo()), options)
         notes += [f"Left {code(name)} out of `checks`: {why}." for name, why in checks.left_out.items()]
         notes += [f"{suite.runner}: {suite.advice}" for suite in suites if suite.advice]
 

@@ -18,23 +18,26 @@ _TASK_FILES = {
     "just": ("justfile", "Justfile", ".justfile"),
     "task": ("Taskfile.yml", "Taskfile.yaml"),
     "rake": ("Rakefile",),
-    "mise": ("mise.toml", ".mise.toml"),
     "invoke": ("tasks.py",),
     "mage": ("magefile.go",),
     "turbo": ("turbo.json",),
     "nx": ("nx.json",),
-    "lerna": ("lerna.json",),
-    "hatch": ("hatch.toml",),
-    "pixi": ("pixi.toml",),
-    "deno": ("deno.json", "deno.jsonc"),
+    "deno": ("deno.jsonc",),
 }
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "npm-run-all", "run-s", "run-p", "nr")
+_NO_DEPENDENCIES = ("!**.dependencies", "!**.extra-dependencies")
 # Those whose tasks share a file with versions and dependencies.
 _TASK_KEYS = {
     **{name: [("package.json", "scripts")] for name in (*_PACKAGE_MANAGERS, "turbo", "nx", "lerna")},
     **{name: [("pyproject.toml", f"tool.{name}.scripts")] for name in ("pdm", "rye")},
     "poe": [("pyproject.toml", "tool.poe")],
-    "hatch": [("pyproject.toml", "tool.hatch.envs")],
+    "hatch": [
+        *(("pyproject.toml", key) for key in ("tool.hatch.envs", *_NO_DEPENDENCIES)),
+        *(("hatch.toml", key) for key in ("envs", *_NO_DEPENDENCIES)),
+    ],
+    "mise": [(name, key) for name in ("mise.toml", ".mise.toml") for key in ("tasks", "env")],
+    "pixi": [("pixi.toml", "**.tasks"), ("pyproject.toml", "tool.pixi.**.tasks")],
+    "deno": [("deno.json", key) for key in ("tasks", "test", "exclude", "compilerOptions")],
     "composer": [("composer.json", "scripts")],
 }
 _WITH_TEST_TASKS = {*_TASK_FILES, *_TASK_KEYS, "mix", "swift", "sbt", "bazel"}

@@ -51,7 +51,10 @@ def recognise(folder: Folder, call: Call) -> Suite | None:
     tests = [f"{place}/**/{files}" for place in places for files in _TEST_FILES]
     builds = [*projects, "**/Directory.Build.props", "**/Directory.Build.targets"]
     suite = folder.suite(
-        "dotnet", call.text, tests=tests, protect=["**/*.runsettings", "**/xunit.runner.json"]
+        "dotnet",
+        call.text,
+        tests=tests,
+        protect=["**/*.runsettings", "**/xunit.runner.json", "**/testconfig.json"],
     )
     suite = replace(
         suite,

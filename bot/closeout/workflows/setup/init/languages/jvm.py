@@ -13,7 +13,7 @@ MANIFESTS: Sequence[str] = ("pom.xml", *_GRADLE_FILES)
 LOOKED_FOR: Sequence[str] = ("maven: pom.xml", "gradle: build.gradle or settings.gradle")
 _SETUP_JAVA = "actions/setup-java@03ad4de0992f5dab5e18fcb136590ce7c4a0ac95 # v5.6.0"
 _TESTS = ("**/src/test/", "**/src/*Test/", "**/src/testFixtures/")
-_SETTINGS = ("**/junit-platform.properties", "**/cucumber.properties")
+_SETTINGS = ("**/junit-platform.properties", "**/cucumber.properties", "**/testng*.xml")
 _POM_KEYS = (
     *(
         f"**.maven-{name}-plugin.{key}"
@@ -22,7 +22,7 @@ _POM_KEYS = (
     ),
     *("**.skipTests", "**.skipITs", "**.maven.test.skip", "**.maven.test.failure.ignore", "**.argLine"),
     *("**.properties.test", "**.groups", "**.excludedGroups", "**.testSourceDirectory", "**.modules"),
-    "**.defaultGoal",
+    *("**.defaultGoal", "**.testExcludes", "**.testIncludes", "**.testResources", "!**.version"),
 )
 _MAVEN_PHASES = {"test", "package", "integration-test", "verify", "install", "surefire:test"}
 _SKIPS = re.compile(r"-D ?(skipTests|maven\.test\.skip(\.exec)?)(=true)?( |$)")

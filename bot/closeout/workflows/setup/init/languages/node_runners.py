@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from closeout.core.model import globs
 from closeout.workflows.setup.init.calls import Call
 from closeout.workflows.setup.init.languages.node_install import top_of
 from closeout.workflows.setup.init.project import Folder, Keys, Suite
@@ -21,6 +22,12 @@ _TESTS = (
     ),
     *("**/*.test.*", "**/*.spec.*", "**/*_test.?s", "**/*-test.?s", "test.*s"),
 )
+# Settings of what compiles the tests, prepares them or fails them on coverage. Protected where they exist.
+_BESIDE_ANY_RUNNER = (
+    *("tsconfig*.json", "test*/tsconfig*.json", "babel.config.*", ".babelrc*", ".swcrc", ".env.test*"),
+    *(".nycrc*", "nyc.config.*", ".c8rc*", "c8.config.*", "**/setupTests.*"),
+)
+_KEYS_BESIDE_ANY_RUNNER = ("babel", "nyc", "c8", "tsd", "wireit", "config", "workspaces")
 _NO_PLAIN_RUN = re.compile(
     r"(^|\s)(--(watch(All)?|ui|debug|headed|inspect\S*|update\S*|dry-run|list(Tests)?|clearCache|showConfig|init"
     r"|help|version)|-u)(\s|$)|^(watch|dev|bench|list|init)(\s|$)"
@@ -56,12 +63,12 @@ RUNNERS = (
         "jest",
         "jest",
         "jest",
-        ["jest.config.*"],
+        ["jest.config.*", "jest.setup.*", "jest-preset.*", "babel.config.*", ".babelrc*"],
         "--reporters=default --reporters=jest-junit",
         variables="JEST_JUNIT_OUTPUT_FILE={report} JEST_JUNIT_REPORT_TEST_SUITE_ERRORS=true",
         reporter="jest-junit",
         clash="JEST_JUNIT_OUTPUT",
-        keys=("scripts", "jest", "jest-junit"),
+        keys=("scripts", "jest", "jest-junit", "babel"),
     ),
     NodeRunner(
         "mocha",
@@ -76,7 +83,7 @@ RUNNERS = (
         "playwright",
         "@playwright/test",
         "playwright test",
-        ["playwright.config.*"],
+        ["playwright*.config.*"],
         "--reporter=list,junit",
         variables="PLAYWRIGHT_JUNIT_OUTPUT_FILE={report}",
         clash="--reporter",
@@ -116,8 +123,8 @@ _UNREPORTED = (
     NodeRunner(
         "tap", "tap", "tap", [".taprc"], format="", keys=("scripts", "tap"), leaves=[".tap/", "coverage/"]
     ),
-    NodeRunner("jasmine", "jasmine", "jasmine", ["spec/support/jasmine.*"], format=""),
-    NodeRunner("karma", "karma", "karma start", ["karma.conf.*"], format=""),
+    NodeRunner("jasmine", "jasmine", "jasmine", ["spec/support/jasmine.*", "jasmine.json"], format=""),
+    NodeRunner("karma", "karma", "karma start", ["**/karma*.conf*"], format=""),
     NodeRunner("borp", "borp", "borp", [".borp.y*ml"], format=""),
     *(NodeRunner(name, name, name, format="") for name in ("tape", "uvu")),
 )
@@ -137,8 +144,14 @@ def runner_of(call: Call) -> NodeRunner | None:
 
 
 def suite_for(folder: Folder, runner: NodeRunner, run: str) -> Suite:
-    suite = folder.suite(runner.name, run, tests=runner.tests, protect=[".npmrc", *runner.settings])
-    keys = [Keys(folder.at("package.json"), runner.keys)]
+    manifest = folder.json("package.json")
+    present = (one for one in _BESIDE_ANY_RUNNER if globs.matching(folder.files, [folder.at(one)]))
+    settings = [*runner.settings, *present]
+    if "workspaces" in manifest or folder.has("pnpm-workspace.yaml"):  # Each package can have its own.
+        settings = [f"**/{one.removeprefix('**/')}" for one in settings]
+    suite = folder.suite(runner.name, run, tests=runner.tests, protect=[".npmrc", *settings])
+    beside = (key for key in _KEYS_BESIDE_ANY_RUNNER if key in manifest)
+    keys = [Keys(folder.at("package.json"), (*runner.keys, *beside))]
     keys += [Keys(folder.at("bunfig.toml"), ("test", "preload"))] if runner.name == "bun" else []
     in_sources = runner.name == "vitest" and folder.mentions("includeSource", *runner.settings)
     return replace(

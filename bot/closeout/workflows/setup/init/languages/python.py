@@ -33,6 +33,12 @@ _PYTEST_KEYS = {
     "setup.cfg": ("tool:pytest",),
     "tox.ini": ("pytest",),
 }
+_NO_PINS = ("!**.minversion", "!**.required_plugins")
+# They can fail a run on its coverage.
+_COVERAGE_KEYS = {
+    "pyproject.toml": ("tool.coverage",),
+    **dict.fromkeys(("setup.cfg", "tox.ini"), ("coverage:run", "coverage:report")),
+}
 _TEST_FILES = ("**/test_*.py", "**/*_test.py", "**/tests.py", "**/conftest.py")
 _XML_RUNNER = "unittest-xml-reporting"
 _PLUGINS = {"--cov": "pytest-cov", "-n": "pytest-xdist", "--timeout": "pytest-timeout"}
@@ -121,6 +127,11 @@ def _pytest(folder: Folder, call: Call) -> Suite:
         ignore=[*map(folder.at, (".hypothesis/", "htmlcov/", "coverage.xml", ".coverage.*"))],
         advice="Doctests live inside source files, and cannot be kept." if has_doctests else "",
     )
+    if folder.mentions(r"(?m)^\[(tool\.)?coverage[.:]", *settings) or folder.has(".coveragerc"):
+        keys = (Keys(folder.at(name), keys) for name, keys in _COVERAGE_KEYS.items() if folder.has(name))
+        suite = replace(suite, protect=[*suite.protect, folder.at(".coveragerc"), *keys])
+    pinning = [name for name in _PYTEST_KEYS if folder.mentions("minversion|required_plugins", name)]
+    suite = replace(suite, protect=[*suite.protect, *(Keys(folder.at(name), _NO_PINS) for name in pinning)])
     configured = folder.mentions(r"""addopts\s*=(?:.*\n[ \t])*?.*--junit-?xml[= ]([^\s"',]+)""", *settings)
     if own := call.value("--junit-?xml") or (configured and configured[1]):
         return suite.reporting(call.text, junit=folder.output(own))

@@ -14,6 +14,7 @@ LOOKED_FOR: Sequence[str] = (
     "cucumber: Gemfile, with features/*.rb",
 )
 _SETUP_RUBY = "ruby/setup-ruby@95ef2b042f9d7a56d8268cba8559e2842e2ad01b # v1.321.0"
+_TASKS = ("rakefile", "Rakefile.rb", "rakelib/*.rake", "tasks/*.rake", "lib/tasks/*test*.rake")
 _MINITEST_FILES = ("test/*_test.rb", "test/*test_*.rb", "test/*spec_*.rb")
 
 
@@ -45,10 +46,13 @@ def recognise(folder: Folder, call: Call) -> Suite | None:
     if runner is None or call.has("--dry-run", "-T", "--init"):
         return None
     suite = {"rspec": _rspec, "minitest": _minitest, "cucumber": _cucumber}[runner](folder, call)
+    beside = folder.find(".simplecov")
+    if call.program in ("rake", "rails"):
+        beside += ["Rakefile", *(name for name in _TASKS if folder.find(name))]
     unlocked = [] if folder.has("Gemfile.lock") else ["Gemfile.lock"]
     return replace(
         suite,
-        protect=[*suite.protect, *([folder.at("Rakefile")] if call.program in ("rake", "rails") else [])],
+        protect=[*suite.protect, *map(folder.at, beside)],
         ignore=[*map(folder.at, ("coverage/", "vendor/bundle/", ".bundle/", *unlocked))],
     )
 
@@ -75,7 +79,7 @@ def _has_gem(folder: Folder, name: str) -> bool:
 
 
 def _rspec(folder: Folder, call: Call) -> Suite:
-    suite = folder.suite("rspec", call.text, tests=["spec/"], protect=[".rspec", "spec/*_helper.rb"])
+    suite = folder.suite("rspec", call.text, tests=["spec/"], protect=[".rspec", "spec/*helper.rb"])
     written = r"RspecJunitFormatter\s+(?:--out|-o)[\s=]+(\S+)"
     if own := re.search(written, " ".join(call.arguments)) or folder.mentions(written, ".rspec"):
         return suite.reporting(call.text, junit=folder.output(own[1]))

@@ -13,6 +13,8 @@ _NEXTEST = ".config/nextest.toml"
 _MANIFEST_KEYS = (
     *("**.test", "**.doctest", "**.harness", "package.autotests", "features.default"),
     *("workspace.members", "workspace.default-members", "workspace.exclude"),
+    *("**.debug-assertions", "**.overflow-checks"),
+    *("!**.dependencies", "!**.dev-dependencies"),  # A crate may be called `harness`.
 )
 _IN_SOURCES = "Tests inside source files, under `#[cfg(test)]` or in doc comments, cannot be kept."
 

@@ -26,7 +26,8 @@ _NO_RUN = (
 _OTHER_COMMANDS = {"list", "l", "config", "c", "devenv", "d", "exec", "e", "quickstart", "q"}
 _TOX_KEYS = (
     *("commands", "commands_pre", "commands_post", "setenv", "set_env", "changedir", "change_dir"),
-    *("ignore_outcome", "ignore_errors", "envlist", "env_list", "legacy_tox_ini"),
+    *("ignore_outcome", "ignore_errors", "envlist", "env_list", "passenv", "pass_env"),
+    *("platform", "skip_missing_interpreters", "labels", "gh", "gh-actions"),
 )
 
 
