@@ -82,9 +82,18 @@ def test_the_first_look_counts_the_time_that_the_ledger_shows():
     assert Followed(story).look(2).standing.blocked == Stopwatch(2 * HOUR)
 
 
+def test_a_first_look_that_reads_nothing_starts_the_stopwatch():
+    assert standing.after(None, Story(policy(TESTS)).verdict(), None, at(0)).blocked == Stopwatch(since=at(0))
+
+
+def test_an_override_that_comes_after_the_first_look_is_listed():
+    followed = Followed(story := Story(policy(TESTS))).look(0)
+    story.say(ADMIN, f"/closeout override {story.facts.head} tests it is down")
+    assert [each.item for each in followed.look(1).standing.overrides] == ["tests"]
+
+
 def test_a_green_whose_standing_was_never_stored_is_taken_from_the_ledger():
-    publish(story := Story(policy(TESTS)), 0)
-    stored = Followed(story).look(0).standing
+    stored = Followed(story := Story(policy(TESTS))).look(0).standing
     story.run()
     publish(story, 2)
     found = standing.caught_up(stored, story.ledger)

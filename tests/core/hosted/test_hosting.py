@@ -4,6 +4,7 @@ import pytest
 
 from closeout.core.hosted import hosting
 from closeout.core.hosted.hosting import Work
+from closeout.core.model.errors import WrongUsage
 from closeout.core.model.next_steps import Action
 from tests.support.reviewed import finding, open_format_story, reviewed, story_with
 from tests.support.story import AUTHOR, LOCAL, MAINTAINER, READER, TESTS, Story, actions, policy
@@ -218,6 +219,12 @@ def test_a_review_is_due_when_it_is_ready_or_asked_for():
     assert (due(story), told(story.item("it"))) == (["it"], "pending ci wait")
     reviewed(story, fault="no key")
     assert due(story) == []
+    assert hosting.review_step(story.case(), case.policy.reviews[0]).next == "/closeout run it"
+
+
+def test_a_request_that_may_start_no_reviewer_cannot_name_a_review():
+    with pytest.raises(WrongUsage, match="`it` is not an item that the App can run"):
+        hosting.request(reviewable().case(), "key", AUTHOR, ["it"], reviews=False)
 
 
 def test_a_forks_review_needs_permission():

@@ -88,6 +88,19 @@ def test_a_picture_does_not_stand_in_for_the_command():
     assert story.verdict().decision != "accepted"
 
 
+def test_links_count_by_their_address():
+    story = Story(policy("{id: demo, kind: evidence, media: [link], minimum: 2}"))
+    for page, state in (("a", "missing"), ("a", "missing"), ("b", "passed")):
+        story.say(AUTHOR, f"/closeout proof https://example.invalid/{page}")
+        assert story.state("demo") == state
+
+
+def test_proof_that_never_counted_is_not_called_stale():
+    add(story := Story(policy(SCREENS)), file(kind="text/html"))
+    story.push()
+    assert story.state("screens") == "missing"
+
+
 def test_a_preview_link_proves_nothing():
     story = Story(policy("{id: demo, kind: evidence, media: [link]}"))
     story.case()

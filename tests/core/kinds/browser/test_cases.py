@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from closeout.core.kinds.browser import cases
+from closeout.core.kinds.browser import cases, results
 from closeout.formats.policy import load_policy
 from tests.core.kinds.browser.stories import FAILING, ISSUE, TWO_CASES, WALK, run_script, story, walk
 from tests.support.story import LOCAL, MAINTAINER, POLICY, TESTS, policy
@@ -76,4 +76,4 @@ def test_an_issue_cannot_borrow_a_pinned_cases_permission_to_be_destructive():
         ("drop", True),
         ("other", False),
     ]
-    assert [each.id for each in cases.dropped(item, case)] == []
+    assert (cases.dropped(item, case), results.unusable(item, case)) == ([], None)

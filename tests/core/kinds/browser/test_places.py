@@ -117,4 +117,11 @@ def test_a_workflow_walks_a_case_again_only_after_a_maintainers_retry():
 def test_nobody_is_asked_to_act_while_the_workflow_is_walking():
     record(told := in_a_workflow(), fault="no key")
     told.set(ci=Ci(reviews=(Check(name="walk", app="", state="pending", url="https://github.test/1"),)))
-    assert outline(told.item("walk")) == "missing ci wait"
+    item = told.item("walk")
+    assert (outline(item), item.action) == ("missing ci wait", Action("wait"))
+
+
+def test_a_fault_does_not_undo_a_walk_that_passed():
+    passed = walk(told := hosted())
+    record(told, walk=passed.walk, fault="the validator did not answer")
+    assert (told.state("walk"), on_the_app(told)) == ("passed", [])
