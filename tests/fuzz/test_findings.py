@@ -28,10 +28,11 @@ from closeout.formats.github.workflows import read_workflows
 from closeout.formats.issue import read_issue
 from closeout.formats.project.settings_file import values_of
 from closeout.formats.reports.feature_lines import scenario_names
+from closeout.workflows.action import state
 from closeout.workflows.setup.init.calls import call_of
 from closeout.workflows.setup.init.commands import suite_of
 from closeout.workflows.setup.init.project import Folder
-from tests.fuzz import readers
+from tests.fuzz import made_seeds, readers, repository_readers
 from tests.fuzz.contract import Pull
 from tests.support.story import ADMIN, load, policy, sha
 
@@ -266,3 +267,32 @@ def test_scripts_that_all_start_each_other(tmp_path):
     (tmp_path / "package.json").write_text(json.dumps({"scripts": scripts}))
     suite = suite_of(Folder(tmp_path, frozenset(["package.json"])), "npm test")
     assert (suite.runner, suite.reports) == ("vitest", {})
+
+
+@pytest.mark.parametrize(
+    "name", ["pull/a", "pull/../../a", "pull/" + "9" * 5000], ids=["text", "path", "long"]
+)
+def test_a_gate_state_with_a_subject_that_is_no_pull_request(name):
+    index = json.loads(next(seed for seed in made_seeds.documents() if b'"subjects"' in seed))
+    [judged] = index["subjects"].values()
+    archive = mock.Mock(read=lambda *_: json.dumps(index | {"subjects": {name: judged}}).encode())
+    with pytest.raises(Unreadable, match="cannot be read"):
+        state._index(archive)
+
+
+def test_path_filters_that_a_policy_would_refuse():
+    listed = "['src/**', '../a', 'a\\*', '!docs/(a|b)/**', '!/', '!a\\!b']"
+    scope = item_scope(workflow(f"on: {{pull_request: {{paths: {listed}}}}}"))
+    assert scope == {"paths": ["src/**"], "exceptPaths": ["docs/(a?b)/**", "a?b"]}
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        pytest.param(f"{{run: pytest, timeout-minutes: '{'9' * 5000}'}}", id="a long timeout"),
+    ],
+)
+def test_init_writes_a_policy_that_loads(step):
+    job = f"{{runs-on: ubuntu-latest, steps: [{{uses: actions/checkout@v4}}, {step}]}}"
+    ci = f"-- .github/workflows/ci.yml --\non: pull_request\njobs: {{test: {job}}}\n"
+    repository_readers.init(f"{ci}-- pytest.ini --\n-- tests/test_a.py --\n".encode())

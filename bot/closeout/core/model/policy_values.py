@@ -72,6 +72,14 @@ def _pattern(pattern: str) -> str:
     return f"{path}/" if pattern.endswith(("/", "/.")) else path
 
 
+def is_pattern(text: str) -> bool:
+    """Whether a policy may hold it as a path pattern."""
+    try:
+        return bool(_pattern(text))
+    except ValueError:
+        return False
+
+
 def _tag_expression(text: str) -> str:
     import cucumber_tag_expressions as expressions  # type: ignore[import-untyped, unused-ignore]
 

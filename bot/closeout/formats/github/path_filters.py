@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from closeout.core.model.policy_values import is_pattern
 from closeout.formats.github.workflows import Workflow
 from closeout.formats.project.loose import texts
 
@@ -18,7 +19,9 @@ def item_scope(workflow: Workflow) -> dict[str, list[str]]:
     # An item's patterns have no `?`, `+` or `[]` of GitHub's kind, so those are narrowed or widened.
     paths = [re.sub(r"\[(\w)[^\[\]]*\]", r"\1", one).replace("?", "").replace("+", "") for one in wanted]
     excepted = [_NOT_A_GLOB.sub("*", one).lstrip("/") for one in unwanted]
-    paths = [one for one in paths if not re.search(r"^\.?/|[{(]|/$", one)]
+    paths = [one for one in paths if is_pattern(one) and not re.search(r"^\.?/|[{(]|/$", one)]
+    # To GitHub, `|` and an escaped character are text. A policy refuses both, so a `?` stands for each.
+    excepted = list(filter(is_pattern, (re.sub(r"\\.|\|", "?", one) for one in excepted)))
     keys = {"paths": paths or ([workflow.path] if listed else []), "exceptPaths": excepted}
     return {key: list(dict.fromkeys(patterns)) for key, patterns in keys.items() if patterns}
 

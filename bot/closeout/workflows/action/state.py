@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 from urllib.parse import quote
 
 import msgspec
@@ -39,6 +39,7 @@ _LEDGER = re.compile(r"(pull/\d+|group/[0-9a-f]+)\.jsonl")
 _MAX_BYTES = 4 * 2**30  # Twice the room for ledgers, so that a state which is too full still opens.
 _MAX_INDEX_BYTES = 256 * 2**20
 _MOST_LISTED = 10 * PAGE
+_SubjectName = Annotated[str, msgspec.Meta(pattern=r"^(pull/[0-9]{1,10}|group/[0-9a-f]+)\Z")]
 
 
 class JudgedSubject(Value, frozen=True, kw_only=True):
@@ -55,7 +56,7 @@ class JudgedSubject(Value, frozen=True, kw_only=True):
 
 class _Index(Value, frozen=True):
     version: Literal[1]
-    subjects: dict[str, JudgedSubject]
+    subjects: dict[_SubjectName, JudgedSubject]
     costly: tuple[str, ...] = ()
 
 

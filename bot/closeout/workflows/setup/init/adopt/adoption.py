@@ -156,10 +156,8 @@ def _item(
 def _minutes(step: Step) -> int:
     given = step.keys.get("timeout-minutes", step.job.keys.get("timeout-minutes"))
     values = [as_text(resolve(given, leg)) for leg in step.job.legs]
-    return (
-        min(max(int(one) if one.isdecimal() else _JOB_MINUTES for one in values), _JOB_MINUTES)
-        or _JOB_MINUTES
-    )
+    longest = max(float(one) if one.isdecimal() else _JOB_MINUTES for one in values)
+    return int(min(longest, _JOB_MINUTES)) or _JOB_MINUTES
 
 
 def _notes(adopted: Sequence[Step], found: Sequence[Step]) -> Iterator[str]:
