@@ -49,7 +49,8 @@ def _search(name, seconds, folder):
         (corpus / f"seed-{number}").write_bytes(seed)
     _instrument(_modules_entered(target.harness, seeds))
     signal.signal(signal.SIGVTALRM, _too_slow)
-    options = [f"-max_total_time={seconds}", "-timeout=60", "-max_len=65536", "-len_control=0"]
+    options = [f"-max_total_time={seconds}", "-max_len=65536", "-len_control=0"]
+    options += ["-timeout=600", "-report_slow_units=600"]  # These count wall time, which load stretches.
     options += [f"-artifact_prefix={folder}/{name}-", "-verbosity=0", "-print_final_stats=1"]
     atheris.Setup(
         [sys.argv[0], *options, str(corpus)],

@@ -64,7 +64,7 @@ def workflow(data):
         doctor.gate(uses, uses, found, GATE.policy, "main")
         [*doctor.permissions(uses, uses, uses), *(uses and doctor.pins(uses)), *doctor.timeouts(uses)]
         pins.repin(one.source, pins.our_repositories(found), ACTION)
-        renew({".github/workflows/closeout-gate.yml": one.source}, "main", "0 0 * * *")
+        renew({".github/workflows/closeout-gate.yml": one.source}, "0 0 * * *")
         _edits_only_one_key(one.source)
 
 
@@ -104,7 +104,6 @@ def init(data):
             assert not loaded.errors, loaded.errors
         wiring = workflow_text.Wiring(
             action=ACTION,
-            base="main",
             others=ci.workflows,
             recorders=None,
             server=None,
