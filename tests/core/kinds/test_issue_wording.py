@@ -69,3 +69,9 @@ def test_a_merge_group_leaves_the_notice_to_its_members():
     story = closing("Fixes #5")
     story.set(pull=None)
     assert notices(story) == ""
+
+
+def test_a_linked_issue_of_another_repository_gets_no_notice_however_it_is_spelled():
+    story = closing("Fixes ACME/lib#3")
+    story.set(issues=(Issue("Acme/Lib#3", "x"),))
+    assert notices(story) == ""

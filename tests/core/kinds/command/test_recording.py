@@ -186,6 +186,13 @@ def test_a_cancelled_local_run_is_repeated_by_hand():
     assert step(story) == NextStep("author", Action("run", item="tests"), "closeout run tests")
 
 
+def test_a_cancelled_local_run_is_repeated_by_hand_even_where_the_app_could_run_it():
+    story = trusting("host, local", TESTS.replace("}", ", container: {image: py}}"))
+    story.set(hosting=True), story.set_pull(fork=True)
+    story.run(by=LOCAL, **CANCELLED)
+    assert step(story) == BY_HAND._replace(who="maintainer")
+
+
 def test_a_cancelled_hosted_run_is_repeated_by_whatever_can_record():
     story = trusting("host, local")
     story.run(by=HOST, **CANCELLED)
@@ -208,6 +215,14 @@ def test_after_a_repin_the_recording_workflow_gets_one_more_try(path, attempt, e
     story.say(MAINTAINER, f"/closeout repin {story.case().revision}")
     story.workflow(4, "success", path=path, attempt=attempt), story.wait(61)
     assert step(story, "lint") == expected
+
+
+def test_a_later_attempt_that_ran_before_the_repin_gets_one_more_try_too():
+    story = trusting()
+    story.run(by=actions(4, attempt=2))
+    story.move_base(policy(TESTS, LINT))
+    story.say(MAINTAINER, f"/closeout repin {story.case().revision}")
+    assert step(story, "lint") == rerun(4)
 
 
 def test_a_workflow_that_ran_before_the_diff_made_the_item_apply_gets_one_more_try():

@@ -7,7 +7,7 @@ from closeout.core.model.red import AddedScenario, Comparison
 from closeout.core.model.reports import FailedTest
 from tests.core.kinds.reading import shown, text
 from tests.support.story import HOST, LOCAL, MAINTAINER, Story, actions, policy, sha
-from tests.workflows.run.test_red_rules import REPORT, SHOWN, red_of, show
+from tests.workflows.run.test_red_rules import REPORT, SHOWN, fix, red_of, show
 
 TESTS = "reports: {junit: [r.xml]}, redGreen: {tests: [tests/]}"
 SCENARIOS = "reports: {cucumber: [r.ndjson]}, redGreen: {scenarios: true}"
@@ -54,6 +54,13 @@ def test_a_change_with_no_test():
     """)
     story.run(exit_code=1)
     assert story.item("tests").message.startswith("exit 1")
+
+
+def test_an_exhausted_item_asks_for_feedback_before_it_asks_for_a_test():
+    story = fix()
+    story.set(changes=(Change("cart.py"),))
+    story.run(exit_code=1)
+    assert (story.state("tests"), story.item("tests").who) == ("exhausted", "maintainer")
 
 
 def test_a_list_of_changes_that_was_cut_short_may_hide_the_test():
@@ -120,6 +127,12 @@ def test_an_untrusted_red_run_proves_nothing_and_replaces_nothing():
     """)
     show(story, red, by=HOST), show(story, red, Comparison(why_none="they pass"), by=actions(2))
     assert story.state("tests") == "passed"
+
+
+def test_a_red_run_against_another_base_is_untrusted():
+    story = fix()
+    show(story, red_of(story), by=actions(1, base="mine"))
+    assert story.item("tests").message == "its red run was recorded against another base branch"
 
 
 def test_a_red_run_is_of_its_own_part_whole_and_under_its_own_rule():

@@ -147,3 +147,9 @@ def test_another_items_workflow_is_not_taken_for_this_ones():
     story.push()
     story.case(), story.wait(61)
     assert story.item("lint").next == "push again: `lint.yml` did not run for this head"
+
+
+def test_a_failed_setup_step_is_shown_as_one():
+    story = Story(policy(TESTS, top="setup: [{id: install, run: npm ci}]"))
+    story.run("install", exit_code=1, submit=False)
+    assert (story.item("install").kind, story.state("install")) == ("setup", "failed")

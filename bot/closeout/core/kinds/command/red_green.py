@@ -44,8 +44,7 @@ def judge(item: CommandItem, rule: RedRule, case: Case, green: ItemResult) -> It
         result = _compared(item, rule, case, green, changed)
     else:
         return green
-    feedback = None if result.satisfied else green.feedback
-    return replace(result, runs=(*green.runs, *result.runs), attempts=green.attempts, feedback=feedback)
+    return replace(result, runs=(*green.runs, *result.runs), attempts=green.attempts, feedback=green.feedback)
 
 
 def _compared(
@@ -62,7 +61,7 @@ def _compared(
             return replace(obstacle, runs=(red.id,))
         reds.append(red)
 
-    result = replace(on_head, runs=())
+    result = on_head
     if rule != "scenarios":
         result = _changed_tests(item, case, list(zip(reds, greens, strict=True)))
     if rule != "tests":
