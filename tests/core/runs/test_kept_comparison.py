@@ -145,3 +145,15 @@ def test_a_baseline_with_the_heads_packages_excuses_no_hidden_failure(base, kept
     compared = compare([run(base)], run(kept), run(head))
     assert ("`uv.lock` changed" in (compared.summary({}, ["uv.lock"]).problem or "")) == is_in_doubt
     assert compared.summary({}).problem is None
+
+
+@pytest.mark.parametrize(
+    ("repeats", "edited", "lost"),
+    [
+        (["x.a!", "x.a!"], ["tests/x.py"], 1),
+        (["x.a!", "x.a"], ["tests/x.py"], 0),
+        (["x.a!"], ["tests/y.py"], 0),
+    ],
+)
+def test_an_edited_test_is_flaky_only_if_a_repeat_passes_too(repeats, edited, lost):
+    assert len(compare(list(map(run, ["x.a", *repeats])), run("x.a!"), run("x.a"), edited).lost) == lost

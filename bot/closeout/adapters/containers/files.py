@@ -13,7 +13,7 @@ from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
 from closeout.adapters.git.repository import Git
-from closeout.adapters.git.tree import EMPTY_BLOBS, Tree
+from closeout.adapters.git.tree import EMPTY_BLOBS, Tree, is_blob
 from closeout.adapters.os_text import exact, readable
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.wording import code
@@ -99,7 +99,7 @@ def files_from_tar(
             file = tree.get(member.path)
             if file and file.id in missing and member.size <= file.size:
                 content = b"".join(member.content) or member.target.encode(errors="surrogateescape")
-                if _is_blob(file.id, content):
+                if is_blob(file.id, content):
                     del missing[file.id]
                     yield file.id, content
         if len(missing) > MAX_FETCHED:
@@ -108,18 +108,12 @@ def files_from_tar(
                 f" {MAX_FETCHED:,}; look for `export-ignore`, `export-subst` or `eol` in .gitattributes"
             )
         for id in missing:
-            if not _is_blob(id, content := read_blob(id)):
+            if not is_blob(id, content := read_blob(id)):
                 raise Unreadable(f"the content that came for the blob {id} is not that blob")
             yield id, content
 
     with TemporaryFile() as store:
         yield Files(tree, blobs(), store)
-
-
-def _is_blob(id: str, content: bytes) -> bool:
-    digest = hashlib.new("sha1" if len(id) == 40 else "sha256", b"blob %d\0" % len(content))
-    digest.update(content)
-    return digest.hexdigest() == id
 
 
 def _sizes(tree: Tree) -> dict[str, int]:

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from closeout.adapters.git.commits import GitCommits
 from closeout.adapters.git.repository import Git, GitFailed, Repository, find_repository
-from closeout.adapters.git.tree import EMPTY_BLOBS, Tree, commit_tree
+from closeout.adapters.git.tree import EMPTY_BLOBS, Tree, commit_tree, is_blob
 from closeout.adapters.os_text import native
 from closeout.core.model.errors import CloseoutError, Unavailable
 
@@ -18,6 +18,7 @@ from closeout.core.model.errors import CloseoutError, Unavailable
 class ScratchCheckout:
     folder: Path
     index: Path  # A copy from the start, since a command can change the checkout's own.
+    tree: Tree
     absent: Sequence[str]  # Submodules that it should have, and whose commits cannot be had.
 
     def changed(self) -> list[str]:
@@ -25,9 +26,16 @@ class ScratchCheckout:
         git = Git(self.folder, index=self.index)
         try:
             git.run("update-index", "-q", "--refresh")
-            return git.fields("diff-files", "-z", "--name-only", "--ignore-submodules=untracked")
-        except GitFailed:
+            paths = git.fields("diff-files", "-z", "--name-only", "--ignore-submodules=untracked")
+            return [path for path in paths if not self._has_its_committed_bytes(path)]
+        except (GitFailed, OSError):
             raise Unavailable("the command broke the git folder of its separate checkout") from None
+
+    def _has_its_committed_bytes(self, path: str) -> bool:
+        """Git calls one commit's file changed if another commit's `.gitattributes` would convert it."""
+        file = self.folder / native(path)
+        is_regular = file.is_file() and not file.is_symlink() and self.tree[path].mode.startswith("100")
+        return is_regular and is_blob(self.tree[path].id, file.read_bytes())
 
 
 @contextmanager
@@ -36,9 +44,8 @@ def scratch_checkout(repository: Repository, commit: str, tree: Tree) -> Iterato
     with TemporaryDirectory(prefix="closeout-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch).resolve() / repository.root.name
         absent = _check_out(repository, commit, tree, folder)
-        yield ScratchCheckout(
-            folder, Path(shutil.copy2(folder / ".git/index", folder.parent / ".index")), absent
-        )
+        index = Path(shutil.copy2(folder / ".git/index", folder.parent / ".index"))
+        yield ScratchCheckout(folder, index, tree, absent)
 
 
 def _check_out(repository: Repository, commit: str, tree: Tree, folder: Path) -> list[str]:
@@ -50,6 +57,9 @@ def _check_out(repository: Repository, commit: str, tree: Tree, folder: Path) ->
     (git_dir / "objects/info/alternates").write_bytes(bytes(repository.common_dir / "objects") + b"\n")
     with suppress(FileNotFoundError):
         shutil.copy(repository.common_dir / "shallow", git_dir)
+    # Builds take their version from a tag.
+    tags = repository.git.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+    (git_dir / "packed-refs").write_bytes(tags)
     git.run("update-ref", "--no-deref", "HEAD", commit)
     if any(file.id == EMPTY_BLOBS[len(commit)] for file in tree.values()):
         git.run("hash-object", "-w", "--stdin")

@@ -22,6 +22,12 @@ EMPTY_BLOBS = {
 }
 
 
+def is_blob(id: str, content: bytes) -> bool:
+    digest = hashlib.new("sha1" if len(id) == 40 else "sha256", b"blob %d\0" % len(content))
+    digest.update(content)
+    return digest.hexdigest() == id
+
+
 def commit_tree(git: Git, commit: str, *, sizes: bool = True) -> dict[str, TreeFile]:
     """For `sizes`, git opens every file's object, which takes ten times as long."""
     tree = {}

@@ -143,8 +143,10 @@ class Compared:
         return tuple(found) if len(found) <= MOST_FINGERPRINTS else (digest(sorted(found)),)
 
 
-def compare(baselines: Sequence[Results], kept: Results, head: Results) -> Compared:
-    """A test is held only if it passed in every baseline, so only the merge base can excuse one."""
+def compare(
+    baselines: Sequence[Results], kept: Results, head: Results, edited: Collection[str] = ()
+) -> Compared:
+    """Only the merge base can excuse a test. `edited` are the test files that the pull request changes."""
     sound = _sound(baselines)
     steady = set.intersection(*({test.name for test in results} for results in sound))
     # A group with a random name would have no test in every baseline, and so would hold none.
@@ -156,16 +158,28 @@ def compare(baselines: Sequence[Results], kept: Results, head: Results) -> Compa
         return _Key(group=_group(test) if _group(test) in groups else "")
 
     before, now = [_grouped(results, key) for results in sound], _grouped(kept, key)
-    held = Counter({k: min(_passes(run.get(k, ())) for run in before) for k in before[0]})
+    held = Counter({k: _required([run.get(k, ()) for run in before], edited) for k in before[0]})
     # A runner reports a file that it cannot load as one failed test, of a name that no baseline has.
     unloaded = {test.path: test for test in reversed(kept) if test.failed and test.name not in steady}
     lost = [
         each
         for k, number in (+held).items()
-        for each in _losses(k, number, [run[k] for run in before], now.get(k, ()), unloaded)
+        for each in _losses(k, number, [run.get(k, ()) for run in before], now.get(k, ()), unloaded)
     ]
     lost.sort(key=lambda each: each.how == "absent")
     return Compared(before, now, _grouped(head, key), +held, lost)
+
+
+def _required(runs: Sequence[Results], edited: Collection[str]) -> int:
+    """How many of these tests must pass: as many as did in every baseline.
+
+    Repeats follow the head's run, which may have changed what they share with it, such as a database. So an
+    edited test that failed in every repeat is not taken for flaky.
+    """
+    first, *repeats = map(_passes, runs)
+    if repeats and max(repeats) < first and any(test.path in edited for test in runs[0]):
+        return first
+    return min([first, *repeats])
 
 
 def _sound(baselines: Sequence[Results]) -> list[Results]:

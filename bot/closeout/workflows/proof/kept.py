@@ -117,7 +117,9 @@ def _of_kept_run(
         ]
 
     baselines = [results(id) for id in kept.baselines]
-    compared = kept_comparison.compare(baselines, results(kept.stand_in or run.id), results(kept.head_run))
+    compared = kept_comparison.compare(
+        baselines, results(kept.stand_in or run.id), results(kept.head_run), changed
+    )
     if compared.lost:
         telling = dict.fromkeys(path for path in (*compared.lost_paths, *changed) if path in changed)
         for path in list(telling)[:MOST_FILES_READ]:
