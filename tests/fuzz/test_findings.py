@@ -290,6 +290,10 @@ def test_path_filters_that_a_policy_would_refuse():
     "step",
     [
         pytest.param(f"{{run: pytest, timeout-minutes: '{'9' * 5000}'}}", id="a long timeout"),
+        r"{run: 'pytest --junitxml=out\a.xml'}",
+        "{run: pytest --junitxml=..}",
+        "{run: 'pytest --junitxml=!a.xml'}",
+        r"{run: pytest, working-directory: 'a\b'}",
     ],
 )
 def test_init_writes_a_policy_that_loads(step):

@@ -14,6 +14,7 @@ import tomli
 from closeout.adapters.os_text import native
 from closeout.core.model import globs
 from closeout.core.model.errors import Unreadable
+from closeout.core.model.policy_values import is_pattern
 from closeout.formats.github.workflows import Workflow, is_workflow, read_workflows
 from closeout.formats.project.loose import table
 from closeout.formats.text import decode
@@ -62,11 +63,11 @@ class Folder:
         return read_workflows({path: (self.root / native(path)).read_bytes() for path in paths})[0]
 
     def output(self, path: str | None) -> str | None:
-        """A pattern for the file that a command names, unless it may be outside the repository."""
+        """A pattern for the file that a command names, unless a policy cannot name that file."""
         if not path or path.startswith(("$", "/", "~")):
             return None
         pattern = posixpath.normpath(self.at(re.sub(r"\$\w+|\$?\{[^}]*\}+", "*", path)))
-        return None if pattern.startswith("../") else pattern
+        return pattern if is_pattern(pattern) else None
 
     def suite(self, runner: str, run: str, tests: Sequence[str], protect: Sequence[str] = ()) -> "Suite":
         """A suite that runs here. The patterns start at this folder, and only `tests` that match are kept."""

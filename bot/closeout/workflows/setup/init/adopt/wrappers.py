@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from itertools import pairwise
 from typing import NamedTuple
 
+from closeout.core.model.policy_values import is_pattern
 from closeout.formats.project import shell
 from closeout.formats.project.loose import table, text
 from closeout.workflows.setup.init.project import Folder, Keys
@@ -123,13 +124,10 @@ def reached(folder: Folder, script: str, depth: int = 0) -> Iterator[tuple[Folde
 
 
 def inside(folder: Folder, path: str) -> Folder | None:
-    """The folder at that path, unless it is outside the repository or has a variable in its name."""
+    """The folder at that path, unless a policy cannot name it or it has a variable in its name."""
     joined = posixpath.normpath(posixpath.join(folder.path, path))
-    return (
-        None
-        if re.match(r"/|\.\.(/|$)", joined) or re.search(r"[$~*]", path)
-        else replace(folder, path=joined)
-    )
+    is_usable = joined == "." or is_pattern(joined)
+    return replace(folder, path=joined) if is_usable and not re.search(r"[$~*]", path) else None
 
 
 def _script_file(folder: Folder, program: str) -> Wrapped | None:
