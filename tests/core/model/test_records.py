@@ -65,6 +65,7 @@ def told(record):
         ),
         ({"exit_code": 2, "problems": ("no `a`", "no `b`")}, "failed: exit 2; no `a`, 41 s"),
         ({"checkout": WorkTreeState(OTHER)}, "failed: HEAD moved from aaaaaaa to ccccccc, 41 s"),
+        ({"reports": reports({"skipped": 1})}, "failed: exit 0, but no test ran in `r`, 1 skipped, 41 s"),
         ({"ending": "lost"}, "failed: the job failed, and its record is gone"),
         ({"ending": "cancelled"}, "cancelled: cancelled"),
         (

@@ -6,6 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from closeout.core.model.records import Outcome
+from closeout.core.model.runs import GRACE, runs_in
 from closeout.core.runs import admission
 from tests.support.story import HOST, LOCAL, MAINTAINER, TESTS, Story, actions, policy
 
@@ -150,3 +151,55 @@ def test_a_bundle_spends_the_attempts_of_its_own_time(seconds_ago, state):
     story.say(MAINTAINER, "/closeout retry tests Mock the clock.")
     read_bundle(story, actions(1), exit_code=1, seconds_ago=seconds_ago)
     assert story.state("tests") == state
+
+
+def test_only_the_last_of_a_recorders_runs_decides():
+    story = Story(policy(TESTS))
+    story.run(), story.run(exit_code=1), story.run()
+    assert story.state("tests") == "passed"
+
+
+def test_one_of_two_jobs_that_share_a_name_cannot_replace_both():
+    story = Story(policy(TESTS))
+    story.run(by=actions(1), job="test", exit_code=1), story.run(by=actions(1), job="test")
+    story.run(by=actions(1, attempt=2), job="test")
+    assert story.state("tests") == "failed"
+    story.run(by=actions(1, attempt=2), job="test")
+    assert story.state("tests") == "passed"
+
+
+def test_a_local_run_that_was_abandoned_holds_no_workflow_up():
+    story = Story(policy(TESTS, top=ANYONE))
+    story.set(gone=(story.start(by=LOCAL).id,))
+    story.run(by=actions(1))
+    assert story.state("tests") == "passed"
+
+
+@pytest.mark.parametrize(
+    ("seconds_late", "exit_code", "state"),
+    [(-1, None, "running"), (0, None, "abandoned"), (-1, 0, "passed"), (0, 0, "abandoned"), (0, 1, "failed")],
+)
+def test_from_its_deadline_on_a_run_can_only_fail(seconds_late, exit_code, state):
+    story = Story(policy(TESTS))
+    record = story.start()
+    story.wait(record.timeout_seconds + GRACE.total_seconds() + seconds_late)
+    if exit_code is not None:
+        story.finish(record, exit_code)
+    assert [run.state for run in runs_in(story.ledger, (), story.now)] == [state]
+
+
+def test_a_run_that_was_stored_as_it_started_keeps_the_ledgers_order_among_bundles():
+    story = Story(policy(TESTS))
+    read_bundle(story, actions(1), exit_code=0, seconds_ago=100)
+    story.run(by=HOST)
+    read_bundle(story, actions(2), exit_code=0, seconds_ago=50)
+    assert [run.recorder for run in story.case().runs] == [actions(1), HOST, actions(2)]
+
+
+def test_hosted_setup_steps_belong_to_the_attempt_of_the_run_that_they_serve():
+    story = Story(policy(TESTS, top="setup: [{id: install, run: npm ci}, {id: build, run: make}]"))
+    for _ in range(2):
+        served = story.start(admit=False)
+        story.start("install", job=served.id), story.start("build", job=served.id)
+    story.start("install", job=story.start(part="b", admit=False).id)
+    assert [number for _, number in (run.attempt for run in story.case().runs)] == [0, 0, 0, 1, 1, 1, 0, 0]

@@ -69,3 +69,12 @@ def test_an_error_that_says_undefined_is_no_undefined_step(undefined):
 def test_only_a_tag_line_holds_an_id():
     feature = "  @smoke @bdd-a@bdd-b # @bdd-c\n`@bdd-d`\n# @bdd-e\nGiven @bdd-f"
     assert red_comparison.ids_in(feature) == {"a", "b", "d"}
+
+
+def test_a_repeated_name_is_in_doubt_if_its_first_test_did_not_pass():
+    found = compare([result("assertion", "adds #2")], [result("error"), result("passed", "adds #2")])
+    assert found.problem == "`adds #2` failed there, but did not pass on the head"
+
+
+def test_a_change_that_adds_no_scenario_says_so():
+    assert red_comparison.of_scenarios([]) == Comparison(why_none="the change adds no `@bdd-` scenario")
