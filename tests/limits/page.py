@@ -11,7 +11,8 @@ from closeout.core.model.verdict import Detail
 from closeout.views.pages.proof import PageSubject
 from closeout.workflows.page.report import report
 from closeout.workflows.review.start import new_record
-from tests.core.kinds import test_browser
+from tests.core.kinds.browser.stories import story as browser_story
+from tests.core.kinds.browser.stories import walk
 from tests.limits import reports
 from tests.limits.table import KB, MB, limit
 from tests.support.cli import command
@@ -155,8 +156,8 @@ def reports_read_for_steps(trial, size):
 
 @limit(30, "Not shown: 1 case")
 def browser_cases(trial, count):
-    story = test_browser.story()
-    test_browser.walk(story)
+    story = browser_story()
+    walk(story)
     verdict, ran = story.verdict(), story.ledger.last(ReviewerRan)
     for number in range(1, count):
         case = replace(ran.review.walk.case, id=f"c{number}", name=f"Add a book {number}")
