@@ -22,3 +22,9 @@ def test_people_are_remembered_if_an_item_bars_them_and_merging_the_base_is_not_
     assert list(case.ledger.all(Contributor)) == [
         Contributor(key=f"contributor:{writer.id}", at=case.now, by=writer) for writer in writers
     ]
+
+
+def test_only_the_item_that_says_so_bars_them():
+    story = Story(policy("{id: strict, kind: review, allowContributors: false}", "{id: plain, kind: review}"))
+    story.set(commits=COMMITS), story.review(OTHER)
+    assert (story.state("strict"), story.state("plain")) == ("missing", "passed")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.core.kinds.review.support import inherit_failed_review
+from tests.core.kinds.review.support import inherit, inherit_failed_review
 from tests.support.reviewed import finding, reviewed, story_with
 from tests.support.story import AUTHOR, OTHER
 
@@ -39,3 +39,12 @@ def test_a_pass_stands_beside_the_limit_unless_it_came_after_inherited_failures(
     assert story.state("it") == "passed"
     reviewed(story)
     assert story.state("it") == "exhausted"
+
+
+def test_an_inherited_objection_is_no_failed_review():
+    story = story_with(top=ONCE)
+    inherit(story, "request", by=OTHER), story.review(OTHER)
+    reviewed(story, findings=[finding()], commit="old")
+    assert story.item("it").message == "failed 1 of 1 review"
+    reviewed(story)
+    assert story.state("it") == "passed"

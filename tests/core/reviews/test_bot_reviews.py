@@ -137,3 +137,22 @@ def test_a_review_with_nothing_new_repeats_the_bots_open_threads_as_they_then_we
     assert findings(story) == earlier + repeated
     story.thread(account("claude"), "🔴 Later")
     assert findings(story) == earlier + repeated
+
+
+def test_comments_that_report_no_review_hide_no_later_one():
+    story = story_of("codex")
+    story.say(CODEX, "I am on it."), story.say(CODEX, f"Something went wrong.\nReviewed commit: {HEAD}")
+    assert story.state("review") == "pending"
+    story.say(CODEX, summary())
+    assert story.state("review") == "passed"
+
+
+def test_open_threads_are_repeated_beside_the_findings_in_the_body():
+    story = reviewed("claude", "", "🟡 A name")
+    reviewed("claude", "Nothing new to post.\n\n- 🔴 Tax", story=story)
+    assert findings(story) == ["P3 🟡 A name T2", "P1 🔴 Tax", "P3 🟡 A name T2"]
+
+
+def test_a_review_that_is_undecided_passes_nothing():
+    story = reviewed("copilot", overview("Needs a closer look"))
+    assert story.item("review").message.startswith("the review by `copilot` does not recommend approval")

@@ -6,7 +6,7 @@ from closeout.core.model.review_records import Identity
 from closeout.core.reviews import independence
 from tests.core.kinds.review.support import story_of, with_skill
 from tests.support.reviewed import finding, open_format_story, reviewed, story_with
-from tests.support.story import AUTHOR, LOCAL, MAINTAINER, OTHER, TESTS
+from tests.support.story import AUTHOR, LOCAL, MAINTAINER, OTHER, TESTS, actions
 from tests.support.well_formed import told
 
 
@@ -104,3 +104,23 @@ def test_no_workflow_is_awaited_for_a_reviewer_that_could_not_count():
     story = story_with("differentProvider: true", review_workflow=True)
     story.say(AUTHOR, "/closeout provider codex")
     assert told(story.item("it")) == "independence maintainer editPolicy"
+
+
+def test_in_the_open_format_any_agent_may_be_started():
+    case = open_format_story("differentModel").case()
+    assert {"codex", "claude"} <= set(independence.runnable(case.policy.reviews[0], case))
+
+
+def test_a_person_is_another_provider_whoever_wrote_it():
+    story = story_of("differentProvider: true")
+    assert told(story.item("it")) == "missing reviewer approveHead"
+    story.say(AUTHOR, "/closeout provider human")
+    assert told(story.item("it")) == "missing reviewer approveHead"
+
+
+def test_a_workflows_review_is_trusted_unless_its_commit_edits_a_workflow():
+    story = story_with()
+    reviewed(story, actions(1))
+    assert story.state("it") == "passed"
+    story.push({".github/workflows/ci.yml": "1"}), reviewed(story, actions(2))
+    assert story.state("it") == "untrusted"

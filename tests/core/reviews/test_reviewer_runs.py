@@ -11,7 +11,7 @@ from closeout.core.model.next_steps import Action
 from closeout.core.model.review_records import Identity
 from closeout.core.model.verdict import Attempts, Detail
 from tests.support.reviewed import criterion, finding, open_format_story, reviewed, story_with
-from tests.support.story import ADMIN, AUTHOR, LOCAL, MAINTAINER, OTHER, actions
+from tests.support.story import ADMIN, AUTHOR, LOCAL, MAINTAINER, OTHER, TESTS, actions
 from tests.support.well_formed import told
 
 HOSTED = {"hosting": True, "hosted_reviewers": ("codex",)}
@@ -183,3 +183,15 @@ def test_the_review_workflow_needs_trust_and_for_a_fork_the_whole_sha():
     assert (item.who, item.action) == ("maintainer", Action("allowReview", commit=story.facts.head))
     story.say(MAINTAINER, f"/closeout allow-run {story.facts.head}")
     assert told(story.item("it")) == "missing ci wait"
+
+
+def test_the_end_of_a_run_wakes_the_review_workflow():
+    story = story_with("", TESTS, review_workflow=True)
+    story.wait(3600), story.run()
+    assert told(story.item("it")) == "missing ci wait"
+
+
+def test_a_criterion_of_an_earlier_revision_is_not_given_todays_text():
+    story = story_with()
+    story.issue("Tax"), reviewed(story, criteria=[criterion(status="not_met")]), story.issue("- [ ] Tea")
+    assert story.item("it").details == (Detail("`c1` is not met: `Why`"),)

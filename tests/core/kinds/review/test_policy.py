@@ -2,6 +2,8 @@
 
 import pytest
 
+from closeout.core.kinds.review import KIND
+from closeout.core.model.items import ReviewItem
 from tests.formats.policy.support import errors, valid
 
 
@@ -35,3 +37,10 @@ def test_a_provider_is_built_in_or_among_the_agents():
     assert errors(f"{text}  - codx\n") == [
         "8: provider `codx` is neither built in nor in `agents`; did you mean `codex`?"
     ]
+
+
+@pytest.mark.parametrize(("skill", "with_folder"), [("docs/SKILL.md", True), ("docs/mySKILL.md", False)])
+def test_only_a_skill_with_a_folder_is_pinned_with_it(skill, with_folder):
+    pinned = KIND.pinned_file(ReviewItem(id="it", skill=skill))
+    assert (pinned.with_folder, pinned.protects) == (with_folder, ["docs/" if with_folder else skill])
+    assert pinned.travels

@@ -199,3 +199,18 @@ def test_unlisted_commits_matter_only_if_their_writers_do():
     story = story_of(commits_complete=False)
     story.review(MAINTAINER)
     assert story.state("it") == "passed"
+
+
+def test_one_command_clears_all_that_was_erased():
+    story = story_of(CODEX_ONLY)
+    codex_reviews(story, "P1"), story.review(OTHER, "CHANGES_REQUESTED"), dismiss(story, AUTHOR), story.case()
+    story.set_pull(threads=())
+    story.say(MAINTAINER, f"/closeout approve {story.facts.head} it")
+    case = story.case()
+    assert (story.state("it"), erased(case.policy.reviews[0], case)) == ("passed", [])
+
+
+def test_no_workflow_is_awaited_for_a_reviewer_that_has_passed():
+    story = story_of("providers: [codex, human], reviewer: [ask], count: 2", review_workflow=True)
+    reviewed(story)
+    assert told(story.item("it")) == "missing reviewer approveHead"

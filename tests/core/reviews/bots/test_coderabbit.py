@@ -58,3 +58,7 @@ def test_a_new_run_is_a_new_edition_of_the_walkthrough_and_other_edits_are_not()
         return FORMAT.comment(walkthrough(HEAD).replace("generated.", f"generated. Run {run}") + rest).edition
 
     assert edition(1, "A poem") == edition(1, "A tip") != edition(2, "A poem")
+
+
+def test_a_thread_with_no_text_has_no_severity():
+    assert FORMAT.severity("<!-- a marker -->") is None

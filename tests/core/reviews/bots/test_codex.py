@@ -27,7 +27,8 @@ def test_a_comment_that_names_a_commit(body, expected):
 
 
 def test_a_summary_has_findings_of_its_own_and_needs_no_table():
-    assert FORMAT.comment(f"\n{summary()}\n{BADGE}").findings == [TAX]
+    reading = FORMAT.comment(f"\n{summary()}\n{BADGE}")
+    assert (reading.findings, reading.commit) == ([TAX], HEAD[:7])
     hidden = summary(has_any_findings=False).partition("| Review")[0] + "<!-- tips -->"
     assert FORMAT.comment(hidden) == Reading("reviewed", [], commit=HEAD, edition=HEAD)
 
