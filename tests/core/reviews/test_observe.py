@@ -8,6 +8,7 @@ from closeout.core.model.facts import Commit
 from closeout.core.model.ledger import Finding, Reviewed
 from tests.core.kinds.review.support import codex_reviews, edit_last_review, story_of
 from tests.core.reviews.bots.shapes import HEAD, OLD
+from tests.support.history import edit_issue, retarget
 from tests.support.story import CODEX, MAINTAINER, OTHER
 
 CLEAN = "Didn't find any major issues.\nReviewed commit: "
@@ -76,3 +77,13 @@ def test_a_review_is_not_of_a_commit_that_was_made_after_it(committed, updated, 
     story.set(commits=(commit,), updated_at=updated and story.now + timedelta(seconds=updated))
     story.wait(60)
     assert story.case().ledger.last(Reviewed).head == head
+
+
+def test_a_review_that_is_heard_of_late_keeps_the_base_and_the_issue_of_its_own_time():
+    story = story_of()
+    edit_issue(story, OTHER, "Add tax.")
+    revision = story.case().revision
+    story.review(MAINTAINER), edit_issue(story, OTHER, "Add tea.")
+    retarget(story, "release", story.texts[story.facts.base_tip])
+    kept = story.case().ledger.last(Reviewed)
+    assert (kept.base, kept.revision) == ("main", revision)
