@@ -53,6 +53,7 @@ def test_after_a_revision_of_the_issue(revisions, state):
     story = Story(policy(TESTS % "", KEPT, top=f"revisions: {revisions}"))
     prove(story, losing("a"))
     approve(story)
+    assert story.state("kept") == "passed"
     story.issue("Other words")
     prove(story, losing("a"))
     assert story.state("kept") == state

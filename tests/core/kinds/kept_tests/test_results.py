@@ -20,7 +20,7 @@ from tests.core.kinds.test_kept_tests import (
     prove,
     story_of,
 )
-from tests.support.story import LOCAL, Story, actions, policy, sha
+from tests.support.story import LOCAL, Story, actions, load, policy, sha
 from tests.support.well_formed import told
 
 BROKEN = KeptComparison(problem="no test ran there")
@@ -32,7 +32,7 @@ def unlimited(keys=""):
 
 
 def test_running_it_runs_its_command_with_the_tests_to_keep():
-    rules = story_of(", parts: [a, b]").case().policy
+    rules = load(policy("{id: lint, kind: command, run: lint}", KEPT, TESTS % ", parts: [a, b]")).policy
     tasks = kind_of(rules.items[1]).tasks(rules.items[1], rules)
     keeps = (Keep("kept", ("tests/",)),)
     assert [(task.item, task.part, task.keeps) for task in tasks] == [
@@ -76,6 +76,15 @@ def test_a_repeat_of_the_baseline_is_awaited_and_excuses_nothing_if_it_goes_wron
     story.finish(repeat, kept=BROKEN)
     story.wait(60)
     assert told(story.item("kept")) == "failed author fix"
+
+
+def test_an_earlier_heads_baseline_holds_nothing_up():
+    story = story_of()
+    story.start(baseline=story.facts.merge_base)
+    story.push()
+    story.run()
+    story.wait(60)
+    assert story.state("kept") == "missing"
 
 
 def test_another_jobs_baseline_holds_nothing_up():
