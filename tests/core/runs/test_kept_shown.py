@@ -85,3 +85,19 @@ def test_a_file_that_loads_only_in_the_work_tree():
     assert summary("x.a y?", "x.a y?", "x.a y.b y.c!").problem is None
     assert summary("x.a y.b", "x.a y?", "x.a y.b").problem is None
     assert summary("x.a y?", "x.a y?", "x.a y.b", edit("tests/conftest.py")).problem is None
+
+
+def test_a_baseline_with_the_heads_packages_excuses_no_failure_that_the_head_hides():
+    def problem(baseline, kept, head, borrowed=("uv.lock",)):
+        return compare([run(baseline)], run(kept), run(head)).summary({}, borrowed).problem
+
+    assert problem("x.a x.b!", "x.a x.b!", "x.a x.b") == (
+        "the baseline ran with the head's packages, and `uv.lock` changed, so this failure there may be new;"
+        " install them in `setup`. `x > test_b`: `assertion`"
+    )
+    assert problem("x.a x.b?", "x.a x.b?", "x.a").endswith("`x > test_b`: `error`")
+    assert problem("x.a x.b!", "x.a", "x.a").endswith("`x > test_b`: `assertion`")
+    assert problem("x.a x.b!", "x.a x.b!", "x.a x.b", borrowed=()) is None
+    assert problem("x.a x.b!", "x.a x.b!", "x.a x.b!") is None
+    assert problem("x.a x.b!", "x.a x.b", "x.a x.b") is None
+    assert problem("x.a y?", "x.a y.b", "x.a y.b") is None

@@ -186,3 +186,19 @@ def test_runs_whose_reports_are_gone_are_made_again_and_cannot_be_accepted():
     assert (story.state("kept"), story.item("kept").reusable) == ("missing", ())
     fresh = baseline(story)
     assert [run.id for run in story.item("kept").reusable] == [fresh]
+
+
+@pytest.mark.parametrize(
+    ("how", "file", "lost", "is_offered"),
+    [
+        ("changed", "edited", 1, True),
+        ("error", "unchanged", 1, True),
+        ("changed", "edited", 2, False),
+        ("changed", "deleted", 1, False),
+        ("skipped", "edited", 1, False),
+    ],
+)
+def test_another_run_is_offered_only_for_a_lone_loss_that_may_be_a_flake(how, file, lost, is_offered):
+    test = LostTest(name="a", how=how, file=FileChange("tests/a.py", file))
+    prove(story := story_of(), KeptComparison(held=9, lost=lost, tests=(test,)), by=actions(1))
+    assert (story.item("kept").details[-1].text == "if it is only flaky: `gh run rerun 1`") == is_offered

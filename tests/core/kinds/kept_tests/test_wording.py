@@ -103,6 +103,7 @@ commit, then `closeout run`; or, if it is meant to change, ask a maintainer for 
 kept` on the pull request
         - `test_a` has a changed result: `assert 2 == 3`; the pull request edits its file: `- assert x == \
 3` `+ assert x` path="tests/a.py"
+        - if it is only flaky: `closeout run kept`
         runs=["cmd_0000000000000004","cmd_0000000000000003","cmd_0000000000000001"]
         """,
     )
