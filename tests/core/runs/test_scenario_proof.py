@@ -127,3 +127,8 @@ def test_a_bad_tag_expression_is_shown_beside_a_good_one():
     with pytest.raises(WrongUsage) as error:
         tag_filter("@a and")
     assert str(error.value) == "`@a and` is not a tag expression such as `@smoke and not @wip`"
+
+
+def test_passed_scenarios_that_match_the_tags_do_not_excuse_a_broken_stream():
+    proof = prove([summary(scenario("adds"), problems=("the run did not finish",))], tags="@bdd-adds")
+    assert (proof.proof, proof.problems) == (False, ("the run did not finish",))
