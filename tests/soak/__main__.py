@@ -1,4 +1,5 @@
 import argparse
+import gc
 import json
 import shutil
 import sys
@@ -18,6 +19,7 @@ options = parser.parse_args()
 if options.pulls < 1 or not 0 <= options.kills < options.events:
     parser.error("it needs a pull request, and more events than kills")
 
+gc.set_threshold(100_000)  # The stand-in keeps every request and event, which makes collections slow.
 folder = tempfile.mkdtemp(prefix="closeout-soak-")
 print(f"If it fails, the App's files stay in {folder}", file=sys.stderr)
 with GitHub() as github:

@@ -17,6 +17,7 @@ from tests.workflows.app.events.support import sweep
 
 INSTALLATIONS = 4
 BATCH = 5  # Acts whose webhooks are shuffled together.
+ACTS_AN_HOUR = 1000
 
 
 def soak(github, folder, *, events, pulls, kills, database, seed):
@@ -37,8 +38,8 @@ def soak(github, folder, *, events, pulls, kills, database, seed):
         _storm(github, changes, events, blows, random, figures)
         figures["GitHub requests"] = len(github.requests) - requests
         figures["GitHub errors"] = sum(fault.hits for fault in faults)
-        recorders = {github.tokens[app.token(change.recorder)] for change in changes}
-        figures["GitHub requests with callers' tokens"] = sum(token.used["core"] for token in recorders)
+
+        _renew_rate_limits(github)
         github.faults.clear()
         app.settle(retries=True)
         sweep(app)
@@ -90,11 +91,20 @@ def _storm(github, changes, events, blows, random, figures):
                 print(f"{number} of {events} acts", file=sys.stderr, flush=True)
                 blow = thread.submit(_after, random.uniform(0, 0.3), blows[number])
             random.choice(changes).act(random)
+            if number % ACTS_AN_HOUR == 0:
+                _renew_rate_limits(github)
             if number % BATCH == 0:
                 _deliver(github, fate, figures)
         blow.result()
     _deliver(github, fate, figures)
     webhooks.release()
+
+
+def _renew_rate_limits(github):
+    """The stand-in never does so itself."""
+    with github.lock:
+        for token in github.tokens.values():
+            token.used.update(core=0, graphql=0)
 
 
 def _after(seconds, blow):
