@@ -88,3 +88,11 @@ def test_a_pull_request_that_edits_the_policy_is_told_what_it_does():
     assert "makes the policy invalid" in story.verdict().notices[0]
     story.push(policy=None)
     assert "deletes the policy" in story.verdict().notices[0]
+
+
+def test_a_repin_takes_the_policy_of_its_own_time_and_no_later_one():
+    story = Story(policy("{id: first, kind: manual}"))
+    story.move_base(policy("{id: second, kind: manual}"))
+    story.say(MAINTAINER, f"/closeout repin {story.case().revision}")
+    story.move_base(policy("{id: third, kind: manual}"))
+    assert [item.id for item in story.verdict().items] == ["second"]

@@ -108,3 +108,12 @@ def test_a_stale_job_that_a_newer_workflow_run_lacks_is_not_waited_for():
     story.issue("Add a basket")
     story.run(job="linux", by=actions(2))
     assert story.state("tests") == "passed"
+
+
+def test_an_approval_of_a_diff_too_large_to_read_is_for_that_head_alone():
+    story = Story(policy())
+    story.set(changes_complete=False)
+    story.review(MAINTAINER)
+    assert story.state("protected-files") == "passed"
+    story.push()
+    assert story.verdict().decision == "blocked"

@@ -100,3 +100,15 @@ def test_accepting_the_head_unchecked_accepts_no_loss_that_is_found_later():
     approve(story)
     prove(story, losing("a"))
     assert story.state("kept") == "failed"
+
+
+@pytest.mark.parametrize(("is_edited", "state"), [(False, "passed"), (True, "failed")])
+def test_under_strict_revisions_it_lasts_until_the_issue_is_edited(is_edited, state):
+    story = Story(policy(TESTS % "", KEPT, top="revisions: strict"))
+    story.issue("Round down")
+    prove(story, losing("a"))
+    approve(story)
+    story.issue("Round up" if is_edited else "Round down")
+    story.push()
+    prove(story, losing("a"))
+    assert story.state("kept") == state
