@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
 
@@ -28,6 +29,7 @@ CONFIG = """
 def fuzz(seconds, folder):
     folder.mkdir(parents=True, exist_ok=True)
     with GitHub() as github, tempfile.TemporaryDirectory() as data, App(github, data) as app:
+        threading.Thread(target=_renew_rate_limits, args=(github,), daemon=True).start()
         pull = opened(app, *ITEMS)
         queued = pull.repository.open_pull("bob")
         group, run = pull.repository.enqueue(queued), app.new_run(pull, "tests")
@@ -39,7 +41,15 @@ def fuzz(seconds, folder):
         while time.monotonic() < end:
             statuses.update(near_misses(app, pull.repository.open_pull("bob"), random.Random(), rounds=15))
         print(f"{statuses.total()} near misses were answered {dict(statuses)}")
-        return failed
+        return failed or int(503 in statuses)
+
+
+def _renew_rate_limits(github):
+    """A run uses up an hour's requests in minutes, and the App would answer all the rest with 503."""
+    while True:
+        for token in list(github.tokens.values()):
+            token.used.update(core=0, graphql=0)
+        time.sleep(1)
 
 
 def _run(app, folder, examples, *options):

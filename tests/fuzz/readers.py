@@ -160,4 +160,4 @@ def ledger(data):
             continue
         assert ledgers.decode(ledgers.encode(entries, None), "the ledger") == entries
         abridged = ledgers.read(candidate, dict(enumerate(candidate, 1)).get, "the ledger", None)
-        assert [entry.at for entry in abridged.entries] == [entry.at for entry in entries]
+        assert [entry.key for entry in abridged.entries] == [*dict.fromkeys(entry.key for entry in entries)]
