@@ -65,6 +65,11 @@ def test_a_checkout_gets_the_notice_only_while_it_has_no_issue():
     assert notices(story) == ""
 
 
+def test_a_checkout_is_sent_to_the_repository_that_the_commit_names():
+    story = closing("Fixes acme/lib#1", local=True)
+    assert story.verdict().notices[0].endswith("; `closeout status --issue 1 --repo acme/lib`")
+
+
 def test_a_merge_group_leaves_the_notice_to_its_members():
     story = closing("Fixes #5")
     story.set(pull=None)

@@ -69,8 +69,8 @@ def _unlinked(case: Case) -> dict[str, str]:
 
 def _to_link(case: Case, ref: str | None) -> NextStep:
     if case.facts.local:
-        number = ref.rpartition("#")[2] if ref else "NUMBER"
-        text = f"`closeout status --issue {number}`"
+        repository, _, number = (ref or "#NUMBER").partition("#")
+        text = code(f"closeout status --issue {number}{repository and f' --repo {repository}'}", 200)
     elif case.facts.stacked:
         # Closing keywords link only into the default branch, and a link made by hand sends no event.
         text = "link the issue under Development in the sidebar, then `/closeout recheck`"
