@@ -62,7 +62,7 @@ def test_a_pass_that_another_pull_request_may_have_started_is_stale():
     ran(story, 1, test="success"), change_runs(story, created_at=story.now)
     assert story.state("ci") == "passed"
     change_runs(story, foreign=True)
-    assert story.state("ci") == "stale"
+    assert (story.state("ci"), story.item("ci").action.type) == ("stale", "closeOther")
 
 
 def test_ignoring_a_workflow_ignores_its_jobs():
@@ -119,4 +119,39 @@ def test_a_run_owes_each_named_job_that_its_workflow_ran_on_another_event(run, s
     ran(story, 1, "push", build="success", test="success"), ran(story, 2, state=run, **so_far)
     assert story.state("ci") == state
     ran(story, 2, attempt=2, build="success", test="success")
+    assert story.state("ci") == "passed"
+
+
+@pytest.mark.parametrize(
+    ("name", "unexpanded"),
+    [("test (3.12)", "test"), ("test / unit", "test"), ("Test on mac", "Test on ${{ matrix.os }}")],
+)
+@pytest.mark.parametrize("options", ["", ", allowSkipped: true"])
+def test_a_push_run_does_not_stand_in_for_a_matrix_that_a_failure_skipped(name, unexpanded, options):
+    story = story_with(f"checks: ['{name}']{options}")
+    ran(story, 1, "push", build="success", **{name: "success"})
+    ran(story, 2, build="failure", **{unexpanded: "skipped"})
+    assert (story.state("ci"), story.item("ci").message) == ("failed", "`CI / build` failed")
+    ran(story, 2, attempt=2, build="success", **{name: "success"})
+    assert story.state("ci") == "passed"
+
+
+def test_a_push_run_does_not_stand_in_for_a_job_that_was_to_follow_a_cancelled_one():
+    story = story_with("checks: [test]")
+    ran(story, 1, "push", build="success", test="success")
+    ran(story, 2, state="cancelled", build="cancelled")
+    assert story.state("ci") == "failed"
+
+
+@pytest.mark.parametrize(
+    "jobs",
+    [
+        {"docs": "failure", "deploy": "skipped"},
+        {"docs": "failure", "tes": "skipped"},
+        {"docs": "success", "test": "skipped"},
+    ],
+)
+def test_a_job_may_be_meant_for_one_event(jobs):
+    story = story_with("checks: ['test (3.12)']")
+    ran(story, 1, **{"test (3.12)": "success"}), ran(story, 2, "push", **jobs)
     assert story.state("ci") == "passed"

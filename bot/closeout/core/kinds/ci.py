@@ -52,7 +52,11 @@ def judge(item: CiItem, case: Case) -> ItemResult:
     if not (result.satisfied and foreign):
         return result
     message = f"{listing(job.label for job in foreign)} ran against another base branch"
-    return blocker("stale", message, ask("author", "push", "push, to start this base's workflows afresh"))
+    step = ask("author", "push", "push, to start this base's workflows afresh")
+    if any(job.run and job.run.foreign for job in foreign):
+        # One from the same branch would follow the push, and leave the next runs in the same doubt.
+        step = ask("author", "closeOther", f"close any other pull request with this head; then {step.next}")
+    return blocker("stale", message, step)
 
 
 def _ran_on_another_base(case: Case, job: CheckReport) -> bool:
@@ -129,8 +133,9 @@ def _judge_named(
         if (run.state == "failure" and run.run in named)
         or (run.state == "pending" and (run.run in growing or run.run not in started))
         or (run.state == "awaiting_approval" and absent)
-        or _owes_a_job(run, jobs)
+        or _owed(run, jobs)
     ]
+    jobs += [job for job in everything if _cut_short(job, jobs, everything) and job not in jobs]
     causes = [job for job in everything + runs if job.state in BROKEN and _skipped_beside(job, jobs)]
     endings = {job.state for job in jobs if job.state in _ENDINGS}
     if item.allow_skipped:
@@ -157,10 +162,27 @@ def _not_started(case: Case, absent: list[str], runs: list[CheckReport]) -> Item
     return _absent(case, message, "check the workflow's triggers, and the name in the policy's `checks`")
 
 
-def _owes_a_job(run: CheckReport, jobs: list[CheckReport]) -> bool:
-    """Whether its workflow file has one of the jobs on another event, and not yet on this one."""
+def _owed(run: CheckReport, jobs: list[CheckReport]) -> list[str]:
+    """Those of the jobs that its workflow file has on another event, and not yet on this one."""
     here = {job.name for job in jobs if job.workflow == run.workflow}
-    return any(job.path == run.path and job.name not in here for job in jobs)
+    return [job.name for job in jobs if job.name and job.path == run.path and job.name not in here]
+
+
+def _cut_short(job: CheckReport, named: list[CheckReport], everything: list[CheckReport]) -> bool:
+    """Whether this job's bad end may have kept its run from a named job that another event has."""
+    if job.state not in BROKEN or job.run is None or job.run.state not in BROKEN:
+        return False
+    skips = [skip.name for skip in _skipped_beside(job, everything) if skip.name]
+    return any(
+        job.run.state == "cancelled" or any(_expands_to(skip, name) for skip in skips)
+        for name in _owed(job, named)
+    )
+
+
+def _expands_to(skipped: str, name: str) -> bool:
+    """A skipped matrix or reusable workflow is one check, under the name that the workflow file gives it."""
+    start, expression, _ = skipped.partition("${{")
+    return name.startswith(start if expression else (f"{start} (", f"{start} / "))
 
 
 def _skipped(case: Case, jobs: list[CheckReport]) -> ItemResult:
