@@ -89,3 +89,10 @@ def test_a_group_with_commands_waits_a_minute_and_for_its_workflows():
     assert states(story, member()) == {"#7": "passed"}
     story.workflow(1, "pending")
     assert "closeout/workflows" in states(story, member())
+
+
+def test_a_named_jobs_fault_outlasts_a_new_attempt_of_another_job():
+    story = group(policy(TESTS))
+    story.run(by=actions(1), job="mac", outcome={"ending": "fault", "problems": ("no disk",)}, submit=False)
+    story.workflow(1, "failure", attempt=2, event="merge_group")
+    assert states(story, member()) == {"#7": "passed", "tests": "missing author rerun"}

@@ -60,7 +60,12 @@ def _of_commit(case: Case) -> Iterator[ItemResult]:
         yield decide.invalid_policy(case)
         return
     yield from (decide.judge(item, case) for item in case.policy.items if kind_of(item).in_merge_queue)
-    recorded = {run.record.item for run in case.runs if run.state != "fault" or command.is_gap(case, run)}
+    # A fault that names no job was written for every item, and is written again if the next attempt has it.
+    recorded = {
+        run.record.item
+        for run in case.runs
+        if run.state != "fault" or run.record.job or command.is_gap(case, run)
+    }
     for item in case.commands:
         if item.id in recorded:
             yield replace(command.judge(item, case), id=item.id, kind=item.kind)

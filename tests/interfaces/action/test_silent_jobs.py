@@ -34,6 +34,18 @@ def test_a_lost_leg_blocks_until_it_is_run_again(github, actions, loss):
     assert actions.gate(pr).outputs["decision"] == "accepted"
 
 
+def test_a_lost_job_blocks_the_part_that_it_recorded_on_the_last_head(github, actions):
+    pr = shop(github, TESTS.replace("test.sh}", "test.sh, parts: [a]}")).open_pull("bob")
+    run = actions.start(pr, ["linux", "mac"])
+    actions.record(pr, run, "linux", part="a"), actions.record(pr, run, "mac", part="a")
+    pr.push({"cart.py": "2"})
+    run = actions.start(pr, ["linux", "mac"])
+    actions.record(pr, run, "linux", part="a"), run.set_jobs({"mac": "failure"})
+    assert actions.gate(pr).item("tests")["message"].endswith("the job `mac` left no result")
+    actions.record(pr, run.rerun(failed_only=True), "mac", part="a")
+    assert actions.gate(pr).outputs["decision"] == "accepted"
+
+
 def test_a_group_whose_only_job_died(github, actions):
     repo = shop(github, f"{TESTS}  - {{id: lint, kind: command, run: 'true'}}\n")
     pr = repo.open_pull("bob")

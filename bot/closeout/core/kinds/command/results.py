@@ -66,6 +66,8 @@ def judge_outcomes(case: Case, runs: list[Run], target: Action, whole_workflow: 
         last_of_each = {run.source: run for run in sorted(runs, key=lambda run: run.ended)}.values()
         unfinished = [_unfinished_workflow(case, run) for run in last_of_each if whole_workflow]
         waiting = next(filter(None, unfinished), None) or _awaited_job(case, runs)
+        item, part = runs[0].record.item, None if whole_workflow else runs[0].record.part
+        waiting = waiting or _faulted_job(case, item, part, target)
         result = waiting or passed(_proof(case, runs), _flaky(runs))
     return replace(result, runs=tuple(run.id for run in runs))
 
@@ -155,14 +157,8 @@ def _unfinished_workflow(case: Case, run: Run) -> ItemResult | None:
         return _awaits_approval(workflow)
     if workflow.state == "pending" or workflow.attempt < recorded.attempt:
         return _passed_so_far(workflow)
-    for other in case.runs:
-        source = other.recorder.workflow
-        if (
-            source
-            and (source.run, other.record.item) == (workflow.id, run.record.item)
-            and is_gap(case, other)
-        ):
-            return blocker("missing", other.summary, recording.rerun(case, workflow.id))
+    if gap := _gap(case, workflow, run.record.item):
+        return blocker("missing", gap.summary, recording.rerun(case, workflow.id))
     # Another run of the same workflow will end later, and may already have failed.
     others = (other for other in recording.workflow_runs(case) if other.path == workflow.path)
     return next((_passed_so_far(other) for other in others if other.state == "pending"), None)
@@ -170,13 +166,13 @@ def _unfinished_workflow(case: Case, run: Run) -> ItemResult | None:
 
 def _awaited_job(case: Case, runs: list[Run]) -> ItemResult | None:
     """A job that has recorded this item or part before, and that its workflow has not got to on this head."""
-    workflows = {run.path: run for run in reversed(recording.workflow_runs(case)) if run.state != "skipped"}
+    workflows, answered = _newest_workflow_runs(case), _answered(case, case.runs)
     heard = {(run.source, run.record.job) for run in runs}
     wanted = {(run.record.item, run.record.part) for run in runs}
     for run in case.runs:
         is_due = (run.record.item, run.record.part) in wanted and (run.source, run.record.job) not in heard
         workflow = workflows.get(run.source[1] or "")
-        if workflow is None or not is_due or run.state == "fault":
+        if workflow is None or not is_due or run.state == "fault" or not trust.is_listed(case, run.recorder):
             continue
         if workflow.state == "pending":
             return _passed_so_far(workflow)
@@ -187,7 +183,45 @@ def _awaited_job(case: Case, runs: list[Run]) -> ItemResult | None:
         if workflow.state == "cancelled" or (workflow.state == "failure" and is_unheard):
             message = f"{code(workflow.name)} ended before one of its jobs had recorded this"
             return blocker("missing", message, recording.rerun(case, workflow.id))
+        # A silent job may be this one, unless a change of the matrix has given this one another part.
+        if _job(run) not in answered and (gap := _gap(case, workflow, run.record.item)):
+            return blocker("missing", gap.summary, recording.rerun(case, workflow.id))
     return None
+
+
+def _faulted_job(case: Case, item: str | None, part: str | None, target: Action) -> ItemResult | None:
+    """A job whose own record is a fault. Running another job again does not make up for it."""
+    own = [run for run in case.runs if run.record.item == item and part in (None, run.record.part)]
+    newest, answered = {each.id for each in _newest_workflow_runs(case).values()}, _answered(case, own)
+    if not answered:  # A hosted or local run can take over from workflows that have only faults.
+        return None
+    for run in trust.trusted(case, (run for run in own if run.state == "fault" and run.record.job)):
+        workflow = run.recorder.workflow
+        if workflow and workflow.run in newest and (is_gap(case, run) or _job(run) not in answered):
+            return blocker("missing", run.summary, recording.to_record_again(case, target, run))
+    return None
+
+
+def _gap(case: Case, workflow: WorkflowRun, item: str | None) -> Run | None:
+    for run in case.runs:
+        source = run.recorder.workflow
+        if source and (source.run, run.record.item) == (workflow.id, item) and is_gap(case, run):
+            return run
+    return None
+
+
+def _job(run: Run) -> object:
+    return run.source, run.record.job, run.record.item
+
+
+def _answered(case: Case, runs: list[Run]) -> set[object]:
+    """The workflow jobs, each with an item, that have more than a fault on this head."""
+    on_head = (run for run in runs if run.recorder.workflow and run.record.commit == case.facts.head)
+    return {_job(run) for run in on_head if run.state != "fault"}
+
+
+def _newest_workflow_runs(case: Case) -> dict[str, WorkflowRun]:
+    return {run.path: run for run in reversed(recording.workflow_runs(case)) if run.state != "skipped"}
 
 
 def _awaits_approval(workflow: WorkflowRun) -> ItemResult:
@@ -237,3 +271,5 @@ def failed_setup(case: Case) -> Iterator[ItemResult]:
         result = judge_runs(case, step.id)
         if result.state in ("failed", "exhausted"):
             yield replace(result, id=step.id, kind="setup")
+        elif fault := _faulted_job(case, step.id, None, Action("run", item=step.id)):
+            yield replace(fault, id=step.id, kind="setup")
