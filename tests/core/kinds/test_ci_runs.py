@@ -136,6 +136,18 @@ def test_a_push_run_does_not_stand_in_for_a_matrix_that_a_failure_skipped(name, 
     assert story.state("ci") == "passed"
 
 
+@pytest.mark.parametrize("name", ["test (3.12)", "test (*)", "CI / test (3.12)"])
+@pytest.mark.parametrize("passed_before", [False, True])
+def test_a_matrix_that_a_failure_skipped_is_that_failure_until_a_later_run_passes(name, passed_before):
+    story, legs = story_with(f"checks: ['{name}']"), {"test (3.12)": "success"}
+    if passed_before:
+        ran(story, 1, build="success", **legs)
+    ran(story, 2, build="failure", test="skipped")
+    assert (story.item("ci").who, story.item("ci").message) == ("author", "`CI / build` failed")
+    ran(story, 3, **legs)
+    assert story.state("ci") == "passed"
+
+
 def test_a_push_run_does_not_stand_in_for_a_job_that_was_to_follow_a_cancelled_one():
     story = story_with("checks: [test]")
     ran(story, 1, "push", build="success", test="success")

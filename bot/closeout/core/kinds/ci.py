@@ -135,7 +135,7 @@ def _judge_named(
         or (run.state == "awaiting_approval" and absent)
         or _owed(run, jobs)
     ]
-    jobs += [job for job in everything if _cut_short(job, jobs, everything) and job not in jobs]
+    jobs += [job for job in everything if _cut_short(job, jobs, absent, everything) and job not in jobs]
     causes = [job for job in everything + runs if job.state in BROKEN and _skipped_beside(job, jobs)]
     endings = {job.state for job in jobs if job.state in _ENDINGS}
     if item.allow_skipped:
@@ -168,15 +168,23 @@ def _owed(run: CheckReport, jobs: list[CheckReport]) -> list[str]:
     return [job.name for job in jobs if job.name and job.path == run.path and job.name not in here]
 
 
-def _cut_short(job: CheckReport, named: list[CheckReport], everything: list[CheckReport]) -> bool:
-    """Whether this job's bad end may have kept its run from a named job that another event has."""
-    if job.state not in BROKEN or job.run is None or job.run.state not in BROKEN:
+def _cut_short(
+    job: CheckReport, named: list[CheckReport], absent: list[str], everything: list[CheckReport]
+) -> bool:
+    """Whether this job's bad end may have kept its run from a named job."""
+    run = job.run
+    if job.state not in BROKEN or run is None or run.state not in BROKEN:
         return False
+    owed = _owed(job, named)
+    if owed and run.state == "cancelled":
+        return True
+    earlier = [
+        each for each in named if each.workflow == job.workflow and each.run != run and each.at < job.at
+    ]
+    lacking = [*owed, *(each.name for each in earlier if each.name)]
+    lacking += [pattern.removeprefix(f"{run.name} / ") for pattern in absent]
     skips = [skip.name for skip in _skipped_beside(job, everything) if skip.name]
-    return any(
-        job.run.state == "cancelled" or any(_expands_to(skip, name) for skip in skips)
-        for name in _owed(job, named)
-    )
+    return any(_expands_to(skip, name) for skip in skips for name in lacking)
 
 
 def _expands_to(skipped: str, name: str) -> bool:
