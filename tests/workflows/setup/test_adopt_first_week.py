@@ -1,5 +1,6 @@
 """What `init --adopt` writes does not stop a team's ordinary pull requests, or pass for more than it is."""
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 from tests.support.git import POLICY
 from tests.support.story import Story
 from tests.workflows.setup.adopting import files, item, steps
-from tests.workflows.setup.support import PINNED, load, package
+from tests.workflows.setup.support import PINNED, RECORD, load, package
 
 
 def test_a_pull_request_that_starts_no_workflow_is_not_blocked(project, closeout):
@@ -92,3 +93,40 @@ def test_a_local_run_does_not_pass_without_the_matrix_value(project, closeout, v
     argv = item().get("exec") or ["sh", "-c", item()["run"]]
     done = subprocess.run(argv, capture_output=True, text=True, check=False)
     assert (done.stdout, done.returncode == 0) == (printed, bool(printed))
+
+
+GO = {"go.mod": "module shop\n\ngo 1.12\n", "shop_test.go": ""}
+
+
+def go_files(inputs, job=""):
+    return files(f"- uses: actions/setup-go@v6\n  with: {inputs}\n- run: go test ./...", job=job, more=GO)
+
+
+def test_a_leg_whose_go_cannot_start_the_converter_keeps_the_old_step(project, closeout):
+    matrix = "strategy: {matrix: {go: [1.12, 1.16.x, '1.17', ^1.13, stable]}}"
+    project(files=go_files("{go-version: '${{ matrix.go }}'}", matrix))
+    closeout("init", "--adopt", *PINNED)
+    assert (item()["parts"], list(item()["reports"])) == (["1.17", "^1.13", "stable"], ["junit"])
+    assert steps()[-1] == {"run": "go test ./...", "if": "matrix.go == '1.12' || matrix.go == '1.16.x'"}
+
+
+@pytest.mark.parametrize("inputs", ["{go-version: '1.16'}", "{go-version-file: go.mod}"])
+def test_with_only_such_a_go_the_command_stays_as_it_is(project, closeout, inputs):
+    project(files=go_files(inputs))
+    assert "Go 1.17 or newer" in str(closeout("init", "--adopt", *PINNED).json["notes"])
+    assert (item()["run"], item().get("reports")) == ("go test ./...", None)
+
+
+def test_our_own_workflow_installs_a_go_that_can_start_the_converter(project, closeout):
+    project(files=GO)
+    closeout("init", *PINNED)
+    assert {"go-version": "stable"} in [step.get("with") for step in steps(RECORD, "record")]
+
+
+def test_a_command_that_writes_the_jobs_summary_also_runs_outside_a_job(project, closeout):
+    script = 'echo a > $GITHUB_STEP_SUMMARY && echo b >> "${GITHUB_OUTPUT}"'
+    project(files=files(f"- name: Test\n  run: {script}"))
+    closeout("init", "--adopt", *PINNED)
+    assert subprocess.run(item()["exec"], env={"PATH": os.defpath}).returncode == 0
+    subprocess.run(item()["exec"], env={"PATH": os.defpath, "GITHUB_STEP_SUMMARY": "s", "GITHUB_OUTPUT": "o"})
+    assert (Path("s").read_text(), Path("o").read_text()) == ("a\n", "b\n")

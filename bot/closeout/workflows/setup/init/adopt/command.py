@@ -21,6 +21,9 @@ _NO_REPORT = (
     " have the command write JUnit, and list it in `reports.junit`."
 )
 _PLAIN_VALUE = re.compile(r"[\w./=,:@+ -]+")
+# A file that only GitHub's runner names. Without a default, writing to it would fail every local run.
+_FILE_VARIABLE = r"(GITHUB_(?:STEP_SUMMARY|OUTPUT|ENV|PATH))"
+_RUNNERS_FILE = re.compile(rf"\${_FILE_VARIABLE}\b|\$\{{{_FILE_VARIABLE}\}}")
 
 
 class ItemCommand(NamedTuple):
@@ -70,6 +73,7 @@ def item_command(
 ) -> ItemCommand:
     """`words` start the step's shell. `found` holds the test commands of all its legs."""
     run, variables = _without_expressions(script, legs)
+    run = _RUNNERS_FILE.sub(r"${\1\2-/dev/null}", run)
     suite = unreported(found[0].suite, run)
     own = list(find_tests(folder, run))
     # A report is required of every leg, and one that two commands write would hold only the last.

@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -21,10 +21,12 @@ from closeout.formats.github.jobs import Job, holds_for_all, with_env
 from closeout.formats.github.workflows import steps
 from closeout.formats.project import shell
 from closeout.formats.project.loose import table, text
+from closeout.workflows.setup.init.adopt import old_go
 from closeout.workflows.setup.init.adopt.command import filled, relative, script_of, shell_words
-from closeout.workflows.setup.init.adopt.scripts import TestCommand, find_tests
+from closeout.workflows.setup.init.adopt.scripts import TestCommand, find_tests, unreported
 from closeout.workflows.setup.init.adopt.side_effects import changed_file
 from closeout.workflows.setup.init.adopt.wrappers import inside
+from closeout.workflows.setup.init.languages import go
 from closeout.workflows.setup.init.project import Folder, Suite
 
 _ON_WINDOWS = "runner.os == 'Windows'"
@@ -48,6 +50,10 @@ class Step:
     @property
     def keys(self) -> dict[str, Any]:
         return steps(self.job.keys)[self.index]
+
+    @property
+    def earlier(self) -> list[dict[str, Any]]:
+        return steps(self.job.keys)[: self.index]
 
     @property
     def label(self) -> str:
@@ -94,6 +100,8 @@ class Step:
         runs = [(self.folder(self.keys, leg), filled(script_of(self.keys), leg)) for leg in legs]
         found = {run: list(find_tests(*run)) for run in set(runs)}
         tests = [one for run in runs for one in found[run]]
+        if any(old_go.has_old_go(self.root, self.earlier, leg) for leg in legs):
+            tests = [_without_converter(one) for one in tests]
         script = script_of(self.keys)
         if self.named is not None and self.named.strip() not in script:
             return []
@@ -117,9 +125,17 @@ class Step:
                     found[condition] = f"the job changes {code(path)}, so a run would not prove its commit"
         own = self.keys.get("if", True)
         running = [leg for leg in self.job.legs if holds_for_all(own, leg) is not False]
+        if (old := old_go.conditions(self.root, self.earlier, running)) and self._converts(running[0]):
+            found |= dict.fromkeys(old, "the report needs Go 1.17")
         return {
             one: why for one, why in found.items() if any(holds(one, leg) is not False for leg in running)
         }
+
+    def _converts(self, leg: ExpressionContext) -> bool:
+        """Whether the item's command would start Go's converter."""
+        script = filled(script_of(self.keys), leg)
+        uses = [go.needs_converter(one.suite) for one in find_tests(self.folder(self.keys, leg), script)]
+        return uses == [True] and shell.is_straight(script)
 
     @cached_property
     def legs(self) -> list[ExpressionContext]:
@@ -127,6 +143,13 @@ class Step:
         running = [leg for leg in self.job.legs if holds_for_all(self.keys.get("if", True), leg) is not False]
         kept = [leg for leg in running if not any(holds(one, leg) for one in self.exceptions)]
         return [with_env(leg, self.keys) for leg in kept]
+
+
+def _without_converter(test: TestCommand) -> TestCommand:
+    if not go.needs_converter(test.suite):
+        return test
+    advice = "For failing names and kept tests, run the tests with Go 1.17 or newer."
+    return test._replace(suite=replace(unreported(test.suite, test.command.text), advice=advice))
 
 
 def find_steps(jobs: Sequence[Job], root: Folder, named: str | None) -> list[Step]:
