@@ -4,7 +4,7 @@
 # closeout-template: 2 (read by `closeout upgrade`)
 name: Closeout schedule
 
-on:
+on: # zizmor: ignore[concurrency-limits] (the only job is always skipped)
   schedule:
     # A policy with `reviewThreads` needs an hourly run, since a reopened thread starts no workflow.
     - cron: "23 * * * *"

@@ -3,7 +3,7 @@
 # closeout-template: 2 (read by `closeout upgrade`)
 name: Closeout wake
 
-on:
+on: # zizmor: ignore[concurrency-limits] (the only job is always skipped)
   pull_request:
     types:
       - opened

@@ -1,9 +1,13 @@
 """The files that `init` adds are committed, and pass the team's checks of every file."""
 
+import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+from tests.support import tools
 from tests.support.git import POLICY
 from tests.workflows.setup.adopting import files
 from tests.workflows.setup.support import CI, GATE, PINNED, package
@@ -102,6 +106,21 @@ def test_yamllint_passes_over_our_files_and_our_long_lines(project, closeout):
     lines = Path(CI).read_text().splitlines()
     above_long = [lines[number - 1] for number, line in enumerate(lines) if len(line) > 80]
     assert above_long == ["    # yamllint disable-line rule:line-length"]
+
+
+def test_zizmors_strictest_persona_finds_nothing_new(project, closeout, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
+
+    def audits():
+        argv = [tools.program("zizmor"), "--offline", "--persona=auditor", "--format=json", ".github"]
+        found = json.loads(subprocess.run(argv, capture_output=True).stdout)
+        return {one["ident"] for one in found if not one["ignored"]}
+
+    concurrency = "concurrency: {group: ci, cancel-in-progress: true}\n"
+    project(files=files("- run: zizmor .\n- run: pytest", top=concurrency))
+    before = audits()
+    closeout("init", "--adopt", *PINNED)
+    assert audits() - before == set()
 
 
 def test_a_check_that_cannot_be_told_of_our_files_is_named(project, closeout):

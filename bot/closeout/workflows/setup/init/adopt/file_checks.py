@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from pathlib import PurePosixPath
 
 from closeout.adapters.git.repository import Git
@@ -24,11 +25,20 @@ _PRETTIER = (
 # These have no list of exceptions to which a line can simply be added.
 _OTHER_CHECKS = r"check-sdist|eslint-plugin-yml|@antfu/eslint-config"
 _LONGEST_LINE = 80  # yamllint's default.
+_PERMISSION = re.compile(r" +([a-z-]+): (?:read|write)(?=\r?$)")
+_OUR_REASONS = {
+    "contents": "the code and the policy",
+    "issues": "Closeout reads linked issues",
+    "pull-requests": "Closeout reads the pull request",
+    "id-token": "Closeout reports to its App",
+}
 
 
 def with_exceptions(adoption: Adoption, root: Folder, git: Git, ours: Sequence[str]) -> Adoption:
     """The adoption with the edits to those rules. `ours` are the paths of the files that it may add."""
     before, edited = dict(adoption.before), dict(adoption.edited)
+    if root.find("*zizmor.y*ml") or root.mentions(r"zizmor", *PLACES_THAT_START_CHECKS):
+        edited = {path: _explaining_permissions(before[path], text) for path, text in edited.items()}
     if headers.has_yamllint(root):
         edited = {path: _excusing_long_lines(before[path], text) for path, text in edited.items()}
     folders = [str(PurePosixPath(path).parent) for path in ours if not path.startswith(".github/")]
@@ -61,14 +71,31 @@ def _unignoring(git: Git, paths: Sequence[str]) -> list[str]:
     return [line for one in ignored for line in (f"!/{one}", *([f"/{one}*"] if one.endswith("/") else []))]
 
 
+def _explaining_permissions(before: str, after: str) -> str:
+    """zizmor's stricter personas reject a permission that has no comment."""
+
+    def explained(found: re.Match[str]) -> str:
+        is_ours = found[1] in _OUR_REASONS and (found[0].endswith("read") or found[1] == "id-token")
+        return f"{found[0]} # {_OUR_REASONS[found[1]] if is_ours else 'the job had this already'}"
+
+    lines = after.split("\n")
+    for change, _, _, start, end in SequenceMatcher(None, before.split("\n"), lines, False).get_opcodes():
+        if change != "equal":
+            lines[start:end] = [_PERMISSION.sub(explained, line) for line in lines[start:end]]
+    return _if_same_data("\n".join(lines), after)
+
+
+def _if_same_data(commented: str, text: str) -> str:
+    """Inside a script of several lines, a comment would become a part of it."""
+    return commented if yaml_edit.load(commented) == yaml_edit.load(text) else text
+
+
 def _excusing_long_lines(before: str, after: str) -> str:
     def excused(line: re.Match[str]) -> str:
         is_ours = len(line[0].rstrip()) > _LONGEST_LINE and line[0] not in before
         return f"{line[1]}# yamllint disable-line rule:line-length{line[2]}" * is_ours + line[0]
 
-    text = re.sub(r"^( *).*?(\r?\n)", excused, after, flags=re.MULTILINE)
-    # Inside a script of several lines, the comment would become a part of it.
-    return text if yaml_edit.load(text) == yaml_edit.load(after) else after
+    return _if_same_data(re.sub(r"^( *).*?(\r?\n)", excused, after, flags=re.MULTILINE), after)
 
 
 def _notes(root: Folder) -> Iterator[str]:
