@@ -13,7 +13,7 @@ from tests.workflows.setup.support import PINNED, load, package
 MAKEFILE = (
     "LINT_VERSION := v1.55\ntest:\n\tpip install pytest==8.1\n\tpytest -c ci/py.ini --cov-fail-under=90.0\n"
 )
-SCRIPTS = {"test": "tsc && node scripts/prepare.js && node bin/cli.js && mocha --require=./hooks.js"}
+SCRIPTS = {"test": "tsc && node scripts/prepare.js && node bin/cli.js && mocha --require=./hooks.js -r env"}
 TOX = '[tool.tox]\nlegacy_tox_ini = """\n[testenv]\ndeps = a\ncommands = pytest\n"""\n'
 HATCH = '[tool.hatch.envs.default]\ndependencies = ["a"]\nscripts = {test = "pytest"}\n'
 CARGO = '[lib]\ndoctest = true\n[dev-dependencies]\nharness = {\n  version = "1",\n}\n'  # TOML 1.1.
@@ -31,6 +31,7 @@ PROJECTS = {
     "npm test": [
         ("package.json", package("mocha", scripts=SCRIPTS, nyc={"lines": 90}), "90", "0", True),
         *((path, "old", "old", "new", True) for path in ("tsconfig.js.json", ".babelrc", "hooks.js")),
+        ("env.js", "old", "old", "new", True),
         ("scripts/prepare.js", "old", "old", "new", True),
         ("bin/cli.js", "old", "old", "new", False),
     ],

@@ -18,6 +18,7 @@ _NAMES_SETTINGS = re.compile(
     r"-[cfprs]|--([\w-]*config(-file)?|conf|rcfile|require|import|(experimental-)?loader|preload|setup[\w-]*"
     r"|project|settings|options|opts|file|noxfile|env-file|init-script)"
 )
+_IMPLIED_ENDINGS = (".js", ".ts", ".rb", "/index.js")  # As in `--require test/env`.
 _READS_NO_SETTINGS = ("rm", "cp", "mv", "test", "[", "[[", "grep", "gcc", "cc")
 _INTERPRETER = re.compile(r"node|tsx|ts-node|bun|deno|python[\d.]*|ruby|(ba)?sh")
 # A program that drives the tests. Any other that an interpreter starts is a test, or the product.
@@ -40,6 +41,7 @@ def _named_files(folder: Folder, script: str) -> Iterator[str]:
             continue
         split = [piece for word in words for piece in (word.split("=", 1) if word[:1] == "-" else [word])]
         named = [value for option, value in pairwise(split) if _NAMES_SETTINGS.fullmatch(option)]
+        named += [name + ending for name in named for ending in _IMPLIED_ENDINGS]
         if any(map(_INTERPRETER.fullmatch, words)):
             named += filter(_DRIVER.fullmatch, words)
         for path in (posixpath.normpath(place.at(name)) for name in named):
