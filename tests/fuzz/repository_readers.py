@@ -150,9 +150,9 @@ def _dockerfile(text):
 
 
 def _settings(data):
-    for path in ("a.json", "a.toml", "a.ini", "a.xml", "a.yaml"):
+    for path in ("a.json", "a.toml", "a.ini", "a.xml", "a.yaml", "a.gradle"):
         with suppress(Unreadable):
-            values_of(["scripts", "tool.pytest", "**.plugins.surefire"], path, data).encode()
+            values_of(["scripts", "tool.pytest", "**.plugins.surefire", "**.test"], path, data).encode()
 
 
 def _owners(data):

@@ -17,6 +17,16 @@ SCRIPTS = {"test": "tsc && node scripts/prepare.js && node bin/cli.js && mocha -
 TOX = '[tool.tox]\nlegacy_tox_ini = """\n[testenv]\ndeps = a\ncommands = pytest\n"""\n'
 HATCH = '[tool.hatch.envs.default]\ndependencies = ["a"]\nscripts = {test = "pytest"}\n'
 CARGO = '[lib]\ndoctest = true\n[dev-dependencies]\nharness = {\n  version = "1",\n}\n'  # TOML 1.1.
+GRADLE = """version = '1.0'  // test {
+dependencies { testImplementation 'junit:junit:4.13' }
+subprojects {
+    test { systemProperty 'url', "http://a/}" }
+}
+val slow by tasks.registering(
+    Test::class
+)
+    .configure { ignoreFailures = false }
+"""
 # Each command, with edits to its project: a file, its text, a piece, the new piece, and whether that asks.
 PROJECTS = {
     "make test": [
@@ -34,6 +44,14 @@ PROJECTS = {
         ("env.js", "old", "old", "new", True),
         ("scripts/prepare.js", "old", "old", "new", True),
         ("bin/cli.js", "old", "old", "new", False),
+    ],
+    "gradle test": [
+        ("build.gradle", GRADLE, "1.0", "1.1", False),
+        ("build.gradle", GRADLE, "4.13'", "5.0'; implementation 'a:b:1'", False),
+        ("build.gradle", GRADLE, "{ systemProperty", "{ /* Why. */\n systemProperty", False),
+        ("build.gradle", GRADLE, "{ systemProperty", "{ exclude '**'; systemProperty", True),
+        ("build.gradle", GRADLE, "'1.0'", "'1.0'; project.test.enabled = false", True),
+        ("lib/build.gradle.kts", GRADLE, "false", "true", True),
     ],
     "tox": [("pyproject.toml", TOX, "= a", "= b", False), ("pyproject.toml", TOX, "pytest", "true", True)],
     "hatch run test": [

@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import tomli
 
 from closeout.core.model.errors import Unreadable
+from closeout.formats.project import gradle
 from closeout.formats.text import decode
 from closeout.formats.yaml_tree import YamlError, parse_yaml
 
@@ -73,6 +74,8 @@ def _parse(path: str, text: str) -> object:
         return tables
     if path.endswith((".ini", ".cfg")):
         return _ini(text)
+    if path.endswith((".gradle", ".gradle.kts")):
+        return gradle.statements(text)
     if path.endswith(_XML):
         if "<!ENTITY" in text:
             raise ValueError("it declares an entity")

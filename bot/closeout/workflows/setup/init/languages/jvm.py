@@ -24,6 +24,11 @@ _POM_KEYS = (
     *("**.properties.test", "**.groups", "**.excludedGroups", "**.testSourceDirectory", "**.modules"),
     *("**.defaultGoal", "**.testExcludes", "**.testIncludes", "**.testResources", "!**.version"),
 )
+_GRADLE_SCRIPTS = ("**/*.gradle", "**/*.gradle.kts")
+_GRADLE_KEYS = (
+    *(f"**.{name}" for name in ("test", "testing", "check", "task", "tasks", "sourceSets", "testOptions")),
+    *("**.gradle", "include", "!**.dependencies"),
+)
 _MAVEN_PHASES = {"test", "package", "integration-test", "verify", "install", "surefire:test"}
 _SKIPS = re.compile(r"-D ?(skipTests|maven\.test\.skip(\.exec)?)(=true)?( |$)")
 _GRADLE_TESTS = re.compile(r"test|check|build|(?!clean|compile|assemble|generate)\w+Tests?")
@@ -91,9 +96,11 @@ def _gradle(folder: Folder, call: Call) -> Suite | None:
         return None
     suite = replace(
         folder.suite("gradle", call.text, tests=_TESTS),
-        protect=[*map(folder.at, _SETTINGS)],
+        protect=[
+            *(Keys(folder.at(path), _GRADLE_KEYS) for path in _GRADLE_SCRIPTS),
+            *map(folder.at, _SETTINGS),
+        ],
         ignore=[folder.at("**/build/"), folder.at("**/.gradle/"), folder.at(".kotlin/")],
-        advice="Build scripts hold versions too, so they are not protected. Kept tests catch a filter.",
     )
     if all(task.startswith("connected") for task in tasks):  # Tests on a device report elsewhere.
         return suite
