@@ -17,7 +17,10 @@ from pathlib import Path
 from tests.limits.table import LIMITS, MB
 from tests.limits.trial import Trial
 
-GROUPS = ("policy", "inputs", "reports", "runs", "reviews", "page", "clocks", "gate", "server", "containers")
+GROUPS = (
+    *("policy", "inputs", "reports", "runs", "reviews", "page", "clocks", "timeouts"),
+    *("gate", "server", "containers", "hosted"),
+)
 HUNG_AFTER = 1800  # Seconds, on a busy machine too.
 FORK = multiprocessing.get_context("fork")  # So that no attempt pays for the imports again.
 

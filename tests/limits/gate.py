@@ -14,6 +14,7 @@ from tests.action.support import TESTS, shop
 from tests.limits import table
 from tests.limits.table import GB, KB, MB
 from tests.limits.trial import standin
+from tests.support.git import POLICY
 from tests.workflows.github import test_same_work
 
 limit = partial(table.limit, needs=standin, seconds=60)
@@ -210,3 +211,41 @@ def pull_requests_of_a_branch(trial, count):
         repo.open_pull("bob", branch=first.branch).close("bob")
     spent = test_same_work.spent(trial.bot, repo.open_pull("bob", branch=first.branch))
     return None if spent == 1 else f"{spent} attempts"
+
+
+@limit(10, "10 attempts")
+def related_pull_requests(trial, count):
+    """They fail before the policy limits attempts, so that none has inherited from those before it."""
+    repo = shop(trial.github, test_same_work.TESTS)
+    for _ in range(count):
+        pr = repo.open_pull("bob", branch="totals")
+        test_same_work.run(trial.bot, pr, 1), pr.close("bob")
+    repo.commit("main", {POLICY: test_same_work.TESTS + "retry: {maxFailedAttemptsPerItem: 20}\n"})
+    spent = test_same_work.spent(trial.bot, repo.open_pull("bob", branch="totals"))
+    return None if spent == count else f"{spent} attempts"
+
+
+def pushed(trial, commits):
+    """Sends the App a push to the base that lists those commits' paths. None if it trusts the lists."""
+    app, webhooks = trial.app, trial.github.webhooks
+    repo = shop(trial.github)
+    repo.open_pull("bob"), app.settle()
+    webhooks.hold(), repo.commit("main", {"notes.txt": "x"}), webhooks.drop()
+    event = webhooks.last("push")
+    [real] = event.payload["commits"]
+    event.payload["commits"] = [
+        real | {"id": f"{number:040x}", "added": paths} for number, paths in enumerate(commits)
+    ]
+    asked = len(trial.github.requests)
+    webhooks.send(event), app.settle()
+    return "judged again" if len(trial.github.requests) > asked else None
+
+
+@limit(1000, "judged again")
+def commits_of_a_push(trial, count):
+    return pushed(trial, [["notes.txt"]] * count)
+
+
+@limit(1000, "judged again")
+def paths_of_a_push(trial, count):
+    return pushed(trial, [[f"notes/{number}.txt" for number in range(count)]])

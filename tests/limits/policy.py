@@ -126,3 +126,30 @@ def files_with_protected_keys(trial, count):
     repo = trial.project(command(), files=files, protect=[{"path": "**/package.json", "keys": ["scripts"]}])
     repo.commit(dict.fromkeys(files, '{"version": "2"}'))
     return " ".join(trial.closeout("status").json["notices"]) or None
+
+
+def why_changed(trial, path, text):
+    """Changes `text` outside its protected key. None if the file was parsed, and so counts as unchanged."""
+    repo = trial.project(command(), files={path: text}, protect=[{"path": path, "keys": ["guarded"]}])
+    repo.commit({path: text.replace("old", "new")})
+    assert repo.path.joinpath(path).read_text() != text
+    return " ".join(trial.closeout("status").json["notices"]) or None
+
+
+@limit(100, "a maintainer must approve")
+def toml_key_parts(trial, count):
+    return why_changed(trial, "pyproject.toml", f"guarded = 1\n{'.'.join('a' * count)} = 'old'\n")
+
+
+@limit(10_000, "a maintainer must approve")
+def ini_lines(trial, count):
+    options = "".join(f"key{number} = old\n" for number in range(count - 3))
+    return why_changed(trial, "setup.cfg", f"[guarded]\nkey = 1\n[other]\n{options}")
+
+
+@limit(10_000, "a maintainer must approve", margin=100)
+def ini_default_lines(trial, count):
+    """A short file, whose 100 defaults count once for each section."""
+    defaults = "".join(f"key{number} = old\n" for number in range(100))
+    sections = "".join(f"[s{number}]\n" for number in range(count // 100))
+    return why_changed(trial, "setup.cfg", f"[DEFAULT]\n{defaults}{sections}")
