@@ -31,7 +31,7 @@ def test_a_run_against_the_authors_own_base_replaces_none(bot, pr, twin, ending)
     other = pr.repository.open_pull("bob", base="lax", **source[twin])
     other.workflow_run(jobs={"test": "success"})
     other.close("bob")
-    assert ci(bot, pr) == "stale author push"
+    assert ci(bot, pr) == "stale author closeOther"
     pr.push()
     pr.workflow_run(jobs={"test": "success"})
     assert ci(bot, pr) == "passed"

@@ -92,7 +92,7 @@ def test_what_init_wrote_is_fine_and_nothing_is_changed(shop, github, closeout):
 @pytest.mark.parametrize(
     ("path", "old", "new", "kind", "text"),
     [
-        (POLICY, "version: 1", "version: 1\nretyr: 1", "problem policy", "closeout.yaml:4"),
+        (POLICY, "version: 1", "version: 1\nretyr: 1", "problem policy", "closeout.yaml:5"),
         (POLICY, "version: 1", "version: 1\ntrust: [host]", "problem recording", "add `actions`"),
         (POLICY, "# - {id: review,", "- {skill: audit, id: review,", "problem skills", "`audit`"),
         (RECORD, "name: Closeout record", "name: Proof", "problem gate", "add `Proof` to"),
