@@ -20,7 +20,7 @@ from pathlib import Path
 from closeout.adapters.containers import *
 from closeout.adapters.git.repository import Git
 from closeout.adapters.git.tree import commit_tree
-from closeout.core.model.policy import Container
+from closeout.core.model.items import Container
 
 owner, address, repository, image = sys.argv[1:]
 git = Git(Path(repository))
