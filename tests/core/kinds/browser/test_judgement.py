@@ -52,6 +52,7 @@ def test_only_a_step_that_was_met_must_cite_its_own_evidence():
         (walked(SEEN, IDLE), {}),
         (walked(IDLE, SEEN), {1: NOTHING}),
         (walked(IDLE, IDLE), {1: NOTHING, 2: NOTHING}),
+        (walked(IDLE, stopped="its limit"), {1: "its limit", 2: "its limit"}),
         (walked(SEEN), {2: "the executor stopped before this step"}),
         (walked(SEEN, stopped="it ran out of time"), {2: "it ran out of time"}),
         (walked(SEEN, replace(IDLE, refusal="it would pay")), {2: "it would pay"}),

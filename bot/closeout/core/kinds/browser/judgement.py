@@ -53,7 +53,7 @@ def _not_carried_out(walk: Walk) -> Iterator[Assessment]:
         elif observed.refusal:
             reason = observed.refusal
         elif did_nothing or (step.is_action and not observed.actions):
-            reason = "the executor did nothing for this step"
+            reason = (did_nothing and walk.stopped) or "the executor did nothing for this step"
         else:
             continue
         yield Assessment(id=id, status="blocked", explanation=reason, evidence=())
