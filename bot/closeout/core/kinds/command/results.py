@@ -158,7 +158,7 @@ def _unfinished_workflow(case: Case, run: Run) -> ItemResult | None:
     if workflow.state == "pending" or workflow.attempt < recorded.attempt:
         return _passed_so_far(workflow)
     if gap := _gap(case, workflow, run.record.item):
-        return blocker("missing", gap.summary, recording.rerun(case, workflow.id))
+        return gap
     # Another run of the same workflow will end later, and may already have failed.
     others = (other for other in recording.workflow_runs(case) if other.path == workflow.path)
     return next((_passed_so_far(other) for other in others if other.state == "pending"), None)
@@ -185,7 +185,7 @@ def _awaited_job(case: Case, runs: list[Run]) -> ItemResult | None:
             return blocker("missing", message, recording.rerun(case, workflow.id))
         # A silent job may be this one, unless a change of the matrix has given this one another part.
         if _job(run) not in answered and (gap := _gap(case, workflow, run.record.item)):
-            return blocker("missing", gap.summary, recording.rerun(case, workflow.id))
+            return gap
     return None
 
 
@@ -202,11 +202,11 @@ def _faulted_job(case: Case, item: str | None, part: str | None, target: Action)
     return None
 
 
-def _gap(case: Case, workflow: WorkflowRun, item: str | None) -> Run | None:
+def _gap(case: Case, workflow: WorkflowRun, item: str | None) -> ItemResult | None:
     for run in case.runs:
         source = run.recorder.workflow
         if source and (source.run, run.record.item) == (workflow.id, item) and is_gap(case, run):
-            return run
+            return blocker("missing", run.summary, recording.rerun(case, workflow.id))
     return None
 
 
