@@ -117,3 +117,13 @@ def test_an_approval_of_a_diff_too_large_to_read_is_for_that_head_alone():
     assert story.state("protected-files") == "passed"
     story.push()
     assert story.verdict().decision == "blocked"
+
+
+def test_a_skipped_workflow_run_does_not_hide_a_stale_job():
+    story = Story(policy(TESTS, top="revisions: strict"))
+    story.issue("Add a cart")
+    story.run(job="linux", by=actions(1)), story.run(job="windows", by=actions(1))
+    story.issue("Add a basket")
+    story.run(job="linux", by=actions(1, attempt=2))
+    story.workflow(2, "skipped")
+    assert told(story.item("tests")) == "stale author rerun"

@@ -108,10 +108,10 @@ def _judge_part(case: Case, id: str, part: str | None, counted: list[Run]) -> It
 
 def _stale_job(case: Case, counted: list[Run], target: Action) -> ItemResult | None:
     """A job that was left out when the others ran again, after a change of the issue or the policy."""
-    newest = {run.path: run.id for run in reversed(recording.workflow_runs(case))}
+    newest = {run.id for run in _newest_workflow_runs(case).values()}
     for run in deciding([run for run in counted if run.record.commit == case.facts.head]):
         workflow, reason = run.recorder.workflow, trust.why_stale(case, run)
-        if reason and workflow and newest.get(workflow.path) == workflow.run:
+        if reason and workflow and workflow.run in newest:
             step = recording.to_record_again(case, target, run)
             return replace(blocker("stale", f"in one job, {reason}", step), runs=(run.id,))
     return None
