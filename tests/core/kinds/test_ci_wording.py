@@ -57,6 +57,16 @@ SETTLED, OVERDUE = 'until="2026-01-01T00:01:01Z"', 'until="2026-01-01T00:15:01Z"
             """,
         ),
         (
+            "checks: [b, c]",
+            900,
+            "success",
+            """
+            missing: `b` and `c` have not started
+            maintainer [editPolicy]: check the workflow's triggers, and the name in the policy's \
+`checks`{repin}
+            """,
+        ),
+        (
             "checks: [b]",
             900,
             "success",

@@ -1,5 +1,6 @@
 """What a `reviewThreads` item says."""
 
+from closeout.core.model.facts import Account
 from tests.core.kinds.review.support import reads
 from tests.support.story import AUTHOR, MAINTAINER, OTHER, Story, policy
 
@@ -64,3 +65,11 @@ def test_a_deleted_thread_of_a_deleted_account():
     story = story_of("resolvedBy: reviewer")
     story.thread(None), story.case(), story.set_pull(threads=())
     assert story.item("it").next.endswith(", unless its reviewer approves again")
+
+
+def test_another_account_that_resolves_is_named():
+    story = story_of("resolvedBy: reviewer")
+    story.thread(OTHER, resolved=True, resolved_by=None)
+    assert story.item("it").message == "1 thread resolved by an unknown account, not a reviewer"
+    story.thread(OTHER, resolved=True, resolved_by=Account(99, "helper", bot=True))
+    assert story.item("it").message == "2 threads resolved by `helper`, not a reviewer"

@@ -154,7 +154,7 @@ def _judge_named(
 
 
 def _not_started(case: Case, absent: list[str], runs: list[CheckReport]) -> ItemResult:
-    message = f"{listing(absent)} has not started"
+    message = f"{listing(absent)} {'have' if len(set(absent)) > 1 else 'has'} not started"
     if going := next((run for run in runs if run.state == "pending"), None):
         return blocker("pending", message, wait(f"wait for {code(going.label)}"))
     if broken := [run for run in runs if run.state in _ENDINGS]:

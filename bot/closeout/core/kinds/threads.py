@@ -46,7 +46,7 @@ def judge(item: ThreadsItem, case: Case) -> ItemResult:
             details,
         )
     if waved:
-        message = f"{count(len(waved), 'thread')} resolved by the author, not a reviewer"
+        message = f"{count(len(waved), 'thread')} resolved by {_resolvers(case, waved)}, not a reviewer"
         return blocker(
             "pending",
             message,
@@ -75,6 +75,17 @@ def _deleted(item: ThreadsItem, case: Case) -> list[ThreadSeen]:
         if not (item.ignore_outdated and thread.outdated)
         if not _is_reviewer(case, thread.resolved_by, thread.by)
     ]
+
+
+def _resolvers(case: Case, threads: list[Thread]) -> str:
+    accounts = [thread.resolved_by for thread in threads if thread.resolved_by]
+    if not accounts:
+        return "an unknown account"
+    return (
+        "the author"
+        if all(roles.is_author(case, by) for by in accounts)
+        else listing(by.login for by in accounts)
+    )
 
 
 def _by_reviewer(case: Case, thread: Thread) -> bool:
