@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 # A piece of a word: quoted text, an escape, a substitution or an ordinary character.
 _PIECE = (
-    r"""'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|`[^`]*+`|\$\((?:[^()]|\([^()]*+\))*+\)|\$\{[^{}]*+\}|[^\s;&|()<>]"""
+    r"""'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|`[^`]*+`|\$\((?:[^()]|\([^()]*+\))*+\)"""
+    r"|\$\{(?:(?!\$\{)[^}])*+\}|[^\s;&|()<>]"
 )
+_WORD = re.compile(rf"(?:{_PIECE}|\S)+", re.DOTALL)
 _TOKEN = re.compile(
     rf"(?P<skip>[ \t]+|\\\n|#[^\n]*)|(?P<redirect>\d?[<>]+&?|&>+)|(?P<end>&&|\|\||[\n;&|()])|(?:{_PIECE})++",
     re.DOTALL,
@@ -50,6 +52,11 @@ def commands(script: str) -> list[ShellCommand]:
         elif token.lastgroup is None and not redirected and (words or token[0] not in _KEYWORDS):
             words.append(token)
     return found
+
+
+def typed_words(command: str) -> list[str]:
+    """Its words with their quotes and variables, so that a changed command means the same."""
+    return _WORD.findall(command)
 
 
 def is_straight(script: str) -> bool:

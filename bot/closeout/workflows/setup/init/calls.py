@@ -6,9 +6,6 @@ from dataclasses import dataclass, replace
 
 from closeout.formats.project import shell
 
-_WORD = re.compile(
-    r"""(?:\$\{(?:(?!\$\{)[^}])*+\}|\$\((?:[^()]|\([^()]*+\))*+\)|"(?:\\.|[^"\\])*"|'[^']*'|\\.|\S)+"""
-)
 _VERSION_OR_ENDING = re.compile(r"@.*|\.(c?js|cmd|bat|exe)$|(?<=python)[\d.]+$|(?<=pypy)[\d.]+$")
 _ALIASES = {"py.test": "pytest", "mvnw": "mvn", "gradlew": "gradle", "_mocha": "mocha", "pypy": "python"}
 # Programs that only start another, and the words that they take first.
@@ -29,7 +26,7 @@ _TAKES_A_VALUE = re.compile(
 
 @dataclass(frozen=True)
 class Call:
-    """Words are as typed, with their quotes and variables, so that a changed command means the same."""
+    """Its words are as typed."""
 
     before: Sequence[str]  # Variables and launchers.
     word: str
@@ -76,7 +73,7 @@ class Call:
 
 
 def call_of(command: str) -> Call | None:
-    return _launched(_find([], _WORD.findall(command), ()))
+    return _launched(_find([], shell.typed_words(command), ()))
 
 
 def calls_in(script: str) -> list[Call]:
