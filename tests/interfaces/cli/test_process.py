@@ -110,6 +110,7 @@ def test_an_ascii_locale(project, spawn):
     ("words", "unwanted"),
     [
         (["status"], {"rich", "requests", "github", "gherkin"}),
+        (["run"], {"markdown_it", "closeout.adapters.containers", "closeout.adapters.app_client"}),
         (["cucumber", PASSING], {"pydantic", "yaml"}),
     ],
 )

@@ -26,19 +26,19 @@ def site_packages(root: Path, variables: Mapping[str, str], words: Iterable[str]
     return [packages for lib in roots for packages in lib.glob("python*/*-packages")]
 
 
-def editable_installs(root: Path, variables: Mapping[str, str], words: Iterable[str]) -> list[Path]:
-    """The import roots of the editable installs in those environments."""
+def editable_installs(environments: Iterable[Path]) -> list[Path]:
+    """The import roots of the editable installs in those package folders."""
     found: list[Path] = []
-    for packages in site_packages(root, variables, words):
+    for packages in environments:
         with suppress(OSError):
             found += [Path(os.path.realpath(path)) for path in _import_roots(packages)]
     return list(dict.fromkeys(found))
 
 
-def renamed_packages(root: Path, variables: Mapping[str, str], words: Iterable[str]) -> dict[str, Path]:
+def renamed_packages(environments: Iterable[Path]) -> dict[str, Path]:
     """Editable packages whose folder has another name, as with `package-dir`. PYTHONPATH cannot find them."""
     found: dict[str, str] = {}
-    for packages in site_packages(root, variables, words):
+    for packages in environments:
         with suppress(OSError):
             found.update(_hooked(packages))
     return {

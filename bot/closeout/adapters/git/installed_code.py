@@ -3,13 +3,13 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from closeout.adapters.git.head_paths import editable_installs, renamed_packages, site_packages
+from closeout.adapters.git.head_paths import editable_installs, renamed_packages
 from closeout.adapters.git.linked_code import Checkouts
 from closeout.adapters.os_text import exact, native, readable
 from closeout.core.model.wording import code
@@ -27,8 +27,8 @@ class Install(NamedTuple):
     editable: bool
 
 
-def local_installs(root: Path, variables: Mapping[str, str], words: Sequence[str]) -> Iterator[Install]:
-    for packages in site_packages(root, variables, words):
+def local_installs(environments: Sequence[Path]) -> Iterator[Install]:
+    for packages in environments:
         for file in packages.glob("*.dist-info/direct_url.json"):
             with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
                 about = json.loads(file.read_bytes())
@@ -38,22 +38,15 @@ def local_installs(root: Path, variables: Mapping[str, str], words: Sequence[str
                     yield Install(file.parent.name.partition("-")[0], origin, editable)
 
 
-def why_foreign(
-    checkouts: Checkouts, variables: Mapping[str, str], argv: Sequence[str], words: Sequence[str]
-) -> str | None:
-    """Why the command may not load the separate checkout's code.
-
-    `variables` are not yet redirected. `words` may name the Python environments that it uses.
-    """
+def why_foreign(checkouts: Checkouts, argv: Sequence[str], environments: Sequence[Path]) -> str | None:
+    """Why the command may not load the separate checkout's code, given the package folders that it uses."""
     root, script = checkouts.root, " ".join(argv)
     for path in _ABSOLUTE_PATH.findall(script):
         if checkouts.twin(Path(native(path))):
             return f"the command names {code(readable(path))}, in the work tree; use a relative path"
     in_setup = "install it in a `setup` step, which runs in each checkout"
-    roots = {
-        path: twin for path in editable_installs(root, variables, words) if (twin := checkouts.twin(path))
-    }
-    for name, origin, editable in local_installs(root, variables, words):
+    roots = {path: twin for path in editable_installs(environments) if (twin := checkouts.twin(path))}
+    for name, origin, editable in local_installs(environments):
         if not editable and checkouts.is_in_an_earlier_one(origin):
             return f"{code(name)} is still installed from another checkout; `setup` must install it each time"
         if not origin.is_relative_to(root) or (origin.is_file() and checkouts.twin(origin)):
@@ -62,7 +55,7 @@ def why_foreign(
             return f"{code(name)} is installed as a copy of the work tree's code; {in_setup}"
         if checkouts.twin(origin) and not any(path.is_relative_to(origin) for path in roots):
             return f"the editable install of {code(name)} cannot be led away from the work tree; {in_setup}"
-    for name, path in renamed_packages(root, variables, words).items():
+    for name, path in renamed_packages(environments).items():
         if checkouts.twin(path):
             return f"the editable install of {code(name)} cannot be led away from the work tree; {in_setup}"
     for path, twin in roots.items():

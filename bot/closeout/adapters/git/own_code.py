@@ -31,23 +31,27 @@ class OwnCode:
         if lend and not _INSTALLS_PACKAGES.search(" ".join(argv)):
             linked_code.lend_packages(self.checkouts)
 
-    def variables(self, argv: Sequence[str]) -> Mapping[str, str]:
-        installs = head_paths.editable_installs(self.checkouts.root, self.given, [*self.words, *argv])
+    def variables(self) -> Mapping[str, str]:
+        installs = head_paths.editable_installs(self._environments())
         moved = head_paths.redirected(self.given, installs, self.checkouts)
         return linked_code.shadowed(self.checkouts, moved)
 
     def why_not(self, argv: Sequence[str]) -> str | None:
-        return installed_code.why_foreign(self.checkouts, self.given, argv, self.words)
+        return installed_code.why_foreign(self.checkouts, argv, self._environments())
 
     def has_taken_an_install(self) -> bool:
         """Whether setup made a shared environment lead to this checkout, which is about to be removed."""
-        where = (self.checkouts.root, self.given, self.words)
+        environments = self._environments()
         paths = [
-            *head_paths.editable_installs(*where),
-            *(install.origin for install in installed_code.local_installs(*where)),
+            *head_paths.editable_installs(environments),
+            *(install.origin for install in installed_code.local_installs(environments)),
             *linked_code.global_links(self.given),
         ]
         return any(path.is_relative_to(self.checkouts.other) for path in paths)
+
+    def _environments(self) -> list[Path]:
+        """Looked up each time, since a setup step may create one."""
+        return head_paths.site_packages(self.checkouts.root, self.given, self.words)
 
     def _scripts(self, argv: Sequence[str]) -> Iterator[str]:
         """The text of the scripts that the command may start, since they can name a Python environment."""

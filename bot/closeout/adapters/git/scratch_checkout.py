@@ -23,10 +23,9 @@ class ScratchCheckout:
 
     def changed(self) -> list[str]:
         """The tracked files that are no longer as they were checked out."""
-        git = Git(self.folder, index=self.index)
+        git = Git(self.folder, ("diff.autoRefreshIndex=true",), self.index)  # A new time alone is no change.
         try:
-            git.run("update-index", "-q", "--refresh")
-            paths = git.fields("diff-files", "-z", "--name-only", "--ignore-submodules=untracked")
+            paths = git.fields("diff", "-z", "--name-only", "--no-renames", "--ignore-submodules=untracked")
             return [path for path in paths if not self._has_its_committed_bytes(path)]
         except (GitFailed, OSError):
             raise Unavailable("the command broke the git folder of its separate checkout") from None

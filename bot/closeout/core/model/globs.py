@@ -35,7 +35,8 @@ def unsearched_folders(pattern: str) -> frozenset[str]:
 
 def own_folders(tracked: Iterable[str]) -> frozenset[str]:
     """The paths of such folders that hold committed files. They are part of the project, and are searched."""
-    return frozenset(folder for path in tracked for folder in _folders_named(path, _NOT_SEARCHED))
+    parents = {path[: path.rfind("/") + 1] for path in tracked}
+    return frozenset(folder for parent in parents for folder in _folders_named(parent, _NOT_SEARCHED))
 
 
 def finds(path: str, patterns: Iterable[str], own: frozenset[str] = frozenset()) -> bool:

@@ -20,6 +20,10 @@ def _filled(text: str) -> str:
     return text
 
 
+def _trimmed(text: str) -> str:
+    return _filled(text).strip()
+
+
 def _script(text: str) -> str:
     if all(line.lstrip().startswith("#") for line in text.split("\n") if line.strip()):
         raise ValueError("holds only a comment, so it would pass without running anything")
@@ -114,7 +118,7 @@ def _spelled(pattern: str, expected: str) -> AfterValidator:
 Some = Annotated[tuple[T, ...], Field(min_length=1), AfterValidator(_distinct)]
 Text = Annotated[str, Field(min_length=1), AfterValidator(_filled)]
 Id = Annotated[str, Field(pattern=ID, max_length=64)]
-Mark = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_filled), AfterValidator(str.strip)]
+Mark = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_trimmed)]
 Count = Annotated[int, Field(ge=1, le=100_000)]
 Seconds = Annotated[int, Field(ge=1, le=7 * 24 * 3600)]
 AccountId = Annotated[int, Field(ge=1, le=2**63 - 1)]

@@ -22,7 +22,8 @@ def code(text: str, limit: int = 120) -> str:
 
 def one_line(text: str, limit: int = 200) -> str:
     """A tool's output as it is stored: one short line, with no colours or control characters."""
-    plain = _CONTROL.sub(" ", _ESCAPE_CODE.sub("", text[: limit * 10])).strip()
+    start = text[: limit * 10]
+    plain = (start if start.isprintable() else _CONTROL.sub(" ", _ESCAPE_CODE.sub("", start))).strip()
     return plain if len(plain) <= limit else plain[: limit - 1] + "…"
 
 

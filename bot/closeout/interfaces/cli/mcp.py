@@ -11,7 +11,7 @@ from closeout.interfaces.cli.command import Command
 from closeout.interfaces.cli.console import Reply
 from closeout.interfaces.cli.options import LedgerChoice, either_ledger, here
 from closeout.interfaces.cli.proof import attach
-from closeout.interfaces.cli.remote import open_sink
+from closeout.interfaces.cli.sinks import open_sink
 from closeout.interfaces.cli.status import verdict_reader
 from closeout.interfaces.mcp.jobs import Jobs
 from closeout.workflows.browser.local import LocalWalks

@@ -8,29 +8,16 @@ from pathlib import Path
 from closeout.adapters.app_client.repository import RepositoryServer
 from closeout.adapters.app_client.server import Server, oidc_token
 from closeout.adapters.git.origin import Origin, find_origin
-from closeout.adapters.git.repository import Git, Repository
+from closeout.adapters.git.repository import Git
 from closeout.core.model.errors import WrongUsage
 from closeout.core.model.verdict import Verdict
 from closeout.core.model.wording import code
 from closeout.interfaces.cli.options import LedgerChoice
-from closeout.workflows.gate.branch import Branch
-from closeout.workflows.gate.shared_policies import checkout_commits
-from closeout.workflows.run.sinks import LocalLedgerSink, RunSink, ServerSink
 
 _NUMBER = r"(?P<number>[1-9][0-9]{0,8})"
 _PULL_URL = re.compile(
     rf"https?://(?P<host>[\w.-]+)(?::\d+)?/(?P<name>[\w.-]+/[\w.-]+)/pull/{_NUMBER}(?:[/?#].*)?", re.A
 )
-
-
-def open_sink(repository: Repository, ledger: LedgerChoice) -> tuple[RunSink, Branch | None]:
-    """Where runs are recorded: on the pull request if one is named, or else on the local branch."""
-    if not ledger.is_remote:
-        branch = ledger.branch(repository)
-        return LocalLedgerSink(branch.gate), branch
-    server = connect(ledger)
-    assert isinstance(server.number, int)  # `--pr` never names a merge group.
-    return ServerSink(server, checkout_commits(repository.git), server.repository, server.number), None
 
 
 def verdict_of_pull(ledger: LedgerChoice) -> Callable[[], Verdict]:

@@ -23,7 +23,7 @@ from closeout.interfaces.cli.command import FILE, FLAG, Command, own_words
 from closeout.interfaces.cli.console import BLOCKED, CANCELLED, FAILED, OK, Reply, has_colour
 from closeout.interfaces.cli.options import LedgerChoice, either_ledger, here
 from closeout.interfaces.cli.progress import LiveProgress, run_table
-from closeout.interfaces.cli.remote import open_sink
+from closeout.interfaces.cli.sinks import open_sink
 from closeout.views.escaping import plain
 from closeout.workflows.gate.branch import open_branch
 from closeout.workflows.gate.policies import draft_notice, draft_policy

@@ -12,7 +12,6 @@ from closeout.core.model.facts import Facts
 from closeout.core.model.loaded_policy import LoadedPolicy
 from closeout.core.model.policy import ProtectedKeys
 from closeout.core.model.values import digest
-from closeout.formats.project.settings_file import values_of
 
 MAX_FILES = 50  # Each costs requests to GitHub. The rest count as changed.
 
@@ -22,6 +21,8 @@ def key_values(commits: Commits, facts: Facts, policies: Iterable[LoadedPolicy])
 
     def read(commit: str, path: str, entry: ProtectedKeys) -> str:
         def load() -> str:
+            from closeout.formats.project.settings_file import values_of
+
             data = commits.read_files(commit, [path]).get(path)
             return digest(values_of(entry.keys, path, data, except_versions=entry.except_versions))
 

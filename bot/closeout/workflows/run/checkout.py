@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
 
-from closeout.adapters.containers import Engine, RunnerFault, remove_leftovers
 from closeout.adapters.git.linked_code import Checkouts
 from closeout.adapters.git.local_state import Running
 from closeout.adapters.git.own_code import OwnCode
@@ -26,7 +25,6 @@ from closeout.core.model.records import WorkTreeState
 from closeout.core.model.tasks import Task
 from closeout.core.model.wording import code, listing, short
 from closeout.workflows.run.cleanliness import Dirt, dirt, excused_patterns
-from closeout.workflows.run.containers import Containers
 from closeout.workflows.run.elsewhere import Elsewhere
 from closeout.workflows.run.kept import KeptRuns
 from closeout.workflows.run.red import record_red
@@ -63,7 +61,7 @@ class CheckoutRunner:
                 needs = f"{code(task.item or '')} requires {code(url, 300)}"
                 raise TurnedDown(f"{needs}, which is not up ({cause}); start it, and run this again")
         if task.container:
-            self._containers(task).record(self._setup, task)
+            self._record_in_containers(task)
             return
         elsewhere = Elsewhere(self._session, self._source, self._in_scratch_checkout, self._setup)
         kept = KeptRuns(elsewhere, task)
@@ -124,7 +122,7 @@ class CheckoutRunner:
                     )
                 if task.keeps and (cause := own_code.why_not(task.argv)):
                     return Ran(Exit("exited", problem=f"it may not load its own code: {cause}"))
-                ran = self._execute(scratch.folder, tree, own_code.variables(task.argv), task, output)
+                ran = self._execute(scratch.folder, tree, own_code.variables(), task, output)
                 if task.keeps and commit == head:
                     return replace(ran, checkout=WorkTreeState(head, Dirt(scratch.changed(), ()).paths))
                 return ran
@@ -146,7 +144,10 @@ class CheckoutRunner:
         exit = execute(task.argv, folder, variables, task.timeout_seconds, output, self._env.cancelled)
         return self._session.collect(task, exit, written)
 
-    def _containers(self, task: Task) -> Containers:
+    def _record_in_containers(self, task: Task) -> None:
+        from closeout.adapters.containers import Engine, RunnerFault, remove_leftovers
+        from closeout.workflows.run.containers import Containers
+
         env, plan = self._env, self._session.plan
         found, head = self._require_clean(task), plan.head
         if task.partial or env.trial:  # Neither is proof, so uncommitted changes are included.
@@ -156,7 +157,8 @@ class CheckoutRunner:
         with suppress(RunnerFault):  # A missing engine is reported by the run itself.
             remove_leftovers(engine)
         source = GitFiles(env.repository.git)
-        return Containers(self._session, engine, source, head, head if env.trial else plan.pin)
+        containers = Containers(self._session, engine, source, head, head if env.trial else plan.pin)
+        containers.record(self._setup, task)
 
     def _require_clean(self, task: Task) -> Differences:
         found, head = differences(self._env.repository), self._session.plan.head

@@ -14,7 +14,6 @@ from closeout.core.model.items import CommandItem
 from closeout.core.model.tasks import PROFILES
 from closeout.core.model.wording import code, listing
 from closeout.formats.case_names import name_patterns
-from closeout.formats.project.task_plan import read_rows
 from closeout.formats.text import decode
 from closeout.workflows.run import partial
 from closeout.workflows.run.sinks import Plan
@@ -43,6 +42,8 @@ _RUNNERS = (
 
 def verify_cell(file: str, task: str) -> str:
     """Raises WrongUsage unless the plan has exactly one such row."""
+    from closeout.formats.project.task_plan import read_rows  # Only `--plan` waits for the Markdown reader.
+
     try:
         rows = read_rows(Path(file).read_bytes(), code(file, 300))
     except OSError as error:

@@ -2,12 +2,14 @@
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from closeout.adapters.containers import Files, files_from_git
 from closeout.adapters.git.commits import GitCommits
 from closeout.adapters.git.repository import Git
 from closeout.adapters.git.tree import Tree, commit_tree
+
+if TYPE_CHECKING:
+    from closeout.adapters.containers import Files
 
 
 class CommitFiles(Protocol):
@@ -15,7 +17,7 @@ class CommitFiles(Protocol):
 
     def tree(self, commit: str) -> Tree: ...
 
-    def files(self, tree: Tree, commit: str) -> AbstractContextManager[Files]:
+    def files(self, tree: Tree, commit: str) -> AbstractContextManager["Files"]:
         """The contents of `tree`: that commit's tree, with the head's tests swapped in for a red run."""
 
     def read(self, commit: str, path: str) -> bytes | None: ...
@@ -33,7 +35,9 @@ class GitFiles:
             self._trees[commit] = commit_tree(self.git, commit, sizes=self.sizes)
         return self._trees[commit]
 
-    def files(self, tree: Tree, commit: str) -> AbstractContextManager[Files]:
+    def files(self, tree: Tree, commit: str) -> AbstractContextManager["Files"]:
+        from closeout.adapters.containers import files_from_git
+
         return files_from_git(tree, self.git)
 
     def read(self, commit: str, path: str) -> bytes | None:
