@@ -75,7 +75,7 @@ def one_round(repo, recorded):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=7)
+    parser.add_argument("--runs", type=int, default=21)
     runs = parser.parse_args().runs
     with tempfile.TemporaryDirectory() as folder:
         repo = repository(Path(folder, "repo"), ITEMS[:1])

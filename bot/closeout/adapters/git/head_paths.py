@@ -18,7 +18,7 @@ def site_packages(root: Path, variables: Mapping[str, str], words: Iterable[str]
     """The package folders of the Python environments that a command is likely to use."""
     prefixes = [
         *(variables.get(name, "") for name in ("VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT")),
-        *(prefix for word in words for prefix in _PREFIX_OF_A_PROGRAM.findall(word)),
+        *(prefix for word in words if "/bin/" in word for prefix in _PREFIX_OF_A_PROGRAM.findall(word)),
         *(entry.rstrip("/").rpartition("/")[0] for entry in variables.get("PATH", "").split(os.pathsep)),
         f"{variables.get('HOME', '')}/.local",
     ]

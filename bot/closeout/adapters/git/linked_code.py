@@ -105,13 +105,14 @@ def _links(folder: Path) -> Iterator[Path]:
                 yield from _links(Path(entry.path))
 
 
-def _entries(folder: Path) -> Iterator[str]:
+def _entries(folder: Path, only_links: bool = False) -> Iterator[str]:
     """A folder's packages and programs, by their path from it. Caches are left out."""
-    with suppress(OSError):
-        for name in os.listdir(folder):  # noqa: PTH208 - PATH has thousands, and a Path for each is slow
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            name = entry.name
             if name.startswith("@") or name == ".bin":
-                yield from (f"{name}/{inner}" for inner in _entries(folder / name))
-            elif not name.startswith("."):
+                yield from (f"{name}/{inner}" for inner in _entries(folder / name, only_links))
+            elif not name.startswith(".") and (not only_links or entry.is_symlink()):
                 yield name
 
 
@@ -129,7 +130,7 @@ def _linked(checkouts: Checkouts, folder: Path) -> dict[str, Path]:
             path = os.path.join(parent, target).rstrip("/")  # noqa: PTH118
         return False
 
-    links = (entry for entry in _entries(folder) if leads_inside(f"{folder}/{entry}"))
+    links = (entry for entry in _entries(folder, only_links=True) if leads_inside(f"{folder}/{entry}"))
     return {entry: twin for entry in links if (twin := checkouts.twin(folder / entry))}
 
 

@@ -91,6 +91,10 @@ class Git(Value, frozen=True):
         entries = (line.split("\t", 1) for line in lines)
         return {path: TreeEntry(*about.split()[1:]) for about, path in entries}
 
+    def submodules(self, commit: str) -> list[str]:
+        lines = self.fields("ls-tree", "-z", "--full-tree", "-r", "-d", commit)
+        return [line.split("\t", 1)[1] for line in lines if line.startswith("160000")]
+
     def blobs(self, ids: Sequence[str]) -> list[bytes]:
         output = self.run("cat-file", "--batch", stdin="".join(f"{id}\n" for id in ids).encode())
         contents, position = [], 0

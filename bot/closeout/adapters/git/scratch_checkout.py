@@ -1,7 +1,7 @@
 """A second checkout, which borrows the repository's objects and changes nothing in it."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,10 +21,18 @@ class ScratchCheckout:
     tree: Tree
     absent: Sequence[str]  # Submodules that it should have, and whose commits cannot be had.
 
-    def changed(self) -> list[str]:
-        """The tracked files that are no longer as they were checked out."""
+    def changed(self, among: Collection[str]) -> list[str]:
+        """Those of these tracked files that are no longer as they were checked out. Ask only once."""
         git = Git(self.folder, ("diff.autoRefreshIndex=true",), self.index)  # A new time alone is no change.
+        others = "".join(f"{path}\0" for path in self.tree if path not in among)
         try:
+            git.run(
+                "update-index",
+                "--force-remove",
+                "-z",
+                "--stdin",
+                stdin=others.encode(errors="surrogateescape"),
+            )
             paths = git.fields("diff", "-z", "--name-only", "--no-renames", "--ignore-submodules=untracked")
             return [path for path in paths if not self._has_its_committed_bytes(path)]
         except (GitFailed, OSError):

@@ -35,6 +35,14 @@ def differences(repository: Repository) -> Differences:
         return _compare(repository.root, settings, Path(scratch, "index"))
 
 
+def seems_clean(repository: Repository, commit: str) -> bool:
+    """Whether `git status` shows nothing on that commit. It reads few files, and so is no proof."""
+    git = repository.git
+    return git.head() == commit and not git.run(
+        "status", "--porcelain", "--no-branch", "--untracked-files=normal"
+    )
+
+
 def _compare(root: Path, settings: tuple[str, ...], index: Path) -> Differences:
     git, fresh = Git(root), Git(root, settings, index)
     commit = git.head()
@@ -54,9 +62,7 @@ def _compare(root: Path, settings: tuple[str, ...], index: Path) -> Differences:
     # Only the project's own ignore files count, not the user's global one or `.git/info/exclude`.
     untracked = fresh.fields("ls-files", "-z", "--others", "--exclude-per-directory=.gitignore")
 
-    for path, entry in git.tree(commit).items():
-        if entry.kind != "commit":
-            continue
+    for path in git.submodules(commit):
         folder = root / native(path)
         if (folder / ".git").exists():
             inner = _compare(folder, settings, index)

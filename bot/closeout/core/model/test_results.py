@@ -7,7 +7,7 @@ from closeout.core.model.values import Value
 ResultState = Literal["passed", "skipped", "assertion", "error"]
 
 
-class TestResult(Value, frozen=True):
+class TestResult(Value, frozen=True, gc=False):  # A report can have 500,000, and none is in a cycle.
     __test__ = False  # pytest would collect it by its name.
 
     name: str

@@ -58,15 +58,20 @@ def test_results(
 ) -> list[TestResult]:
     """Every test, in the report's order. With `numbered`, a repeated name gets ` #2`. Raises Unreadable."""
     results: list[TestResult] = []
-    seen = Counter[str]()
     read = partial(read_junit, exited_0=exited_0) if format == "junit" else _scenario_results
     for result in read(content, name):
         if len(results) == MAX_RESULTS:
             raise Unreadable(f"{quoted(name)} is over the limit of {MAX_RESULTS} tests that can be compared")
+        results.append(result)
+    return list(_numbered(results)) if numbered else results
+
+
+def _numbered(results: Iterable[TestResult]) -> Iterator[TestResult]:
+    seen = Counter[str]()
+    for result in results:
         seen[result.name] += 1
         times = seen[result.name]
-        results.append(replace(result, name=f"{result.name} #{times}") if numbered and times > 1 else result)
-    return results
+        yield replace(result, name=f"{result.name} #{times}") if times > 1 else result
 
 
 def _junit(report: Report, results: Iterable[TestResult]) -> Report:

@@ -12,7 +12,7 @@ from closeout.adapters.git.own_code import OwnCode
 from closeout.adapters.git.repository import Repository
 from closeout.adapters.git.scratch_checkout import scratch_checkout
 from closeout.adapters.git.tree import Tree
-from closeout.adapters.git.worktree import Differences, Leftovers, differences, snapshot
+from closeout.adapters.git.worktree import Differences, Leftovers, differences, seems_clean, snapshot
 from closeout.adapters.os_text import native, readable
 from closeout.adapters.process.draft_scripts import store_scripts
 from closeout.adapters.process.environment import Environment
@@ -25,7 +25,7 @@ from closeout.core.model.records import WorkTreeState
 from closeout.core.model.tasks import Task
 from closeout.core.model.wording import code, listing, short
 from closeout.workflows.run.cleanliness import Dirt, dirt, excused_patterns
-from closeout.workflows.run.elsewhere import Elsewhere
+from closeout.workflows.run.elsewhere import Elsewhere, test_files
 from closeout.workflows.run.kept import KeptRuns
 from closeout.workflows.run.red import record_red
 from closeout.workflows.run.session import Output, Perform, Progress, Ran, RunSession, TurnedDown
@@ -65,9 +65,10 @@ class CheckoutRunner:
             return
         elsewhere = Elsewhere(self._session, self._source, self._in_scratch_checkout, self._setup)
         kept = KeptRuns(elsewhere, task)
-        if task.keeps:
+        # This only spares a baseline before a refusal. The head's own run has the full check.
+        if task.keeps and not seems_clean(self._env.repository, self._session.plan.head):
             self._require_clean(task)
-            kept.before_head()
+        kept.before_head()
         if kept.proven:
             kept.compare_with(kept.proven)
         elif not self._env.cancelled.is_set():
@@ -124,7 +125,8 @@ class CheckoutRunner:
                     return Ran(Exit("exited", problem=f"it may not load its own code: {cause}"))
                 ran = self._execute(scratch.folder, tree, own_code.variables(), task, output)
                 if task.keeps and commit == head:
-                    return replace(ran, checkout=WorkTreeState(head, Dirt(scratch.changed(), ()).paths))
+                    tests = test_files(tree, [pattern for keep in task.keeps for pattern in keep.tests])
+                    return replace(ran, checkout=WorkTreeState(head, Dirt(scratch.changed(tests), ()).paths))
                 return ran
 
             yield perform

@@ -22,6 +22,7 @@ _FRAME = re.compile(
     r"(?:^|[\s(])(?:file://)?((?:\w:)?[^\s():]{1,300}\.\w{1,5}):(?:line )?([1-9]\d{0,8})\b(?!:\d+ \u203a)"
 )
 # CTest, GoogleTest, Bazel, Ginkgo, QtTest and behave give a test's outcome in an attribute.
+_STATUSES = {"status", "result", "outcome"}
 _PASSED = {"", "run", "completed", "pass", "passed", "success", "succeeded", "successful", "ok"}
 _SKIPPED = {"skip", "skipped", "notrun", "disabled", "ignored", "pending", "suppressed", "untested", "xfail"}
 _FAILED = {"fail", "failed", "failure", "error"}
@@ -33,7 +34,7 @@ def case_result(case: Element, failure: Element | None, *, skipped: bool) -> Tes
     name = one_line(" > ".join(dict.fromkeys(filter(None, [group, title]))), _NAME_LIMIT) or "unnamed test"
     path = _file(case)
     if failure is None:
-        statuses = {case.get(key).lower() for key in ("status", "result", "outcome")} - _PASSED
+        statuses = {case.get(key).lower() for key in case.attributes.keys() & _STATUSES} - _PASSED
         skipped = skipped or case.get("ignored") == "true"
         skipped = skipped or bool(statuses & _SKIPPED)
         if wrong := statuses & _FAILED if skipped else statuses:
@@ -65,15 +66,19 @@ def _stands_for_a_suite(case: Element) -> bool:
 
 def _file(element: Element) -> str | None:
     suite = element.parent if element.parent and element.tag == "testcase" else element
-    group, title = element.get("classname"), element.get("name")
     path = element.get("file") or suite.get("file") or (suite.parent or suite).get("file")
+    return one_line(path or _file_by_name(element, suite), _NAME_LIMIT).replace("\\", "/") or None
+
+
+def _file_by_name(element: Element, suite: Element) -> str:
+    group, title = element.get("classname"), element.get("name")
     # Jest names a suite after a `describe`, which may be "cart.js" too, but then no test repeats that name.
-    if not path and suite.get("name") in (group, title) and _SOURCE_FILE.fullmatch(suite.get("name")):
-        path = suite.get("name")
-    if not path and element.tag == "testcase" and suite.get("name") == "pytest":
+    if suite.get("name") in (group, title) and _SOURCE_FILE.fullmatch(suite.get("name")):
+        return suite.get("name")
+    if element.tag == "testcase" and suite.get("name") == "pytest":
         # pytest turns tests/test_cart.py::TestCart into tests.test_cart.TestCart.
-        path = re.sub(r"(\.[A-Z]\w*)+$", "", (group or title)[:300]).replace(".", "/") + ".py"
-    return one_line(path, _NAME_LIMIT).replace("\\", "/") or None
+        return re.sub(r"(\.[A-Z]\w*)+$", "", (group or title)[:300]).replace(".", "/") + ".py"
+    return ""
 
 
 def _first_line(failure: Element) -> str:

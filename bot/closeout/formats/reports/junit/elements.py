@@ -33,12 +33,12 @@ _UNFINISHED = re.compile(r"[&\x1b][^&\x1b]*\Z")
 @dataclass(slots=True, eq=False)
 class Element:
     tag: str
-    attributes: dict[str, str]
+    attributes: dict[str, str]  # With no space around a value.
     parent: "Element | None"
     text: str = ""
 
     def get(self, attribute: str) -> str:
-        return self.attributes.get(attribute, "").strip()
+        return self.attributes.get(attribute, "")
 
 
 def read_elements(stream: BinaryIO, name: str) -> Iterator[Element]:
@@ -140,7 +140,7 @@ class _ElementParser:
             self._refuse(f"is nested deeper than the limit of {MAX_DEPTH}")
         if len(attributes) > MAX_ATTRIBUTES:
             self._refuse(f"has an element over the limit of {MAX_ATTRIBUTES} attributes")
-        kept = {name: value[:_KEPT] for name, value in attributes.items()}
+        kept = {name: value[:_KEPT].strip() for name, value in attributes.items()}
         self._open.append(Element(tag, kept, self._open[-1] if self._open else None))
 
     def _end(self, _: str) -> None:

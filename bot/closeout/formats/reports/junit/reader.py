@@ -96,7 +96,7 @@ def _end_case(case: Element, inside: _Contents, suite: _Contents, exited_0: bool
         if case.parent.get("name") == "pytest":
             had_retries |= _join_pytest_rerun(identity, this, suite)
         # Node never writes a retry. It marks its failed cases with this attribute, and names can repeat.
-        if exited_0 and "failure" not in case.attributes:
+        if exited_0 and "failure" not in case.attributes and (this.result.failed or suite.failed_tries):
             had_retries |= _join_failed_tries(identity, this, suite)
     if had_retries and this.result.state == "passed":
         this.result = replace(this.result, flaky=True)
