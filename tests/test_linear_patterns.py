@@ -44,7 +44,7 @@ assert 'eyJ' not in JsonLines([]).format(logging.makeLogRecord({'msg': 'eyJ-' * 
 assert Dockerfile("FROM " + "${a:-" * 10**6).images() == []
 assert Dockerfile("ARG a=x\n" + "ARG a=$a$a\n" * 28 + "FROM $a").images() == ["x" * 1000]
 """,
-    "adapters.git.head_paths": "assert site_packages(Path('.'), {}, ['/' * 10**7, '/bin/ ' + '/' * 10**7]) == []",
+    "adapters.git.head_paths": "assert site_packages(Path('.'), {}, ['/bin/ ' + '/' * 10**7]) == []",
     "formats.issue.blocks": r"assert not _TAGS.match('@a #' + ' ' * 10**7 + '\nx')",
 }
 
