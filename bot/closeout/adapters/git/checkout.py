@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
+from msgspec import field
+
 from closeout.adapters.git.local_state import Running
 from closeout.adapters.git.repository import Git
 from closeout.adapters.os_text import readable
@@ -13,31 +15,48 @@ from closeout.core.model.values import Value
 from closeout.core.model.wording import code
 
 
+class _Ahead(Value, frozen=True):
+    """What a head has that its base lacks."""
+
+    merge_base: str
+    changes: tuple[Change, ...] = ()
+    commits: tuple[Commit, ...] = ()
+
+
 class CheckoutSource(Value, frozen=True):
     git: Git
     branch: str  # Empty when HEAD is detached.
     base: str | None  # As the user named it.
     issues: Callable[[], tuple[Issue, ...]]
     running: Running
+    # By head and tip, since each run gathers the facts again.
+    compared: dict[tuple[str, str], _Ahead] = field(default_factory=dict)
 
     def gather(self, ledger: Ledger) -> Facts:
         head = self.git.head()
         base, tip = find_base(self.git, self.base)
-        merge_base = head if head == tip else self._merge_base(head, base, tip)
+        if (head, tip) not in self.compared:
+            self.compared[head, tip] = self._compare(head, base, tip)
+        ahead = self.compared[head, tip]
         finished = {finish.id for finish in ledger.all(RunFinished)}
         started = [start.record.id for start in ledger.all(RunStarted)]
-        ahead = head != merge_base
         return Facts(
             head=head,
             base=readable(base),
             base_tip=tip,
-            merge_base=merge_base,
+            merge_base=ahead.merge_base,
             branch=readable(self.branch),
             issues=self.issues(),
-            changes=tuple(self._changes(merge_base, head)) if ahead else (),
-            commits=tuple(self._commits(tip, head)) if ahead else (),
+            changes=ahead.changes,
+            commits=ahead.commits,
             gone=tuple(id for id in started if id not in finished and not self.running.has(id)),
         )
+
+    def _compare(self, head: str, base: str, tip: str) -> _Ahead:
+        merge_base = head if head == tip else self._merge_base(head, base, tip)
+        if merge_base == head:
+            return _Ahead(merge_base)
+        return _Ahead(merge_base, tuple(self._changes(merge_base, head)), tuple(self._commits(tip, head)))
 
     def _merge_base(self, head: str, base: str, tip: str) -> str:
         if found := self.git.optional("merge-base", tip, head):

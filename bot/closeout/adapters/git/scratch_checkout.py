@@ -60,7 +60,10 @@ def _check_out(repository: Repository, commit: str, tree: Tree, folder: Path) ->
     folder.mkdir(exist_ok=True)
     git, git_dir = Git(folder), folder / ".git"
     hashing = "sha1" if len(commit) == 40 else "sha256"
-    git.run("init", "--quiet", "--template=", f"--object-format={hashing}")
+    # The tags below are written as `packed-refs`, which a repository with a reftable would not read.
+    Git(folder, ("init.defaultRefFormat=files",)).run(
+        "init", "--quiet", "--template=", f"--object-format={hashing}"
+    )
     (git_dir / "objects/info/alternates").write_bytes(bytes(repository.common_dir / "objects") + b"\n")
     with suppress(FileNotFoundError):
         shutil.copy(repository.common_dir / "shallow", git_dir)
