@@ -59,7 +59,10 @@ class Document:
 
     def put(self, path: YamlPath, key: str, value: YamlValue, instead_of: str | None = None) -> None:
         """Sets a key of the mapping at `path`. A new key goes last, unless it replaces another."""
-        mapping, old = self._node(path), instead_of or key
+        old = instead_of or key
+        if old in self.get(path):
+            self._save_comments_of_key(path, old)
+        mapping = self._node(path)
         text = self._entry(key, value, mapping)
         if old in self.get(path):
             self.get(path).pop(old)
@@ -88,9 +91,10 @@ class Document:
         self._splice(start, start, self._entry(key, value, mapping) + between)
 
     def remove(self, path: YamlPath, key: str) -> None:
-        """Removes a key, if it is there. A comment after it stays."""
+        """Removes a key, if it is there. Its comments stay."""
         if key not in self.get(path):
             return
+        self._save_comments_of_key(path, key)
         mapping = self._node(path)
         start, end = self._span(mapping, key)
         line = self._text.rfind("\n", 0, start) + 1
@@ -115,6 +119,8 @@ class Document:
 
     def replace_item(self, path: YamlPath, index: int, values: Sequence[YamlValue]) -> None:
         """Puts those items in the place of one of the list at `path`."""
+        item = self._node([*path, index])
+        self._save_comments([item], item.start_mark.index, self._end(item))
         items = self._node(path)
         item = items.value[index]
         dash = self._text.rfind("-", 0, item.start_mark.index)
@@ -123,6 +129,26 @@ class Document:
         margin = self._newline + self._text[self._text.rfind("\n", 0, dash) + 1 : dash]
         self.get(path)[index : index + 1] = deepcopy(values)
         self._splice(dash, self._end(item), margin.join(self._items(values)))
+
+    def _save_comments_of_key(self, path: YamlPath, key: str) -> None:
+        mapping = self._node(path)
+        self._save_comments(_pair(mapping, key), *self._span(mapping, key))
+
+    def _save_comments(self, nodes: Sequence[Node], start: int, end: int) -> None:
+        """Copies the comments among those nodes to above the first, since that text is about to be cut."""
+        at, between = start, []
+        for leaf in (leaf for node in nodes for leaf in _leaves(node)):
+            if at <= leaf.start_mark.index < end:  # An alias, or an absent value, is placed elsewhere.
+                is_block = getattr(leaf, "style", None) in ("|", ">")  # Its first line can have a comment.
+                first = leaf.start_mark.index
+                between.append(self._text[at : self._line_end(first) if is_block else first])
+                at = leaf.end_mark.index
+        comments = re.findall(r"(?<=\s)#[^\r\n]*", "\n".join([*between, self._text[at:end]]))
+        if comments:
+            line = self._text.rfind("\n", 0, start) + 1
+            before = self._text[line:start]
+            margin = before[: len(before) - len(before.lstrip())]
+            self._splice(line, line, "".join(margin + comment + self._newline for comment in comments))
 
     def _splice(self, start: int, end: int, text: str) -> None:
         self._text = self._text[:start] + text + self._text[end:]
