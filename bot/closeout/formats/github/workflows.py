@@ -180,7 +180,13 @@ def _name(id: str, job: Mapping[str, Any]) -> str:
     """The name of a job's check. Matrix values become a glob, so the policy survives a change to them."""
     given = text(job.get("name")).strip() or id
     name, matrix = EXPRESSION.sub("*", given), table(job, "strategy").get("matrix")
-    if not matrix or any("matrix" in expression for expression in EXPRESSION.findall(given)):
+    # An empty value at either end leaves a space there, which the check's name may not have.
+    expressions = EXPRESSION.findall(given)
+    if given.endswith("}}") and expressions and _may_always_be_empty(expressions[-1], matrix):
+        name = f"{name[:-1].rstrip()}*"
+    if given.startswith("${{") and expressions and _may_always_be_empty(expressions[0], matrix):
+        name = f"*{name[1:].lstrip()}"
+    if not matrix or any("matrix" in expression for expression in expressions):
         return name
     if name != given:
         return f"{name.rstrip('*')}*"
@@ -192,6 +198,13 @@ def _name(id: str, job: Mapping[str, Any]) -> str:
         and len(name) + sum(len(max(v, key=len, default="")) + 3 for v in lists) < _LONGEST_NAME
     )
     return f"{name} (*)" if whole else f"{name} (*"
+
+
+def _may_always_be_empty(expression: str, matrix: object) -> bool:
+    """Whether it can choose the empty text, or names a key that no leg of the matrix has."""
+    if key := re.fullmatch(r"matrix\.([\w-]+)", expression):
+        return "${{" not in str(matrix) and f"'{key[1]}':".lower() not in str(matrix).lower()
+    return expression.endswith("''")
 
 
 def _fits(pattern: str, check: _Check) -> bool:
