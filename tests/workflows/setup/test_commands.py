@@ -163,3 +163,9 @@ def test_the_command_that_ci_runs_is_preferred_to_a_guess(folder, files, script,
     ci = repr({"on": "pull_request", "jobs": {"a": {"steps": [{"run": script}]}}}).replace("\\n", "; ")
     [suite] = find_suites(folder(files | {CI: ci}))
     assert (run in suite.run, tests in suite.tests, bool(suite.reports)) == (True, True, True)
+
+
+@pytest.mark.parametrize(("version", "reports"), [("1.0.19", False), ("1.2.0", False), ("1.10.0", True)])
+def test_minitest_reporters_must_be_new_enough_to_obey_its_variable(folder, version, reports):
+    lock = {"Gemfile.lock": f"GEM\n  specs:\n    minitest-reporters ({version})\n"}
+    assert bool(suite_of(folder(FILES | lock), "bundle exec rake test").reports) == reports

@@ -97,6 +97,8 @@ def _minitest(folder: Folder, call: Call) -> Suite:
         r"(?m)^Minitest::Reporters\.use!(?!.* (if|unless) )", "test/*helper.rb", "spec/*helper.rb"
     ):
         return replace(suite, advice=_needs("minitest-reporters"))
+    if folder.mentions(r"(?m)^ +minitest-reporters \((0|1\.[0-2])\.\d", "Gemfile.lock"):
+        return replace(suite, advice=_needs("minitest-reporters 1.3 or newer"))  # It reads the variable.
     run = call.adding(variables="MINITEST_REPORTER=JUnitReporter")
     return suite.reporting(run, junit=folder.at("test/reports/TEST-*.xml"))
 
