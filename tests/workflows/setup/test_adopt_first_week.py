@@ -9,7 +9,7 @@ import pytest
 from tests.support.git import POLICY
 from tests.support.story import Story
 from tests.workflows.setup.adopting import files, item, steps
-from tests.workflows.setup.support import PINNED, RECORD, load, package
+from tests.workflows.setup.support import CI, PINNED, RECORD, load, package
 
 
 def test_a_pull_request_that_starts_no_workflow_is_not_blocked(project, closeout):
@@ -130,3 +130,41 @@ def test_a_command_that_writes_the_jobs_summary_also_runs_outside_a_job(project,
     assert subprocess.run(item()["exec"], env={"PATH": os.defpath}).returncode == 0
     subprocess.run(item()["exec"], env={"PATH": os.defpath, "GITHUB_STEP_SUMMARY": "s", "GITHUB_OUTPUT": "o"})
     assert (Path("s").read_text(), Path("o").read_text()) == ("a\n", "b\n")
+
+
+@pytest.mark.parametrize(
+    ("step", "writes"),
+    [
+        ("{uses: actions/upload-artifact@v4, with: {name: coverage-report, path: junit-report.xml}}", []),
+        ("run: go install github.com/jstemmer/go-junit-report/v2@latest", []),
+        ("uses: davelosert/vitest-coverage-report-action@v2", ["pull-requests"]),
+        ("run: gh pr comment 1 --body-file coverage.md", ["pull-requests"]),
+        (
+            "{uses: actions/github-script@v7, with: {script: github.rest.issues.createComment(a)}}",
+            ["pull-requests"],
+        ),
+    ],
+)
+def test_a_job_may_write_only_what_its_steps_write(project, closeout, step, writes):
+    project(files=files(f"- run: pytest\n- {step}"))
+    closeout("init", "--adopt", *PINNED)
+    granted = load(CI)["jobs"]["test"]["permissions"]
+    assert [name for name, level in granted.items() if level == "write"] == writes
+
+
+def test_a_step_that_is_only_named_for_tests_has_its_task_protected(project, closeout):
+    project(files=files("- {name: Run unit tests, run: composer phpunit}", more={"composer.json": "{}"}))
+    closeout("init", "--adopt", *PINNED)
+    assert load()["protect"] == [{"path": "composer.json", "keys": ["scripts"]}]
+
+
+def test_a_refusal_names_the_workflow_that_cannot_be_read(project, closeout):
+    project(files=files(more={CI: "on: pull_request\njobs:\n\ttest: {}\n"}))
+    assert f"{CI}:3:" in str(closeout("init", "--adopt", *PINNED).json)
+
+
+def test_the_advice_for_cached_gems_is_a_command(project, closeout):
+    ruby = {"Gemfile": "gem 'rspec'\ngem 'rspec_junit_formatter'\n", "spec/a_spec.rb": ""}
+    cached = "- {uses: ruby/setup-ruby@v1, with: {bundler-cache: true}}"
+    project(files=files(f"{cached}\n- run: bundle exec rspec", more=ruby))
+    assert "without the job's `bundle install`" in str(closeout("init", "--adopt", *PINNED).json["notes"])

@@ -65,7 +65,8 @@ def start(
     stored = {readable(path): (root / native(path)).read_bytes() for path in theirs}
     others, unreadable = read_workflows(stored)
     ci = TeamCi(project, base, others, {path: exact(content) for path, content in stored.items()})
-    notes = [f"A workflow was passed over: {error}" for error in unreadable]
+    passed_over = [f"A workflow was passed over: {error}" for error in unreadable]
+    notes = list(passed_over)
 
     # Only the first policy path that exists is ever read.
     kept = [path for path in POLICY_PATHS if _exists(root / path)][:1]
@@ -84,7 +85,7 @@ def start(
             found = adopt(ci, action, server, run)
             return file_checks.with_exceptions(found, project, repository.git, ours) if found.steps else found
 
-        adoption = _adoption(plan, adopts, in_the_way, action, remark, server)
+        adoption = _adoption(plan, adopts, in_the_way, action, remark, server, passed_over)
     ci = adoption.ci or ci
     checks = ci_checks(ci.workflows, base)._replace(allowed_to_fail=allowed_to_fail(ci.jobs))
     suites = adoption.suites or find_suites(project)
@@ -158,6 +159,7 @@ def _adoption(
     action: str | None,
     remark: str | None,
     server: str | None,
+    passed_over: Sequence[str],
 ) -> Adoption:
     if callable(adopts):
         offer = plan(action) if action and not in_the_way else Adoption()
@@ -175,6 +177,7 @@ def _adoption(
         raise Refused(
             f"{adoption.refusal}, so nothing was written. Name that step's command with `--run COMMAND`,"
             " or leave `--adopt` out to record in a workflow of Closeout's own",
+            *passed_over,
             *lines_to_paste(action, server),
         )
     return adoption

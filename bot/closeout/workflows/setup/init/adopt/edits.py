@@ -17,11 +17,17 @@ from closeout.workflows.setup.init.adopt.steps import Step
 
 HEAD = "github.event.pull_request.head.sha"
 _READS = {"contents": "read", "issues": "read", "pull-requests": "read"}
-# Common steps that rely on the default token, and what each needs of it.
+# Common actions that rely on the default token, and what each needs of it. Files and artifacts have such
+# names too, so these count only in `uses`.
+_ACTIONS_THAT_WRITE = {
+    r"test-reporter|junit-report|unit-test-result|clippy-check": ("checks", "write"),
+    r"comment[\w-]*@|unit-test-result|(coverage|jacoco)-report": ("pull-requests", "write"),
+}
+# The same, anywhere in a job.
 _SIGNS_OF_USE = {
     r"ghcr\.io|pkg\.github\.com": ("packages", "read"),
-    r"test-reporter|junit-report|unit-test-result|clippy-check|reviewdog/": ("checks", "write"),
-    r"[\w-]*comment[\w-]*@|unit-test-result|(coverage|jacoco)-report": ("pull-requests", "write"),
+    r"reviewdog/": ("checks", "write"),
+    r"\bgh pr (comment|edit|review)\b|\.(create|update)comment\(": ("pull-requests", "write"),
     r"gh-pages|pages-deploy|auto-commit|semantic-release|gh-release|git push": ("contents", "write"),
     r"upload-sarif": ("security-events", "write"),
 }
@@ -139,8 +145,13 @@ def _grant(documents: Mapping[str, Document], job: Job, needs: Mapping[str, str]
 
 def _used_by_default(job: Job, documents: Mapping[str, Document]) -> dict[str, Any]:
     """What a job that names no permissions must keep once it names some."""
-    keys = str(job.keys).lower()
-    kept = {name: level for sign, (name, level) in _SIGNS_OF_USE.items() if re.search(sign, keys)}
+    actions = " ".join(text(keys.get("uses")) for keys in (job.keys, *steps_of(job.keys)))
+    kept = dict(
+        permission
+        for signs, source in ((_ACTIONS_THAT_WRITE, actions), (_SIGNS_OF_USE, str(job.keys)))
+        for sign, permission in signs.items()
+        if re.search(sign, source.lower())
+    )
     if inner := documents.get(text(job.keys.get("uses")).removeprefix("./")):
         for one in (inner.get([]), *table(inner.get([]), "jobs").values()):
             kept |= {

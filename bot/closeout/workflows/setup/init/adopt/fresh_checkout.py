@@ -20,7 +20,7 @@ _PREPARES = re.compile(
     r"|(poetry|pdm|pipenv|bundle|composer) (install|sync)|uv sync.* --(all-|extra|group|only)"
     r"|\bvenv\b|virtualenv"
     r"|^(npm|pnpm|yarn|bun|npx|turbo|nx|lerna) .*\b(build|compile|bundle|generate|codegen|prepare|tsc)\b"
-    r"|^(tsc|cmake|cp|ln|mv|tar|unzip|protoc|\./configure)\b|go generate|rake compile|bundler-cache|^> "
+    r"|^(tsc|cmake|cp|ln|mv|tar|unzip|protoc|\./configure)\b|go generate|rake compile|^> "
 )
 _RELIES_ON_EARLIER_STEPS = re.compile(
     r"--no-(build|restore|sync)\b|\bvenv/|github\.workspace|GITHUB_WORKSPACE"
@@ -51,7 +51,7 @@ def lacking(step: Step) -> str | None:
 
 def _of_action(root: Folder, keys: Mapping[str, Any]) -> Iterator[str]:
     if table(keys, "with").get("bundler-cache"):
-        yield "bundler-cache"
+        yield "bundle install"
     if (uses := text(keys.get("uses"))).startswith("./") and (folder := inside(root, uses)):
         source = folder.text(folder.first("action.yml", "action.yaml") or "")
         yield from (re.sub(r"^[\s-]*(run: )?", "", line) for line in source.splitlines())

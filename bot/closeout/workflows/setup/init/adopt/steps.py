@@ -25,7 +25,7 @@ from closeout.workflows.setup.init.adopt import old_go
 from closeout.workflows.setup.init.adopt.command import filled, relative, script_of, shell_words
 from closeout.workflows.setup.init.adopt.scripts import TestCommand, find_tests, unreported
 from closeout.workflows.setup.init.adopt.side_effects import changed_file
-from closeout.workflows.setup.init.adopt.wrappers import inside
+from closeout.workflows.setup.init.adopt.wrappers import inside, unwrap
 from closeout.workflows.setup.init.languages import go
 from closeout.workflows.setup.init.project import Folder, Suite
 
@@ -107,9 +107,10 @@ class Step:
             return []
         if tests or not (self.named or _SAYS_TESTS.fullmatch(text(self.keys.get("name")))):
             return tests
-        return [
-            TestCommand(one, Suite(runner="tests", run=script), False) for one in shell.commands(script)[-1:]
-        ]
+        last = shell.commands(script)[-1:]
+        tasks = filter(None, (unwrap(self.folder(self.keys, legs[0]), one.words) for one in last))
+        suite = Suite(runner="tests", run=script, protect=[entry for one in tasks for entry in one.protect])
+        return [TestCommand(one, suite, False) for one in last]
 
     @cached_property
     def exceptions(self) -> dict[str, str]:
