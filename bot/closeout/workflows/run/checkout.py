@@ -65,8 +65,9 @@ class CheckoutRunner:
             return
         elsewhere = Elsewhere(self._session, self._source, self._in_scratch_checkout, self._setup)
         kept = KeptRuns(elsewhere, task)
-        # This only spares a baseline before a refusal. The head's own run has the full check.
-        if task.keeps and not seems_clean(self._env.repository, self._session.plan.head):
+        # The head's own run has the full check, so a quick look is enough to spare a baseline. But its setup
+        # may lead a shared install to its checkout, and a refusal after that would leave the install broken.
+        if task.keeps and (self._setup or not seems_clean(self._env.repository, self._session.plan.head)):
             self._require_clean(task)
         kept.before_head()
         if kept.proven:
