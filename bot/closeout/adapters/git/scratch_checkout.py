@@ -13,6 +13,9 @@ from closeout.adapters.git.tree import EMPTY_BLOBS, Tree, commit_tree, is_blob
 from closeout.adapters.os_text import native
 from closeout.core.model.errors import CloseoutError, Unavailable
 
+# The user's settings could make git overlook a file that a command rewrites.
+_WATCHFUL = ("core.ignoreStat=false", "core.checkStat=default", "core.trustctime=true")
+
 
 @dataclass(frozen=True)
 class ScratchCheckout:
@@ -23,7 +26,8 @@ class ScratchCheckout:
 
     def changed(self, among: Collection[str]) -> list[str]:
         """Those of these tracked files that are no longer as they were checked out. Ask only once."""
-        git = Git(self.folder, ("diff.autoRefreshIndex=true",), self.index)  # A new time alone is no change.
+        # A new time alone is no change.
+        git = Git(self.folder, (*_WATCHFUL, "diff.autoRefreshIndex=true"), self.index)
         others = "".join(f"{path}\0" for path in self.tree if path not in among)
         try:
             git.run(
@@ -34,15 +38,17 @@ class ScratchCheckout:
                 stdin=others.encode(errors="surrogateescape"),
             )
             paths = git.fields("diff", "-z", "--name-only", "--no-renames", "--ignore-submodules=untracked")
-            return [path for path in paths if not self._has_its_committed_bytes(path)]
+            return [path for path in paths if not self._is_as_checked_out(git, path)]
         except (GitFailed, OSError):
             raise Unavailable("the command broke the git folder of its separate checkout") from None
 
-    def _has_its_committed_bytes(self, path: str) -> bool:
+    def _is_as_checked_out(self, git: Git, path: str) -> bool:
         """Git calls one commit's file changed if another commit's `.gitattributes` would convert it."""
-        file = self.folder / native(path)
-        is_regular = file.is_file() and not file.is_symlink() and self.tree[path].mode.startswith("100")
-        return is_regular and is_blob(self.tree[path].id, file.read_bytes())
+        file, (mode, id, _) = self.folder / native(path), self.tree[path]
+        if not file.is_file() or file.is_symlink() or not mode.startswith("100"):
+            return False
+        content = file.read_bytes()
+        return is_blob(id, content) or content == git.run("cat-file", "--filters", f"--path={path}", id)
 
 
 @contextmanager
@@ -58,7 +64,7 @@ def scratch_checkout(repository: Repository, commit: str, tree: Tree) -> Iterato
 def _check_out(repository: Repository, commit: str, tree: Tree, folder: Path) -> list[str]:
     """Returns the submodules that it had to leave empty."""
     folder.mkdir(exist_ok=True)
-    git, git_dir = Git(folder), folder / ".git"
+    git, git_dir = Git(folder, _WATCHFUL), folder / ".git"
     hashing = "sha1" if len(commit) == 40 else "sha256"
     # The tags below are written as `packed-refs`, which a repository with a reftable would not read.
     Git(folder, ("init.defaultRefFormat=files",)).run(
