@@ -18,6 +18,7 @@ class TestResult(Value, frozen=True, gc=False):  # A report can have 500,000, an
     flaky: bool = False  # It passed, but only on a retry.
     ids: tuple[str, ...] = ()  # Of a scenario's `@bdd-` tags.
     undefined: bool = False  # A scenario with a step that has no definition.
+    outside: bool = False  # No test, but a failure beside tests that ran, such as that of an `afterAll` hook.
 
     @property
     def failed(self) -> bool:

@@ -4,6 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from itertools import islice
+from operator import or_
 from typing import NamedTuple
 
 from closeout.core.model.kept import FileChange, KeptComparison, Loss, LostTest, Tests
@@ -54,10 +57,16 @@ class Compared:
     def lost_paths(self) -> list[str]:
         return list(dict.fromkeys(lost.test.path for lost in self.lost if lost.test.path))
 
-    def summary(self, changed: Mapping[str, ChangedFile], borrowed: Sequence[str] = ()) -> KeptComparison:
+    def summary(
+        self,
+        changed: Mapping[str, ChangedFile],
+        borrowed: Sequence[str] = (),
+        others: Sequence[ChangedFile] = (),
+    ) -> KeptComparison:
         """`changed` has every file under `tests` that the pull request changes.
 
         `borrowed` are the lists of packages that it changes, if the baseline ran with the head's packages.
+        `others` are the files of lost tests that it changes outside `tests`.
         """
         if borrowed and (excused := self._excused()):
             return KeptComparison(
@@ -77,10 +86,11 @@ class Compared:
         everywhere = {
             key: [test for run in self.baselines for test in run.get(key, ())] for key in self.baselines[0]
         }
+        shown = {**changed, **{file.path: file for file in others}}
         return KeptComparison(
             held=self.held.total(),
             lost=len(self.lost),
-            tests=tuple(_listed(lost, changed) for lost in self.lost[:LISTED]),
+            tests=tuple(_listed(lost, shown) for lost in self.lost[:LISTED]),
             support=tuple(file.shown() for file in support[:LISTED_OTHERS] if self.lost),
             fingerprints=self._fingerprints(changed, support),
             dropped=_tests(self._dropped()),
@@ -144,9 +154,16 @@ class Compared:
 
 
 def compare(
-    baselines: Sequence[Results], kept: Results, head: Results, edited: Collection[str] = ()
+    baselines: Sequence[Results],
+    kept: Results,
+    head: Results,
+    edited: Collection[str] = (),
+    added: Collection[str] = (),
 ) -> Compared:
-    """Only the merge base can excuse a test. `edited` are the test files that the pull request changes."""
+    """Only the merge base can excuse a test.
+
+    `edited` are the test files that the pull request changes, and `added` are all the files that it adds.
+    """
     sound = _sound(baselines)
     steady = set.intersection(*({test.name for test in results} for results in sound))
     # A group with a random name would have no test in every baseline, and so would hold none.
@@ -167,7 +184,25 @@ def compare(
         for each in _losses(k, number, [run.get(k, ()) for run in before], now.get(k, ()), unloaded)
     ]
     lost.sort(key=lambda each: each.how == "absent")
+    if not lost:
+        # In Node, a file that does not load looks like a late error, but its skipped tests are gone.
+        are_gone = any(len(now.get(k, ())) < len(tests) for k, tests in before[0].items())
+        found = (each for each in _failures_outside(sound, kept, added) if each.test.path or not are_gone)
+        lost = list(islice(found, held.total()))
     return Compared(before, now, _grouped(head, key), +held, lost)
+
+
+def _failures_outside(baselines: Sequence[Results], kept: Results, added: Collection[str]) -> Iterator[_Lost]:
+    """New failures that the runner gives to no test, as when an `afterAll` hook checks what the tests did.
+
+    The exit code cannot show them: old tests on new code also miss a threshold for coverage.
+    """
+    known = reduce(or_, (Counter(test.name for test in run if test.failed) for run in baselines))
+    for test in kept:
+        if test.outside and test.path not in added and _title(test.name) not in added:
+            known[test.name] -= 1
+            if known[test.name] < 0:
+                yield _Lost(_Key(name=test.name), test, "changed")
 
 
 def _required(runs: Sequence[Results], edited: Collection[str]) -> int:

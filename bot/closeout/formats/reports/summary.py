@@ -130,7 +130,8 @@ def _scenario_results(content: BinaryIO, name: str) -> Iterator[TestResult]:
         yield TestResult(title, state, path, line, message, pickle.flaky, ids, pickle.state == "undefined")
     # A run can fail with every scenario passed: an AfterAll hook broke, or the file is cut short.
     if summary.problems and not summary.causes:
-        yield TestResult("the Cucumber run", "error", message=summary.problems[0])
+        is_unexplained = all(_scenario_state(pickle, None) != "error" for pickle in summary.pickles)
+        yield TestResult("the Cucumber run", "error", message=summary.problems[0], outside=is_unexplained)
 
 
 def _scenario_state(pickle: Pickle, cause: Cause | None) -> ResultState:

@@ -118,7 +118,7 @@ def _of_kept_run(
 
     baselines = [results(id) for id in kept.baselines]
     compared = kept_comparison.compare(
-        baselines, results(kept.stand_in or run.id), results(kept.head_run), changed
+        baselines, results(kept.stand_in or run.id), results(kept.head_run), changed, new.keys() - old.keys()
     )
     if compared.lost:
         telling = dict.fromkeys(path for path in (*compared.lost_paths, *changed) if path in changed)
@@ -127,7 +127,9 @@ def _of_kept_run(
                 changed[path], texts=_texts(commits, (kept.merge_base, run.commit), path)
             )
     edited = sorted(path for path in {*old, *new} if old.get(path) != new.get(path))
-    return compared.summary(changed, globs.matching(edited, _PACKAGE_LISTS) if kept.borrows_packages else ())
+    borrowed = globs.matching(edited, _PACKAGE_LISTS) if kept.borrows_packages else ()
+    others = sorted(set(compared.lost_paths).intersection(edited).difference(changed))
+    return compared.summary(changed, borrowed, [ChangedFile(p, old.get(p), new.get(p)) for p in others])
 
 
 def _results(run: RunRecord, blobs: Blobs) -> list[TestResult]:

@@ -26,6 +26,7 @@ _STATUSES = {"status", "result", "outcome"}
 _PASSED = {"", "run", "completed", "pass", "passed", "success", "succeeded", "successful", "ok"}
 _SKIPPED = {"skip", "skipped", "notrun", "disabled", "ignored", "pending", "suppressed", "untested", "xfail"}
 _FAILED = {"fail", "failed", "failure", "error"}
+_JEST_HOOK = "Test execution failure: could be caused by test hooks"
 _LIBRARY = re.compile(r"node_modules|site-packages|[/\\]lib[/\\]python|/src/(testing|runtime)/")
 
 
@@ -52,6 +53,13 @@ def suite_result(suite: Element, failure: Element | None, report: str, cause: st
     return TestResult(
         one_line(suite.get("name") or report, _NAME_LIMIT), "error", _file(suite), None, message
     )
+
+
+def is_outside_tests(case: Element, *, follows_tests: bool) -> bool:
+    """Whether the runner made this failed case up for a hook or a late error, in a file whose tests ran."""
+    title = case.get("name")
+    is_nodes_file = case.get("failure") == "test failed" and _SOURCE_FILE.fullmatch(title) is not None
+    return is_nodes_file or (follows_tests and (title.startswith(_JEST_HOOK) or _stands_for_a_suite(case)))
 
 
 def _stands_for_a_suite(case: Element) -> bool:

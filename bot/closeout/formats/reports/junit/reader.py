@@ -9,8 +9,8 @@ from typing import BinaryIO
 from msgspec.structs import replace
 
 from closeout.core.model.test_results import TestResult
-from closeout.formats.reports.junit.cases import case_result, suite_result
-from closeout.formats.reports.junit.elements import FAILURE_TAGS, Element, read_elements
+from closeout.formats.reports.junit.cases import case_result, is_outside_tests, suite_result
+from closeout.formats.reports.junit.elements import FAILURE_TAGS, NODE_FAILURES, Element, read_elements
 
 # A retry or a suite's total can change an earlier result, so this many results are held back. The limit
 # keeps memory flat. Beyond it, a failed try stays a failure.
@@ -41,6 +41,10 @@ class _Contents:
     skip: Element | None = None
     failed_tries: dict[_Identity, list[_HeldResult]] = field(default_factory=dict)
     previous: tuple[_Identity, _HeldResult] | None = None
+
+    @property
+    def has_passes(self) -> bool:
+        return self.cases > self.failed + self.skips
 
 
 def read_junit(stream: BinaryIO, name: str, *, exited_0: bool = False) -> Iterator[TestResult]:
@@ -88,6 +92,8 @@ def _end_case(case: Element, inside: _Contents, suite: _Contents, exited_0: bool
     this = _HeldResult(
         case_result(case, failure, skipped=inside.skip is not None), not case.get("time").strip("0.")
     )
+    if failure and is_outside_tests(case, follows_tests=suite.has_passes):
+        this.result = replace(this.result, outside=True)
     inside.cases += 1
     inside.failed += this.result.failed
     inside.skips = max(inside.skips, this.result.state == "skipped")
@@ -128,7 +134,13 @@ def _end_suite(suite: Element, inside: _Contents, held: deque[_HeldResult], repo
     """Applies the suite's totals. Returns a failure that belongs to none of its tests."""
     failures = max(_total(suite, "failures", "errors"), _total(suite, "failed", "aborted"))
     if inside.failure or (not inside.failed and failures > inside.excused):
-        return suite_result(suite, inside.failure, report)
+        return replace(suite_result(suite, inside.failure, report), outside=inside.has_passes)
+    # Node writes a test that has subtests as a suite, and leaves out its own failure.
+    if not inside.failed and _total(suite, NODE_FAILURES) > inside.excused:
+        cause = (
+            "a test fails though its subtests pass; Node names it only with another reporter, such as spec"
+        )
+        return replace(suite_result(suite, None, report, cause), outside=True)
     # Mocha counts its skipped tests and leaves their cases out.
     left_out = max(0, _total(suite, "tests") - inside.cases)
     unmarked = _total(suite, *_SKIP_TOTALS) - inside.skips - left_out
