@@ -64,7 +64,8 @@ def hours_of_following(trial, hours):
     app = hosting(trial, NOWHERE["DOCKER_HOST"])
     pr = opened(shop(trial.github, item("tests"), item("lint")))
     app.settle_runs()
-    tried, ancient = ids(app, "ended")
+    recorded = {run.id for run in app.client(pr, "ann").verdict().history}
+    tried, ancient = (id for id in ids(app, "ended") if id in recorded)  # One queued twice is dropped unrun.
     app.stop()
     for id, at in ((tried, time.time() - hours * 3600), (ancient, 0)):
         app.sql("update hosted_runs set queued_at = ? where id = ?", [at, id])
