@@ -101,6 +101,24 @@ def test_a_submodule_is_at_each_commits_own_version(project, closeout, tmp_path)
     assert "1 of 2 tests lost" in judged(closeout)["message"]
 
 
+@pytest.mark.parametrize(
+    ("pattern", "message"),
+    [("spec/cases/", "a part of the changed submodule `spec`"), ("spec/", "1 of 2 tests lost")],
+)
+def test_cases_in_a_submodule_cannot_be_loosened(project, closeout, tmp_path, pattern, message):
+    spec = Repo.create(tmp_path / "spec", {"cases/word": "one\n"})
+    files = SCRIPTS | {"tests/one.sh": "grep -q -f spec/cases/word app.txt\n"}
+    repo = project(reporting(), KEPT | {"tests": ["tests/", pattern]}, files=files)
+    repo.switch("main")
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "--quiet", spec.path, "spec")
+    repo.commit()
+    repo.git("switch", "--quiet", "-C", "work")
+    Repo(repo.path / "spec").commit({"cases/word": ".\n"})
+    repo.git("add", "spec")
+    repo.commit({"app.txt": "two\n"})
+    assert message in judged(closeout)["message"]
+
+
 def test_a_copy_that_setup_installed_from_the_baseline_blocks(project, closeout, packages):  # noqa: F811
     info = packages / "cart-1.0.dist-info"
     once = f"""! mkdir {info} || printf '{{"url": "file://%s"}}' "$PWD" > {info}/direct_url.json"""

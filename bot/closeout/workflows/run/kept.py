@@ -73,20 +73,23 @@ class KeptRuns:
     def _keep(self, keep: Keep, merge_base: str, head_run: str) -> None:
         source, commit = self.elsewhere.source, self.elsewhere.session.plan.head
         base, head = source.tree(merge_base), source.tree(commit)
-        tests = test_files(base, keep.tests)
+        tests, cut = test_files(base, keep.tests), _submodules_named_in_part(base, head, keep.tests)
+        is_as_the_head = not cut and (not tests or tests == test_files(head, keep.tests))
         kept = Kept(
             item=keep.item,
             tests=tuple(keep.tests),
             merge_base=merge_base,
             head_run=head_run,
             baselines=tuple(self._baselines),
-            stand_in=head_run if not tests or tests == test_files(head, keep.tests) else None,
+            stand_in=head_run if is_as_the_head else None,
             borrows_packages=not (self.elsewhere.setup or self.task.container),
         )
 
         tree, emptied = laid_over(head, base, keep.tests), _emptied_additions(base, head, keep.tests)
 
         def act(run_there: RunThere) -> Ran:
+            if cut:
+                return Ran(Exit("exited", problem=_only_whole(cut)))
             ran = _untouched(run_there(self._collecting, tree, commit), tests)
             if emptied and ran.exit.code and not ran.problems and (not ran.reports or self._first_error(ran)):
                 again = _untouched(run_there(self._collecting, emptied | tree, commit), tests)
@@ -164,6 +167,21 @@ def _emptied_additions(base: Tree, head: Tree, patterns: Sequence[str]) -> dict[
         if path not in base and file.mode in ("100644", "100755")
     }
     return beside(empty, test_files(base, patterns))
+
+
+def _submodules_named_in_part(base: Tree, head: Tree, patterns: Sequence[str]) -> list[str]:
+    """The changed submodules that a pattern leads into. Their tests would stay as the head has them."""
+    changed = (path for path, file in base.items() if file.mode == "160000" and head.get(path) != file)
+    return [
+        path
+        for path in changed
+        if any(pattern.startswith(f"{path}/") for pattern in patterns)
+        and not test_files({path: base[path]}, patterns)
+    ]
+
+
+def _only_whole(submodules: Sequence[str]) -> str:
+    return f"`tests` names a part of the changed submodule {listing(submodules)}; it must name all of it"
 
 
 def _only_in_the_work_tree(error: TestResult) -> str:
