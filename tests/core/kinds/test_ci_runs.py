@@ -43,6 +43,14 @@ def test_a_pass_outlasts_a_retarget(because):
     assert retargeted(**because).state("ci") == "passed"
 
 
+@pytest.mark.parametrize(("merged_into", "state"), [("own too", "stale"), ("main", "passed")])
+def test_merging_the_base_into_another_branch_of_ones_own_does_not_carry_a_pass(merged_into, state):
+    story = retargeted(automatic=True)
+    by_hand = Retarget(story.now + timedelta(seconds=2), merged_into)
+    story.set_pull(retargets=(*story.facts.pull.retargets, by_hand))
+    assert story.state("ci") == state
+
+
 @pytest.mark.parametrize(
     ("options", "state"),
     [("checks: [test]", "stale"), ("checks: [scan]", "passed"), ("ignore: [test]", "passed")],

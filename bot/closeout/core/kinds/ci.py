@@ -64,8 +64,9 @@ def _ran_on_another_base(case: Case, job: CheckReport) -> bool:
     run, pull = job.run, case.facts.pull
     if pull is None or run is None or run.created_at is None or run.event != "pull_request":
         return False
-    left = next((retarget for retarget in pull.retargets if retarget.at > run.created_at), None)
-    return run.foreign or (left is not None and not left.automatic and left.previous != case.facts.base)
+    # A run follows its base into the branch that it was merged to, which may be the author's own too.
+    left = next((each for each in pull.retargets if each.at > run.created_at and not each.automatic), None)
+    return run.foreign or (left is not None and left.previous != case.facts.base)
 
 
 def _judge_reported(item: CiItem, case: Case, ci: Ci, everything: list[CheckReport]) -> ItemResult:
