@@ -24,6 +24,7 @@ from closeout.core.model.ledger import (
 )
 from closeout.core.model.wording import code
 from closeout.core.people import objections
+from closeout.core.people.contributors import standing
 from closeout.core.reviews import independence
 from closeout.core.runs import trust
 
@@ -89,7 +90,7 @@ def contributors(case: Case, other: OtherPull, ledger: Ledger) -> list[Contribut
     """Those who wrote the branch's commits, which its author can squash before opening the next one."""
     if other.merged or not other.same_branch:
         return []
-    return [replace(each, at=case.now) for each in ledger.all(Contributor) if each.key not in case.ledger]
+    return [replace(each, at=case.now) for each in standing(case, ledger) if each.key not in case.ledger]
 
 
 def _has_results(ledger: Ledger) -> bool:

@@ -4,6 +4,7 @@ import pytest
 
 from closeout.core.model.facts import Commit
 from closeout.core.model.ledger import Contributor
+from tests.support.history import retarget
 from tests.support.story import ADMIN, AUTHOR, CODEX, MAINTAINER, OTHER, Story, policy
 
 COMMITS = (
@@ -28,3 +29,19 @@ def test_only_the_item_that_says_so_bars_them():
     story = Story(policy("{id: strict, kind: review, allowContributors: false}", "{id: plain, kind: review}"))
     story.set(commits=COMMITS), story.review(OTHER)
     assert (story.state("strict"), story.state("plain")) == ("missing", "passed")
+
+
+@pytest.mark.parametrize(
+    ("commits", "is_pushed", "state"),
+    [((), False, "passed"), (COMMITS, False, "missing"), ((), True, "missing")],
+    ids=["the right base had them", "they are its own", "they may have been squashed"],
+)
+def test_opening_against_the_wrong_base_does_not_bar_the_right_ones_writers(commits, is_pushed, state):
+    text = policy("{id: it, kind: review, allowContributors: false}")
+    story = Story(text)
+    story.set(commits=COMMITS), story.case()
+    if is_pushed:
+        story.push()
+    retarget(story, "develop", text), story.set(commits=commits), story.case()
+    story.push(), story.set(commits=()), story.review(OTHER)
+    assert story.state("it") == state

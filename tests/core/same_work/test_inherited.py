@@ -246,3 +246,9 @@ def test_who_wrote_the_branchs_commits_is_not_forgotten_by_squashing_them():
     assert same_work.contributors(case.plus(entries), branch, ledger) == []
     assert same_work.contributors(case, replace(branch, merged=True), ledger) == []
     assert same_work.contributors(case, other(same_issue=True), ledger) == []
+
+
+def test_the_writers_of_a_wrong_bases_commits_are_not_inherited():
+    old, new = pulls(6, 7, items=["{id: it, kind: review, allowContributors: false}"])
+    old.set(base="release", head=new.facts.head, commits=(Commit(sha="a", message="Add", author=OTHER),))
+    assert same_work.contributors(new.case(), other(same_branch=True), old.case().ledger) == []

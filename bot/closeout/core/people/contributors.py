@@ -5,19 +5,32 @@ from collections.abc import Iterator
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Account
 from closeout.core.model.items import ReviewItem
-from closeout.core.model.ledger import Contributor
+from closeout.core.model.ledger import Contributor, Head, Ledger
 
 
 def observe(case: Case) -> Iterator[Contributor]:
     """An entry for each person, since the author can squash their commits into another's."""
     if any(not item.allow_contributors for item in case.policy.reviews):
-        for account in _writers(case):
-            yield Contributor(key=f"contributor:{account.id}", at=case.now, by=account)
+        known = {entry.by.id for entry in standing(case, case.ledger)}
+        for account in (account for account in _writers(case) if account.id not in known):
+            key = f"contributor:{account.id}"
+            key += f":{case.facts.base}" if key in case.ledger else ""
+            yield Contributor(key=key, at=case.now, by=account)
+
+
+def standing(case: Case, ledger: Ledger) -> list[Contributor]:
+    """Against the wrong base, a head lists other people's commits. A look against this one corrects that."""
+
+    def is_corrected(entry: Contributor) -> bool:
+        head, base = next(reversed(ledger.before(entry, Head)), None), case.facts.base
+        return head is not None and head.base != base and (head.sha, base) in case.heads
+
+    return [entry for entry in ledger.all(Contributor) if not is_corrected(entry)]
 
 
 def barred(item: ReviewItem, case: Case) -> list[Account]:
     """Those who do not count as the item's reviewers for having written its commits."""
-    return [] if item.allow_contributors else [entry.by for entry in case.ledger.all(Contributor)]
+    return [] if item.allow_contributors else [entry.by for entry in standing(case, case.ledger)]
 
 
 def is_barred(item: ReviewItem, case: Case, account: Account) -> bool:
