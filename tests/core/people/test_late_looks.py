@@ -2,6 +2,7 @@
 
 import pytest
 
+from closeout.core.model.facts import Commit
 from tests.support.history import dismiss, edit_issue, move_diff, retarget, say_unheard
 from tests.support.story import AUTHOR, MAINTAINER, OTHER, TESTS, Story, actions, policy
 from tests.support.well_formed import told
@@ -127,3 +128,18 @@ def test_a_skipped_workflow_run_does_not_hide_a_stale_job():
     story.run(job="linux", by=actions(1, attempt=2))
     story.workflow(2, "skipped")
     assert told(story.item("tests")) == "stale author rerun"
+
+
+@pytest.mark.parametrize("force", [False, True])
+def test_a_link_is_no_proof_of_a_head_that_was_pushed_after_its_comment(force):
+    story = Story(policy("{id: it, kind: evidence, media: [link]}"))
+    story.case(), say_unheard(story, AUTHOR, "/closeout proof https://example.test/a")
+    ledger = story.ledger
+    story.push(force=force)
+    story.ledger = ledger
+    story.set(
+        commits=(Commit(sha=story.facts.head, message="Fix", committed_at=None if force else story.now),)
+    )
+    assert story.state("it") == "missing"
+    story.say(AUTHOR, "/closeout proof https://example.test/a")
+    assert story.state("it") == "passed"

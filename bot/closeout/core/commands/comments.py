@@ -158,6 +158,8 @@ def _proof(case: Case, command: CommentCommand) -> Entry:
     url = re.search(r"https?://[^\s<>()\"'`]+", command.text_from(0))
     if url is None:
         raise WrongUsage("write it as `/closeout proof URL`, with a link or an uploaded picture")
+    if acts.was_pushed_after(case, command.at):
+        raise Refused("the head was pushed after this comment; send it again if it shows this head too")
     return Proof(key=command.key, at=case.now, by=command.by, commit=case.facts.head, url=url[0])
 
 

@@ -30,6 +30,14 @@ def revision_at(case: Case, moment: datetime) -> str:
     return revision_of_texts(filter(None, digests)) if all(digests) else UNKNOWN_REVISION
 
 
+def was_pushed_after(case: Case, moment: datetime) -> bool:
+    """A commit dated after the pull request's last update has a wrong date, which shows nothing."""
+    facts = case.facts
+    dates = [commit.committed_at for commit in facts.commits if commit.sha == facts.head]
+    dates.append(facts.pull.force_pushed_at if facts.pull else None)
+    return any(date and moment < date <= (facts.updated_at or case.now) for date in dates)
+
+
 def head_seen(case: Case, act: Act) -> Head | None:
     """The head that the act names, with the diff that it had then.
 
