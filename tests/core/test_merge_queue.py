@@ -1,6 +1,7 @@
 import pytest
 
 from closeout.core.merge_queue import Member, decide_group
+from closeout.core.model.facts import Change, Commit
 from closeout.core.model.verdict import Detail
 from tests.support.story import ADMIN, TESTS, Story, actions, policy
 from tests.support.well_formed import check_verdict, told
@@ -9,7 +10,8 @@ CI, MANUAL = "{id: ci, kind: ci, checks: [a]}", "{id: demo, kind: manual}"
 
 
 def member(story=None, number=7):
-    return Member(number, f"https://github.test/{number}", (story or Story(policy())).verdict())
+    story = story or Story(policy())
+    return Member(number, f"https://github.test/{number}", story.verdict(), story.case())
 
 
 def group(text, age=60):
@@ -96,3 +98,33 @@ def test_a_named_jobs_fault_outlasts_a_new_attempt_of_another_job():
     story.run(by=actions(1), job="mac", outcome={"ending": "fault", "problems": ("no disk",)}, submit=False)
     story.workflow(1, "failure", attempt=2, event="merge_group")
     assert states(story, member()) == {"#7": "passed", "tests": "missing author rerun"}
+
+
+def test_an_override_reaches_the_group_though_the_item_passed_on_the_member():
+    fix, story = Story(policy(CI)), group(policy(CI))
+    fix.check("a", "success"), story.check("a", "skipped")
+    assert states(story, member(fix))["ci"] == "failed author fix"
+    fix.say(ADMIN, f"/closeout override {fix.facts.head} ci It never runs in the queue")
+    assert states(story, member(fix))["ci"] == "waived"
+    assert states(story, member(fix), member(number=8))["ci"] == "failed author fix"
+
+
+@pytest.mark.parametrize(
+    ("commits", "own", "merged", "expected"),
+    [
+        ("12", "b", "b", "failed author requeue"),
+        ("12", "ab", "ab", "passed"),
+        ("12", "b", "ab", "passed"),
+        ("2", "b", "b", "passed"),
+    ],
+    ids=["it undoes the file", "it builds on it", "it branched before the file", "it is other work"],
+)
+def test_a_member_cannot_undo_one_ahead_of_it_unseen(commits, own, merged, expected):
+    def changing(story, commits, paths):
+        story.set(commits=tuple(Commit(sha=sha, message="Add") for sha in commits))
+        story.set(changes=tuple(Change(path, digest="1") for path in paths))
+        return story
+
+    ahead, behind = changing(Story(policy()), "1", "a"), changing(Story(policy()), commits, own)
+    story = changing(group(policy()), "", merged)
+    assert states(story, member(ahead, 1), member(behind, 2)) == {"#1": "passed", "#2": expected}

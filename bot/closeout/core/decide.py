@@ -12,7 +12,7 @@ from closeout.core.kinds.registry import KINDS, kind_of
 from closeout.core.model import changes, next_steps
 from closeout.core.model.case import Case
 from closeout.core.model.items import BaseItem
-from closeout.core.model.ledger import Approval, Decided, Lost, Override
+from closeout.core.model.ledger import Approval, Decided, Lost
 from closeout.core.model.next_steps import Action, NextStep, ask
 from closeout.core.model.verdict import (
     Detail,
@@ -156,10 +156,7 @@ def _waived(case: Case, result: ItemResult) -> ItemResult:
     base = case.facts.base
     reasons = [
         f"waived by {roles.name(case, override.by)}: {code(override.reason, 200)}"
-        for override in case.ledger.all(Override)
-        if (override.base, override.item) == (base, result.id) and acts.covers(case, override)
-        if override.revision in (None, case.revision)
-        if roles.is_maintainer(case, override.by) and roles.permission(case, override.by) == "admin"
+        for override in approvals.overrides(case, result.id)
     ] + [
         f"waived: {roles.name(case, approval.by)} accepted this change to the policy as an admin"
         for approval in approvals.given(case)

@@ -13,13 +13,15 @@ from closeout.core.model.case import SETTLING, Case
 from closeout.core.model.next_steps import ask, wait
 from closeout.core.model.values import Value
 from closeout.core.model.verdict import Detail, ItemResult, Verdict, blocker, passed, waived
-from closeout.core.model.wording import code, short
+from closeout.core.model.wording import code, listing, short
+from closeout.core.people import approvals
 
 
 class Member(Value, frozen=True):
     number: int
     url: str
     verdict: Verdict
+    case: Case | None = None  # None if its facts could not be read.
 
 
 def decide_group(case: Case, members: Sequence[Member]) -> Verdict:
@@ -31,14 +33,40 @@ def decide_group(case: Case, members: Sequence[Member]) -> Verdict:
         return decide.undecided(
             case.facts.head, case.facts.base, reason, ask("author", "requeue", "queue it again")
         )
-    results = [replace(_member(member), id=f"#{member.number}", kind="member") for member in members]
-    # What an admin waived on every member, such as a broken policy on its fix, cannot block them here.
-    excused = set.intersection(*({i.id for i in m.verdict.items if i.state == "waived"} for m in members))
-    results += [
-        waived(result, "waived on every member") if result.id in excused and not result.satisfied else result
-        for result in _of_commit(case)
+    results = [
+        replace(
+            _undoing(case, member, members[:at]) or _member(member), id=f"#{member.number}", kind="member"
+        )
+        for at, member in enumerate(members)
     ]
+    # What an admin waived on every member, such as a broken policy on its fix, cannot block them here.
+    for result in _of_commit(case):
+        is_excused = not result.satisfied and all(_excuses(member, result.id) for member in members)
+        results.append(waived(result, "waived on every member") if is_excused else result)
     return replace(decide.conclude(case, results), notices=())
+
+
+def _excuses(member: Member, item: str) -> bool:
+    """An override counts though the item passed on the member: a check may fail only in the queue."""
+    is_waived = any((each.id, each.state) == (item, "waived") for each in member.verdict.items)
+    return is_waived or bool(member.case and member.verdict.policy and approvals.overrides(member.case, item))
+
+
+def _undoing(case: Case, member: Member, ahead: Sequence[Member]) -> ItemResult | None:
+    """A member that holds another's commits can revert a file of theirs, which its own diff does not show."""
+    if member.case is None:
+        return None
+    own = member.case.facts
+    shown, commits = {*own.changed_paths, *case.facts.changed_paths}, {commit.sha for commit in own.commits}
+    for other in ahead:
+        if other.case is None or commits.isdisjoint(commit.sha for commit in other.case.facts.commits):
+            continue
+        if undone := [path for path in other.case.facts.changed_paths if path not in shown]:
+            name = code(f"#{other.number}")
+            message = f"it undoes what {name} does to {listing(undone)}, and was not judged for that"
+            step = ask("author", "requeue", f"queue it again once {name} has merged")
+            return blocker("failed", message, step, [Detail("the pull request", member.url)])
+    return None
 
 
 def _member(member: Member) -> ItemResult:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from closeout.core.model.case import Case
 from closeout.core.model.facts import Review
-from closeout.core.model.ledger import Approval, Head, Reviewed
+from closeout.core.model.ledger import Approval, Head, Override, Reviewed
 from closeout.core.model.verdict import Detail
 from closeout.core.model.wording import short
 from closeout.core.people import acts, roles
@@ -37,6 +37,17 @@ def sign_off(case: Case, item: str) -> Approval | None:
     """The newest of those that was given for this head, diff and revision of the issue."""
     current = (a for a in reversed(of_item(case, item)) if acts.covers(case, a))
     return next((approval for approval in current if approval.revision == case.revision), None)
+
+
+def overrides(case: Case, item: str) -> list[Override]:
+    """Each admin's `/closeout override` of the item that holds now."""
+    return [
+        override
+        for override in case.ledger.all(Override)
+        if (override.base, override.item) == (case.facts.base, item) and acts.covers(case, override)
+        if override.revision in (None, case.revision)
+        if roles.is_maintainer(case, override.by) and roles.permission(case, override.by) == "admin"
+    ]
 
 
 def by_maintainers(case: Case) -> list[Approving]:

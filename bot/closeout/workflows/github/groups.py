@@ -49,20 +49,19 @@ def evaluate_group(
     gate = repository.gate(f"group/{head}", source)
     changed: list[int] = []
 
-    def verdict_of(number: int) -> Verdict:
+    def member(number: int, url: str) -> Member:
         try:
             evaluated = evaluate_pull(repository, number, fresh=True, import_bundles=import_bundles)
         except Unreadable as error:
-            return undecided(
-                head, base, str(error), ask("maintainer", "repair", "put that right, then queue it again")
-            )
+            step = ask("maintainer", "repair", "put that right, then queue it again")
+            return Member(number, url, undecided(head, base, str(error), step))
         changed.extend([number] if evaluated.changed else [])
-        return evaluated.verdict
+        return Member(number, url, evaluated.verdict, evaluated.case)
 
     def once() -> EvaluatedGroup:
         ledger = gate.store.read()
         ledger, case = with_bundles(gate, ledger, load_case(gate, ledger), import_bundles)
-        members = [Member(entry.number, entry.url, verdict_of(entry.number)) for entry in source.seen.members]
+        members = [member(entry.number, entry.url) for entry in source.seen.members]
         verdict = replace(decide_group(case, members), mode=case.mode)
         if members:
             case = save(gate, ledger, case.plus(decided(case, verdict)))
