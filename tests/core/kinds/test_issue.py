@@ -65,3 +65,9 @@ def test_a_closing_keyword_that_links_nothing_gets_a_notice(where, text, ref):
         story.set(commits=(Commit(sha=sha("head"), message=text),))
     openings = [notice.partition(", which")[0] for notice in story.verdict().notices]
     assert openings == ([f"{where} closes `{ref}`"] if ref else [])
+
+
+def test_a_forks_author_is_not_sent_to_the_sidebar_which_needs_write_access():
+    story = Story(policy(ITEM))
+    story.set(stacked=True), story.set_pull(fork=True)
+    assert (story.item("it").who, story.item("it").action.type) == ("maintainer", "linkIssue")

@@ -1,6 +1,8 @@
 """A blocker about people or the pin names a step that works."""
 
-from tests.support.story import MAINTAINER, OTHER, TESTS, Story, policy
+import pytest
+
+from tests.support.story import ADMIN, MAINTAINER, OTHER, TESTS, Story, policy
 
 REVIEW = "{id: review, kind: review}"
 
@@ -59,3 +61,30 @@ def test_an_issue_linked_by_mistake_is_let_go_by_repin():
     story.set(issues=())
     story.say(MAINTAINER, story.item("bdd").next)
     assert story.verdict().decision == "accepted"
+
+
+@pytest.mark.parametrize(
+    ("options", "maintainers", "step"),
+    [
+        ("users: [mia]", "users: [max]", "editPolicy"),
+        ("users: [Max, ann], count: 2", "", "editPolicy"),
+        ("count: 2", "users: [max]", "editPolicy"),
+        ("users: [max, mia], count: 2", "", "approveHead"),
+        ("users: [max, ann], count: 2", "allowAuthor: true", "approveHead"),
+        ("users: [max], teams: [acme/core], count: 2", "", "approveHead"),
+    ],
+)
+def test_an_approval_is_asked_for_only_if_somebody_is_left_to_give_it(options, maintainers, step):
+    story = Story(policy(f"{{id: review, kind: review, {options}}}", top=f"maintainers: {{{maintainers}}}"))
+    story.review(MAINTAINER)
+    assert story.item("review").action.type == step
+
+
+@pytest.mark.parametrize("item", ["kind: bdd, tags: '@a'", "kind: keptTests, command: tests, tests: [t/]"])
+def test_what_needs_an_exhausted_command_asks_for_feedback_once_that_is_waived(item):
+    tests = "{id: tests, kind: command, run: make test, reports: {cucumber: [r]}}"
+    story = Story(policy(tests, f"{{id: it, {item}}}", top="retry: {maxFailedAttemptsPerItem: 1}"))
+    story.run(exit_code=1)
+    story.say(ADMIN, f"/closeout override {story.facts.head} tests The runner is broken")
+    step = story.item("it")
+    assert (step.who, step.action.type, step.action.item) == ("maintainer", "retry", "tests")

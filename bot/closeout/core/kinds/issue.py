@@ -74,6 +74,8 @@ def _to_link(case: Case, ref: str | None) -> NextStep:
     elif case.facts.stacked:
         # Closing keywords link only into the default branch, and a link made by hand sends no event.
         text = "link the issue under Development in the sidebar, then `/closeout recheck`"
+        if case.facts.pull and case.facts.pull.fork:  # The sidebar needs write access.
+            return ask("maintainer", "linkIssue", text)
     else:
         text = f"add {code(f'Closes {ref}' if ref else 'Closes #NUMBER')} to the description"
     return ask("author", "linkIssue", text)

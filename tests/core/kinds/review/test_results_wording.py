@@ -64,7 +64,9 @@ def test_approvals_that_do_not_count():
         story,
         """
         missing: 1 of 2 reviews
-        reviewer [approveHead commit="$HEAD"]: approve this head (`max` or `mia`)
+        maintainer [editPolicy]: nobody is left to approve, since it takes a maintainer who is also in
+          `users`: list another, or `/closeout override $SHORT it <reason>`; an edit of the policy applies
+          here after `/closeout repin 0000000000000000`
         - an approval does not count: `rex` has no write access
         - an approval does not count: `ada` is not a listed reviewer
         - an approval does not count: `mia` wrote commits of this pull request

@@ -170,7 +170,8 @@ def test_on_github_only_a_person_is_known_to_be_another_session_or_model(key):
         ("allowContributors: false", "{users: [ann, max]}", "editPolicy"),
         ("allowContributors: false", "{users: [max, mia]}", "approveHead"),
         ("allowContributors: false", "{users: [max], teams: [acme/core]}", "approveHead"),
-        ("allowContributors: false, teams: [acme/core]", "{users: [max]}", "approveHead"),
+        ("allowContributors: false, teams: [acme/core]", "{users: [max, mia]}", "approveHead"),
+        ("allowContributors: false, teams: [acme/core]", "{users: [max]}", "editPolicy"),
         ("allowContributors: false, users: [max], providers: [codex, human]", "{}", "requestReview"),
     ],
 )

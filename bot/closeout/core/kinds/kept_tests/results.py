@@ -32,13 +32,14 @@ def judge(item: KeptTestsItem, case: Case) -> ItemResult:
     if own.satisfied or (own.state == "failed" and heads and has_all_parts and all(lasts)):
         result = _judged(item, command, case, heads, lasts)
     else:
-        result = _waiting(command, own)
+        result = _waiting(case, command, own)
     return replace(result, reusable=_reusable(case, command, heads if own.satisfied else []))
 
 
-def _waiting(command: CommandItem, own: ItemResult) -> ItemResult:
+def _waiting(case: Case, command: CommandItem, own: ItemResult) -> ItemResult:
     message = f"needs {code(command.id)} to pass first: {own.message}"
-    if own.state == "exhausted":  # The command's own row asks for feedback.
+    # The command's own row asks for feedback, unless it is waived.
+    if own.state == "exhausted" and not approvals.overrides(case, command.id):
         return blocker("missing", message, wait(f"wait for {code(command.id)} to run again"))
     return blocker(own.state, message, own.step)
 

@@ -149,7 +149,7 @@ def _lacking(
     barred = [review.provider for review in bots if review.provider not in able] or ([] if able else listed)
     to_run = reviewer_runs.to_run(item, case) if independence.unheard(item, case) else None
     unheard = [provider for provider in able if provider not in credited]
-    step = to_run or _ask(item, case, unheard)
+    step = to_run or _ask(item, case, unheard, credited)
     details = _uncounted(item, case)
 
     if barred and not (stale and able):
@@ -229,8 +229,9 @@ def _findings(item: ReviewItem, case: Case, pull: Pull, bots: list[Reviewed]) ->
     return blocker("failed", details[0].text, step, details)
 
 
-def _ask(item: ReviewItem, case: Case, able: list[str]) -> NextStep:
-    bots, no_person = [provider for provider in able if provider != "human"], _why_no_person(item, case)
+def _ask(item: ReviewItem, case: Case, able: list[str], credited: Collection[int | str | None]) -> NextStep:
+    bots = [provider for provider in able if provider != "human"]
+    no_person = _why_no_person(item, case) or _why_nobody_is_left(item, case, credited)
     if "human" in able and not no_person:
         names = " or ".join(map(code, item.users + item.teams))
         among = f" ({names})" if names else ""
@@ -262,6 +263,20 @@ def _why_no_person(item: ReviewItem, case: Case) -> str | None:
     if barred.issuperset(map(str.lower, rules.users)):
         return f"every listed reviewer wrote this change: list another, or {owners.override(item, case)}"
     return None
+
+
+def _why_nobody_is_left(item: ReviewItem, case: Case, credited: Collection[int | str | None]) -> str | None:
+    """A reviewer must be in both the item's list and the maintainers'. A team may have anyone in it."""
+    rules = case.settings.maintainers
+    listed = [set(map(str.lower, each.users)) for each in (item, rules) if each.users and not each.teams]
+    if not listed or roles.are_all_excluded(case, rules.users, rules.teams):
+        return None  # With no maintainer at all, `decide` gives the step.
+    heard = (approval.by for approval in approvals.given(case) if approval.by.id in credited)
+    spent = {account.login.lower() for account in (*heard, *contributors.barred(item, case))}
+    if set.intersection(*listed) - spent - roles.excluded(case):
+        return None
+    who = "a maintainer who is also in `users`" if item.users else "a maintainer"
+    return f"nobody is left to approve, since it takes {who}: list another, or {owners.override(item, case)}"
 
 
 def _uncounted(item: ReviewItem, case: Case) -> list[Detail]:
