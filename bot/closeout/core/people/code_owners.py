@@ -17,6 +17,10 @@ def unapproved(ownership: Ownership, approvers: Collection[Account]) -> dict[str
     return {path: owners for path, owners in ownership.owners.items() if covered.isdisjoint(owners)}
 
 
+def owns_any(ownership: Ownership, account: Account) -> bool:
+    return len(unapproved(ownership, [account])) < len(ownership.owners)
+
+
 def why_unable(ownership: Ownership, owner: str, barred: Collection[str]) -> str | None:
     """`barred` has the logins, in lower case, of those who may not review this pull request."""
     if is_person(owner):

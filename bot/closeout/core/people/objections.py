@@ -10,7 +10,7 @@ from closeout.core.model.case import Case
 from closeout.core.model.facts import Account, IssueText, Review
 from closeout.core.model.issues import Declared
 from closeout.core.model.ledger import Approval, Reviewed, Revision, ThreadSeen
-from closeout.core.people import approvals, roles
+from closeout.core.people import approvals, code_owners, roles
 
 
 def requests_for_changes(case: Case, item: str) -> list[Review]:
@@ -19,7 +19,7 @@ def requests_for_changes(case: Case, item: str) -> list[Review]:
     return [
         review
         for review in approvals.opinions(case)
-        if review.author and review.author.id not in approved and roles.can_object(case, review.author)
+        if review.author and review.author.id not in approved and _can_object(case, item, review.author)
         if review.state == "CHANGES_REQUESTED" or _is_erased(case, review)
         if review.id not in cleared(case, item)
     ]
@@ -91,6 +91,14 @@ def unknown_edits(case: Case) -> list[str]:
         for ref, texts in case.facts.issue_texts.items()
         if any(old.digest is None and _acts_for_author(case, new.by) for old, new in pairwise(texts))
     ]
+
+
+def _can_object(case: Case, item: str, account: Account) -> bool:
+    """A code owner's approval counts though they are no maintainer, and so does their objection."""
+    pull = case.facts.pull
+    asks_owners = any(each.id == item and each.code_owners for each in case.policy.reviews)
+    is_owner = asks_owners and pull is not None and code_owners.owns_any(pull.ownership, account)
+    return roles.can_object(case, account) or (is_owner and roles.can_write(case, account))
 
 
 def _is_erased(case: Case, review: Review) -> bool:

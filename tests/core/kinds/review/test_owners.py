@@ -82,3 +82,18 @@ def test_a_checkout_cannot_pass_without_the_owners():
     story = story_of(f"{OWNERS}, providers: [codex], reviewer: [ask]", local=True)
     reviewed(story)
     assert story.item("it").message == "only GitHub can answer this"
+
+
+@pytest.mark.parametrize(("owners", "state"), [("@max @mia", "failed"), ("@max", "passed")])
+def test_an_owner_can_object_without_being_a_maintainer(owners, state):
+    story = owned(story_of(OWNERS, top="maintainers: {users: [max]}"), {"a": owners})
+    story.review(OTHER, "CHANGES_REQUESTED"), story.review(MAINTAINER)
+    assert story.state("it") == state
+    story.review(OTHER)
+    assert story.state("it") == "passed"
+
+
+def test_an_author_who_may_approve_as_the_owner_is_told_the_command():
+    story = owned(story_of(OWNERS, top="maintainers: {allowAuthor: true}"), {"a": "@ann"})
+    story.say(AUTHOR, story.item("it").next.split("`")[-2])
+    assert story.state("it") == "passed"

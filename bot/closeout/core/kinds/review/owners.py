@@ -43,9 +43,11 @@ def blocker_of(item: ReviewItem, case: Case) -> ItemResult | None:
     details = [
         Detail(f"{code(path)}: {' or '.join(map(code, able[path]))}") for path in list(left)[:_MOST_DETAILS]
     ]
-    step = NextStep(
-        "reviewer", Action("approveHead", commit=case.facts.head), f"approve this head ({needed})"
-    )
+    text, author = f"approve this head ({needed})", case.facts.pull.author
+    # GitHub lets no one approve their own pull request in a review.
+    if author and author.login.lower() not in barred and code_owners.owns_any(ownership, author):
+        text += f", or `/closeout approve {short(case.facts.head)}`"
+    step = NextStep("reviewer", Action("approveHead", commit=case.facts.head), text)
     return blocker(
         "missing", f"a code owner must approve {count(len(left), 'file')}: ask {needed}", step, details
     )
