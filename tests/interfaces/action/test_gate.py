@@ -31,9 +31,12 @@ def test_a_quiet_run_writes_and_uploads_nothing(github, actions):
     assert len(github.requests) <= 5
 
 
-@pytest.mark.parametrize("change", ["push", "dismissal", "issue", "policy", "thread", "check", "status"])
+@pytest.mark.parametrize(
+    "change", ["push", "dismissal", "issue", "policy", "thread", "resolver", "check", "status"]
+)
 def test_a_change_is_found_with_no_event(github, actions, change):
-    policy = f"{REVIEW}  - {{id: ci, kind: ci}}\n  - {{id: threads, kind: reviewThreads}}\npin: latest\n"
+    threads = "{id: threads, kind: reviewThreads, resolvedBy: reviewer}"
+    policy = f"{REVIEW}  - {{id: ci, kind: ci}}\n  - {threads}\npin: latest\n"
     repo = shop(github, policy)
     issue = repo.open_issue("ann")
     pr = repo.open_pull("bob", closes=issue)
@@ -49,6 +52,7 @@ def test_a_change_is_found_with_no_event(github, actions, change):
             "main", {POLICY: policy.replace("kind: review}", "kind: review, count: 2}")}
         ),
         "thread": lambda: thread.unresolve("ann"),
+        "resolver": lambda: (thread.unresolve("ann"), thread.resolve("bob")),
         "check": lambda: run.rerun({"test": "failure"}),
         "status": lambda: pr.report_status("deploy", "failure"),
     }[change]()

@@ -218,3 +218,11 @@ def test_pull_requests_that_were_closed_at_once_hide_no_failure(bot, repo):
     for _ in range(MOST_PULLS):
         repo.open_pull("bob", branch=first.branch).close("bob")
     assert spent(bot, repo.open_pull("bob", branch=first.branch)) == 1
+
+
+def test_closing_a_pull_request_wakes_the_earlier_one_that_inherits_its_request_for_changes(bot, github):
+    repo = shop(github)
+    issue = repo.open_issue("ann")
+    first, _, later = (repo.open_pull("bob", closes=closes) for closes in (issue, None, issue))
+    later.request_changes("ann"), later.close("bob")
+    assert bot.check(later).other_pulls == (first.number,)

@@ -20,7 +20,7 @@ _PULLS = queries.Connection(
     f"""number updatedAt isDraft mergeable isInMergeQueue
     headRefOid baseRefName {STACK} baseRef {{ target {{ oid }} }}
     comments {{ totalCount }} reviews(last: 100) {{ totalCount nodes {{ state }} }}
-    reviewThreads(last: 100) {{ totalCount nodes {{ isResolved }} }}
+    reviewThreads(last: 100) {{ totalCount nodes {{ isResolved resolvedBy {{ login }} }} }}
     closingIssuesReferences(first: 100) {{ nodes {{ id updatedAt }} }}
     commits(last: 1) {{ nodes {{ commit {{ {_CHECKS} }} }} }}""",
 )

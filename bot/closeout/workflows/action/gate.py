@@ -265,3 +265,14 @@ def _prune(state: GateState, open_pulls: OpenPulls) -> None:
             state.forget(subject)
         else:
             state.subjects[subject] = replace(before[subject], closed_at=closed_at, fingerprint=None)
+            if before[subject].closed_at is None:
+                _wake_heirs(state, before[subject].verdict)
+
+
+def _wake_heirs(state: GateState, closed: Verdict) -> None:
+    """Another pull request for its issue may inherit a request for changes, now that this one is closed."""
+    if closed.decision == "accepted":
+        return
+    for subject, other in state.subjects.items():
+        if not set(closed.issues).isdisjoint(other.verdict.issues):
+            state.subjects[subject] = replace(other, fingerprint=None)

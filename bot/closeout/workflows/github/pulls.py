@@ -98,7 +98,7 @@ def publish_pull(repository: GatedRepository, evaluated: Evaluated) -> PublishRe
             result = replace(result, recheck_at=min(settled_at, result.recheck_at or settled_at))
     others = {*seen.head_checks.siblings, *repository.pulls_at(head)} - {number}
     if not seen.pull.open:
-        return replace(result, closure=seen.closure, other_pulls=tuple(sorted(others)))
+        return replace(result, closure=seen.closure, other_pulls=tuple(sorted(others | _heirs(seen.pull))))
     with repository.lock(head):
         result = _publish(repository, evaluated, result, others)
     if evaluated.changed or result.written:
@@ -109,6 +109,14 @@ def publish_pull(repository: GatedRepository, evaluated: Evaluated) -> PublishRe
     if seen.queued:
         result = replace(result, other_groups=tuple(groups.holding(repository.github, verdict.base, number)))
     return result
+
+
+def _heirs(closed: Pull) -> set[int]:
+    """Earlier pull requests inherit a request for changes only once the one that it was made on is closed."""
+    if not any(review.state in ("CHANGES_REQUESTED", "DISMISSED") for review in closed.reviews):
+        return set()
+    earlier = (other for other in closed.others if other.open and other.number < closed.number)
+    return {other.number for other in earlier if other.same_issue or other.same_branch}
 
 
 def _publish(
