@@ -24,7 +24,7 @@ from closeout.core.model.ledger import (
 )
 from closeout.core.model.wording import code
 from closeout.core.people import objections
-from closeout.core.people.contributors import standing
+from closeout.core.people.contributors import seen_with, standing
 from closeout.core.reviews import independence
 from closeout.core.runs import trust
 
@@ -90,7 +90,13 @@ def contributors(case: Case, other: OtherPull, ledger: Ledger) -> list[Contribut
     """Those who wrote the branch's commits, which its author can squash before opening the next one."""
     if other.merged or not other.same_branch:
         return []
-    return [replace(each, at=case.now) for each in standing(case, ledger) if each.key not in case.ledger]
+    entries = []
+    for each in standing(case, ledger):
+        seen = seen_with(ledger, each)
+        # Not the key of this pull request's own entry for that person, which a change of base may void.
+        key = ":".join(("contributor", str(each.by.id), *(seen or ())))
+        entries.append(replace(each, key=key, at=case.now, seen_with=seen))
+    return [entry for entry in entries if entry.key not in case.ledger]
 
 
 def _has_results(ledger: Ledger) -> bool:

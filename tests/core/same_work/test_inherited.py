@@ -242,7 +242,8 @@ def test_who_wrote_the_branchs_commits_is_not_forgotten_by_squashing_them():
     new.wait(60)
     case = new.case()
     entries = same_work.contributors(case, branch, ledger)
-    assert entries == [Contributor(key="contributor:3", at=case.now, by=OTHER)]
+    key, seen = f"contributor:3:{old.facts.head}:main", (old.facts.head, "main")
+    assert entries == [Contributor(key=key, at=case.now, by=OTHER, seen_with=seen)]
     assert same_work.contributors(case.plus(entries), branch, ledger) == []
     assert same_work.contributors(case, replace(branch, merged=True), ledger) == []
     assert same_work.contributors(case, other(same_issue=True), ledger) == []
@@ -252,3 +253,24 @@ def test_the_writers_of_a_wrong_bases_commits_are_not_inherited():
     old, new = pulls(6, 7, items=["{id: it, kind: review, allowContributors: false}"])
     old.set(base="release", head=new.facts.head, commits=(Commit(sha="a", message="Add", author=OTHER),))
     assert same_work.contributors(new.case(), other(same_branch=True), old.case().ledger) == []
+
+
+def test_a_corrected_base_stays_corrected_in_the_next_pull_request():
+    text = policy("{id: it, kind: review, allowContributors: false}")
+    old, new = Story(text), Story(text)
+    old.push(), old.set(base="release", commits=(Commit(sha="a", message="Add", author=OTHER),)), old.case()
+    retarget(old, "main", text), old.set(commits=()), old.case()
+    new.set(head=sha("later"))
+    assert same_work.contributors(new.case(), other(same_branch=True), old.case().ledger) == []
+
+
+@pytest.mark.parametrize("listed", [(), (Commit(sha="b", message="On main", author=OTHER),)])
+def test_a_retarget_of_another_head_does_not_free_an_inherited_writer(listed):
+    text = policy("{id: it, kind: review, allowContributors: false}")
+    old, new = Story(text), Story(text)
+    old.set(commits=(Commit(sha="a", message="Add", author=OTHER),))
+    new.push(), new.set(base="own", commits=listed)
+    case = new.case()
+    new.ledger = case.ledger.plus(same_work.contributors(case, other(same_branch=True), old.case().ledger))
+    retarget(new, "main", text), new.set(commits=()), new.review(OTHER)
+    assert new.state("it") == "missing"

@@ -162,6 +162,8 @@ class Contributor(BaseEntry, frozen=True, kw_only=True, tag="contributor"):
     """Who wrote one of its commits."""
 
     by: Account
+    # If inherited: the head and base branch with which the other pull request listed that commit.
+    seen_with: tuple[str, str] | None = None
 
 
 class Feedback(BaseEntry, frozen=True, kw_only=True, tag="feedback"):

@@ -20,12 +20,19 @@ def observe(case: Case) -> Iterator[Contributor]:
 
 def standing(case: Case, ledger: Ledger) -> list[Contributor]:
     """Against the wrong base, a head lists other people's commits. A look against this one corrects that."""
+    base = case.facts.base
+    looked_at = {head.sha for each in (ledger, case.ledger) for head in each.all(Head) if head.base == base}
 
     def is_corrected(entry: Contributor) -> bool:
-        head, base = next(reversed(ledger.before(entry, Head)), None), case.facts.base
-        return head is not None and head.base != base and (head.sha, base) in case.heads
+        seen = seen_with(ledger, entry)
+        return seen is not None and seen[1] != base and seen[0] in looked_at
 
     return [entry for entry in ledger.all(Contributor) if not is_corrected(entry)]
+
+
+def seen_with(ledger: Ledger, entry: Contributor) -> tuple[str, str] | None:
+    """The head and base branch with which that person's commit was listed."""
+    return entry.seen_with or next(((h.sha, h.base) for h in reversed(ledger.before(entry, Head))), None)
 
 
 def barred(item: ReviewItem, case: Case) -> list[Account]:
