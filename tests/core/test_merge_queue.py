@@ -1,7 +1,8 @@
 import pytest
+from msgspec.structs import replace
 
 from closeout.core.merge_queue import Member, decide_group
-from closeout.core.model.facts import Change, Commit
+from closeout.core.model.facts import Account, Change, Commit
 from closeout.core.model.verdict import Detail
 from tests.support.story import ADMIN, TESTS, Story, actions, policy
 from tests.support.well_formed import check_verdict, told
@@ -128,3 +129,44 @@ def test_a_member_cannot_undo_one_ahead_of_it_unseen(commits, own, merged, expec
     ahead, behind = changing(Story(policy()), "1", "a"), changing(Story(policy()), commits, own)
     story = changing(group(policy()), "", merged)
     assert states(story, member(ahead, 1), member(behind, 2)) == {"#1": "passed", "#2": expected}
+
+
+@pytest.mark.parametrize(("merged", "expected"), [("ab", "passed"), ("a", "failed author requeue")])
+def test_a_member_may_edit_a_file_that_one_ahead_renames_but_not_move_it_back(merged, expected):
+    ahead, behind, story = Story(policy()), Story(policy()), group(policy())
+    ahead.set(commits=(Commit(sha="1", message="Add"),), changes=(Change("b", "a", "1"),))
+    behind.set(commits=ahead.facts.commits, changes=(Change("a", digest="2"),))
+    story.set(changes=tuple(Change(path, digest="3") for path in merged))
+    assert states(story, member(ahead, 1), replace(member(behind, 2), brings=("b",)))["#2"] == expected
+
+
+@pytest.mark.parametrize(
+    ("parents", "by_bot", "verified", "expected"),
+    [
+        ({"g": "mb", "b": "m"}, "b", True, "skipped"),
+        ({"g": "m"}, "g", True, "skipped"),
+        ({"g": "mb", "b": "m"}, "b", False, "missing maintainer editPolicy"),
+        ({"g": "mx", "x": "bm", "b": "m"}, "b", True, "missing maintainer editPolicy"),
+    ],
+    ids=["merged", "squashed", "unsigned", "a person's merge in the member"],
+)
+def test_except_authors_overlooks_only_the_queues_own_merges(parents, by_bot, verified, expected):
+    story = group(policy("{id: ci, kind: ci, checks: [a], exceptAuthors: [dependabot]}"), age=3600)
+    commits = (
+        Commit(
+            sha=story.facts.head if sha == "g" else sha,
+            message="Bump",
+            parents=tuple(each),
+            author=Account(9, "dependabot", bot=True) if sha in by_bot else ADMIN,
+            verified=verified,
+        )
+        for sha, each in parents.items()
+    )
+    story.set(commits=tuple(commits))
+    assert states(story, member())["ci"] == expected
+
+
+def test_a_groups_verdict_tells_a_recording_job_what_does_not_apply():
+    web = "{id: web, kind: command, run: make, paths: [web/]}"
+    story = group(policy(TESTS, web, top="setup: [{id: deps, run: make, paths: [web/]}]"))
+    assert states(story, member()) == {"#7": "passed", "web": "skipped", "deps": "skipped"}

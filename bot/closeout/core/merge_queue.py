@@ -7,8 +7,9 @@ from msgspec.structs import replace
 from closeout.core import decide
 from closeout.core.kinds.command import ordinary
 from closeout.core.kinds.command import results as command
-from closeout.core.kinds.command.results import failed_setup
+from closeout.core.kinds.command.results import failed_setup, skipped_setup
 from closeout.core.kinds.registry import kind_of
+from closeout.core.model import changes
 from closeout.core.model.case import SETTLING, Case
 from closeout.core.model.next_steps import ask, wait
 from closeout.core.model.values import Value
@@ -22,6 +23,9 @@ class Member(Value, frozen=True):
     url: str
     verdict: Verdict
     case: Case | None = None  # None if its facts could not be read.
+    brings: tuple[str, ...] | None = (
+        None  # The paths that its entry changes on top of the one ahead, if known.
+    )
 
 
 def decide_group(case: Case, members: Sequence[Member]) -> Verdict:
@@ -52,21 +56,34 @@ def _excuses(member: Member, item: str) -> bool:
     return is_waived or bool(member.case and member.verdict.policy and approvals.overrides(member.case, item))
 
 
+def shares_commits(member: Member, other: Member) -> bool:
+    if member.case is None or other.case is None:
+        return False
+    own = {commit.sha for commit in member.case.facts.commits}
+    return any(commit.sha in own for commit in other.case.facts.commits)
+
+
 def _undoing(case: Case, member: Member, ahead: Sequence[Member]) -> ItemResult | None:
     """A member that holds another's commits can revert a file of theirs, which its own diff does not show."""
-    if member.case is None:
-        return None
-    own = member.case.facts
-    shown, commits = {*own.changed_paths, *case.facts.changed_paths}, {commit.sha for commit in own.commits}
     for other in ahead:
-        if other.case is None or commits.isdisjoint(commit.sha for commit in other.case.facts.commits):
-            continue
-        if undone := [path for path in other.case.facts.changed_paths if path not in shown]:
+        if undone := _undone(case, member, other):
             name = code(f"#{other.number}")
             message = f"it undoes what {name} does to {listing(undone)}, and was not judged for that"
             step = ask("author", "requeue", f"queue it again once {name} has merged")
             return blocker("failed", message, step, [Detail("the pull request", member.url)])
     return None
+
+
+def _undone(case: Case, member: Member, other: Member) -> list[str]:
+    if not (member.case and other.case and shares_commits(member, other)):
+        return []
+    shown, merged = set(member.case.facts.changed_paths), set(case.facts.changed_paths)
+    # An edit of a file that the other renames lands under the new name.
+    shown |= merged & {change.path for change in other.case.facts.changes if change.previous in shown}
+    unseen = [path for path in other.case.facts.changed_paths if path not in shown]
+    if member.brings is None:  # Then only a file that is undone whole can be told.
+        return [path for path in unseen if path not in merged]
+    return [path for path in unseen if path in member.brings]
 
 
 def _member(member: Member) -> ItemResult:
@@ -97,6 +114,11 @@ def _of_commit(case: Case) -> Iterator[ItemResult]:
     for item in case.commands:
         if item.id in recorded:
             yield replace(command.judge(item, case), id=item.id, kind=item.kind)
+    # A job that has a server learns from these rows what to leave out.
+    for each in case.policy.items:
+        if kind_of(each).tasks and each.id not in recorded and changes.why_skipped(case, each):
+            yield decide.judge(each, case)
+    yield from skipped_setup(case)
     yield from failed_setup(case)
     if not case.commands and (submitted := ordinary.judge(case)):
         yield replace(submitted, id=case.built_in("commands"), kind="commands")

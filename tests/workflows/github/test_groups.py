@@ -61,3 +61,33 @@ def test_no_policy(github, bot, required):
     group = repo.enqueue(repo.open_pull("bob"))
     bot.check_group(group)
     assert [run.state for run in repo.check_runs(group.head)] == ["success"] * required
+
+
+NOTHING = "version: 1\nitems: []\n"
+LINES = "".join(f"{number}\n" for number in range(20))
+
+
+@pytest.mark.parametrize(("own", "green"), [({"scan": LINES}, False), ({"b": "b\n"}, True)])
+def test_a_member_cannot_undo_a_part_of_a_file_unseen(github, bot, own, green):
+    repo = shop(github, NOTHING)
+    repo.commit("main", {"scan": LINES})
+    ahead = repo.open_pull("dan", {"scan": f"first\n{LINES}"})
+    behind = repo.open_pull("bob", own, head=ahead.head)
+    ahead.push({"scan": f"first\n{LINES}last\n"})
+    assert bot.check_group(repo.enqueue(ahead, behind)).green == green
+
+
+def test_members_that_branched_from_squashed_work_undo_nothing(github, bot):
+    repo = shop(github, NOTHING)
+    starts = [repo.commit("earlier", {name: name}) for name in ("one", "two")]
+    repo.commit("main", {"one": "one", "two": "two"})
+    behind, ahead = (repo.open_pull("bob", {start: start}, head=start) for start in starts)
+    assert bot.check_group(repo.enqueue(ahead, behind)).green
+
+
+@pytest.mark.parametrize(("second", "state"), [("dependabot[bot]", "skipped"), ("bob", "pending")])
+def test_except_authors_holds_for_a_group_of_the_bots_work(github, bot, second, state):
+    item = "{id: ci, kind: ci, checks: [e2e], exceptAuthors: [dependabot]}"
+    repo = shop(github, f"version: 1\nitems: [{item}]")
+    group = repo.enqueue(repo.open_pull("dependabot[bot]"), repo.open_pull(second))
+    assert bot.check_group(group).verdict.items[-1].state == state

@@ -67,6 +67,16 @@ class GroupSource:
             serverless=self.deployment.serverless,
         )
 
+    def brought_by(self, place: int) -> tuple[str, ...] | None:
+        """The paths that the member at that index changes on top of the one ahead. None if not all known."""
+        before, after = (entry.head for entry in self.seen.members[place - 1 : place + 1])
+        if before is None or after is None:
+            return None
+        diff = diffs.read(self.remote, before, after)
+        if diff.merge_base != before or not diff.changes_complete:
+            return None
+        return tuple(path for change in diff.changes for path in change.paths)
+
 
 def holding(remote: Remote, base: str, number: int) -> list[str]:
     """The heads of the groups that a pull request is in: its own, and those behind it."""

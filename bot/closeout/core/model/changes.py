@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from closeout.core.model import globs
 from closeout.core.model.case import Case
-from closeout.core.model.facts import Change
+from closeout.core.model.facts import Account, Change, Commit
 from closeout.core.model.items import BaseItem, CommandItem, SetupStep
 from closeout.core.model.policy import POLICY_PATHS, ProtectedKeys
 from closeout.core.model.values import digest
@@ -91,8 +91,21 @@ def _is_relied_on(case: Case, command: CommandItem) -> bool:
 def _all_by(case: Case, bot: str) -> bool:
     """Anyone can write a bot's address on a commit, so the signature must hold too."""
     facts = case.facts
-    author = facts.pull.author if facts.pull else None
-    if author is None or not author.bot or author.login.lower() != bot.lower().removesuffix("[bot]"):
-        return False
-    own = [commit.verified and commit.author and commit.author.id == author.id for commit in facts.commits]
-    return facts.commits_complete and bool(own) and all(own)
+
+    def is_it(account: Account | None) -> bool:
+        return bool(account and account.bot and account.login.lower() == bot.lower().removesuffix("[bot]"))
+
+    if facts.pull:
+        author = facts.pull.author
+        own = [c.verified and c.author and author and c.author.id == author.id for c in facts.commits]
+        return is_it(author) and facts.commits_complete and bool(own) and all(own)
+    own = [commit.verified and is_it(commit.author) for commit in _members_commits(case)]
+    return not facts.local and facts.commits_complete and bool(own) and all(own)
+
+
+def _members_commits(case: Case) -> list[Commit]:
+    """A merge group's commits, less the queue's own merges: its head and that one's first parents."""
+    commits, sha = {commit.sha: commit for commit in case.facts.commits}, case.facts.head
+    while sha in commits and len(commits[sha].parents) > 1:
+        sha = commits.pop(sha).parents[0]
+    return list(commits.values())

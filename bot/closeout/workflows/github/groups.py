@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from closeout.adapters.github.groups import GroupSnapshot, GroupSource
 from closeout.core.decide import decided, undecided
-from closeout.core.merge_queue import Member, decide_group
+from closeout.core.merge_queue import Member, decide_group, shares_commits
 from closeout.core.model.case import OVERDUE, Case
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.next_steps import ask
@@ -62,6 +62,9 @@ def evaluate_group(
         ledger = gate.store.read()
         ledger, case = with_bundles(gate, ledger, load_case(gate, ledger), import_bundles)
         members = [member(entry.number, entry.url) for entry in source.seen.members]
+        for at, each in enumerate(members):
+            if any(shares_commits(each, other) for other in members[:at]):
+                members[at] = replace(each, brings=source.brought_by(at))
         verdict = replace(decide_group(case, members), mode=case.mode)
         if members:
             case = save(gate, ledger, case.plus(decided(case, verdict)))
