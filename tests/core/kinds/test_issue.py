@@ -53,6 +53,7 @@ def test_the_step_works_where_it_is_read(facts, step):
         ("closes GH-5", "#5"),
         ("fix https://github.test/acme/lib/issues/1", "acme/lib#1"),
         ("Fixes #1, closes acme/shop#1", None),
+        ("Fixes https://sentry.io/organizations/acme/issues/5", None),
         ("Prefixes #5, see #6", None),
     ],
 )

@@ -9,7 +9,7 @@ from closeout.adapters.github.lookups import repository_path
 from closeout.adapters.github.remote import Remote
 from closeout.core.model.errors import Unreadable
 from closeout.core.model.facts import IssueText
-from closeout.core.model.issues import CLOSES, Issue
+from closeout.core.model.issues import CLOSES, Issue, is_on_site
 from closeout.core.model.values import Value, digest
 from closeout.core.model.wording import code
 from closeout.formats import markdown
@@ -45,7 +45,7 @@ def linked(remote: Remote, number: int, pull: Json, into_default_branch: bool) -
     found = {_link(node): node for node in nodes if node}
     unread = []
     # Closing keywords link issues only in pull requests into the default branch.
-    for link in _not_listed(remote, pull["body"], list(found)) if into_default_branch else ():
+    for link in _not_listed(remote, pull, list(found)) if into_default_branch else ():
         if node := _look_up(remote, link):
             found[_link(node)] = node
         elif link.repository != remote.name.lower() and not _readable(remote, link):
@@ -77,16 +77,17 @@ def _ref(remote: Remote, link: Link) -> str:
     return f"{'' if link.repository == remote.name else link.repository}#{link.number}"
 
 
-def _not_listed(remote: Remote, body: str, links: list[Link]) -> list[Link]:
+def _not_listed(remote: Remote, pull: Json, links: list[Link]) -> list[Link]:
     """What the description closes and GitHub's list lacks, which must not read as "no scenarios".
 
     The list follows the description late, with no event, and omits an issue that the token may not see.
     """
     listed = {Link(link.repository.lower(), link.number) for link in links}
     try:
-        references = markdown.in_prose(CLOSES, body, outside=markdown.CODE)
+        references = markdown.in_prose(CLOSES, pull["body"], outside=markdown.CODE)
     except Unreadable:
-        references = list(CLOSES.finditer(body))
+        references = list(CLOSES.finditer(pull["body"]))
+    references = [reference for reference in references if is_on_site(reference, pull["url"])]
     named = {Link((reference[1] or remote.name).lower(), int(reference[2])) for reference in references}
     return sorted(named - listed)[:_MOST_PROBED]
 

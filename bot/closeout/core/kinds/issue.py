@@ -7,7 +7,7 @@ from pydantic import Field
 
 from closeout.core.kinds.kind import Kind
 from closeout.core.model.case import Case
-from closeout.core.model.issues import CLOSES
+from closeout.core.model.issues import CLOSES, is_on_site
 from closeout.core.model.items import BaseItem
 from closeout.core.model.next_steps import NextStep, ask
 from closeout.core.model.verdict import ItemResult, blocker, passed
@@ -60,9 +60,10 @@ def _unlinked(case: Case) -> dict[str, str]:
     linked = {issue.ref.lower() for issue in facts.issues}
     found: dict[str, str] = {}
     for where, text in texts:
-        for repository, number in CLOSES.findall(text.lower()):
+        for reference in CLOSES.finditer(text.lower()):
+            repository, number = reference.groups("")
             ref = f"{'' if repository == (facts.repository or '').lower() else repository}#{int(number)}"
-            if ref not in linked:
+            if ref not in linked and is_on_site(reference, facts.pull.url if facts.pull else None):
                 found.setdefault(ref, where)
     return found
 

@@ -13,6 +13,13 @@ CLOSES = re.compile(
     r"(?:(?:https?://[^/\s]+/)?([\w-]+/\.?\w[\w.-]*)(?:#|/issues/)|#|GH-)(\d{1,9})\b",
     re.I | re.ASCII,
 )
+_HOST = re.compile(r"://(?:www\.)?([^/\s]+)", re.I)
+
+
+def is_on_site(reference: re.Match[str], pull_url: str | None) -> bool:
+    """Whether a match of CLOSES can be an issue of this GitHub. Other trackers' addresses look alike."""
+    hosts = [found[1].lower() for text in (reference[0], pull_url or "") if (found := _HOST.search(text))]
+    return len(set(hosts)) < 2
 
 
 class Example(Value, frozen=True, order=True):
