@@ -122,6 +122,7 @@ def test_a_failed_setup_step_spends_its_own_attempt():
     story = limited(1, top="setup: [{id: install, run: npm ci}]")
     story.run("install", exit_code=1, submit=False)
     assert (story.state("install"), story.item("tests").attempts.failed) == ("exhausted", 0)
+    assert story.item("tests").action == story.item("install").action
     story.say(MAINTAINER, "/closeout retry install Use the lock file.")
     story.run("install", submit=False), story.run("tests")
     assert story.verdict().decision == "accepted"

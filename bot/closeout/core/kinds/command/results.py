@@ -10,7 +10,7 @@ from closeout.core.model import changes, inherited, next_steps
 from closeout.core.model.case import Case
 from closeout.core.model.facts import WorkflowRun
 from closeout.core.model.items import CommandItem
-from closeout.core.model.next_steps import Action, ask, wait
+from closeout.core.model.next_steps import Action, NextStep, ask, wait
 from closeout.core.model.runs import Run, deciding
 from closeout.core.model.verdict import Attempts, Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, count, listing, short
@@ -40,6 +40,8 @@ def judge_runs(case: Case, id: str, parts: tuple[str, ...] = ()) -> ItemResult:
         result = _joined({part: _judge_part(case, id, part, allowance.runs) for part in parts})
     else:
         result = _judge_part(case, id, None, allowance.runs)
+    if result.state in ("missing", "stale") and (step := _after_exhausted_setup(case)):
+        result = result.with_step(step)
     feedback = allowance.feedback.text if allowance.feedback and not result.satisfied else None
     return replace(result, attempts=Attempts(allowance.failed, allowance.limit), feedback=feedback)
 
@@ -138,6 +140,14 @@ def _exhausted(case: Case, id: str, allowance: retries.Allowance) -> ItemResult:
         return blocker("exhausted", message, step, [detail])
     details = [Detail(f"last on {short(last.record.commit)}: {last.summary}"), *_failures([last])]
     return replace(blocker("exhausted", message, step, details), runs=(last.id,))
+
+
+def _after_exhausted_setup(case: Case) -> NextStep | None:
+    """Nothing runs until that step has feedback, so the author can do nothing."""
+    for step in changes.setup_steps(case):
+        if (allowance := retries.allowance(case, step.id)).exhausted:
+            return _exhausted(case, step.id, allowance).step
+    return None
 
 
 def _unfinished_workflow(case: Case, run: Run) -> ItemResult | None:
