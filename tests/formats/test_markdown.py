@@ -22,7 +22,7 @@ COMMAND = "/closeout approve abc1234"
         *["Write <code>\n{}\n</code>", "Write `\n{}\n`", "Write ``a `\n{}\n``", "- <!--\n  {}\n  -->"],
         *["<!--\n\n{}\n\n-->", "<!--\n{}", "a <!--\n{}\n-->", "<div><!--\n\n{}\n\n-->"],
         *["> {}", "> They wrote:\n{}", "> - a\n{}", "<blockquote>\n\n{}\n\n</blockquote>"],
-        *["<del>\n{}\n</del>", "<template>\n{}\n</template>", "[^1]: A note\n{}"],
+        *["<del>\n{}\n</del>", "~~Not\n{}\nyet~~", "<template>\n{}\n</template>", "[^1]: A note\n{}"],
         *['[a](b "\n{}\n")', "![\n{}\n](b)", '[a]: b "\n{}\n"', 'a <b title="\n{}\n">'],
     ],
 )

@@ -87,6 +87,6 @@ class _ShownText(HTMLParser):
             self.texts.append(data)
 
 
-_COMMONMARK = parser()
+_COMMONMARK = parser().enable("strikethrough")
 _COMMENTS = parser("zero", html=True).enable(["escape", "backticks"])
 _COMMENTS.inline.ruler.push("comment", _comment)
