@@ -23,9 +23,8 @@ class Member(Value, frozen=True):
     url: str
     verdict: Verdict
     case: Case | None = None  # None if its facts could not be read.
-    brings: tuple[str, ...] | None = (
-        None  # The paths that its entry changes on top of the one ahead, if known.
-    )
+    # The paths that its entry changes on top of the one ahead, if known.
+    brings: tuple[str, ...] | None = None
 
 
 def decide_group(case: Case, members: Sequence[Member]) -> Verdict:

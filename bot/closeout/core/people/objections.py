@@ -25,6 +25,12 @@ def requests_for_changes(case: Case, item: str) -> list[Review]:
     ]
 
 
+def dismissed_requests(case: Case, item: str) -> list[str]:
+    """The ids of the requests that someone else dismissed, even a maintainer: another base may have others."""
+    dismissed = (review.id for review in approvals.opinions(case) if _was_dismissed_by_another(review))
+    return [id for id in dismissed if id not in cleared(case, item)]
+
+
 def deleted_threads(case: Case, item: str) -> list[ThreadSeen]:
     """As each last was. GitHub does not say who deleted one, so its maker clears it by approving."""
     of_heads = (approval for approval in case.ledger.all(Approval) if approval.item is None)
@@ -102,10 +108,13 @@ def _can_object(case: Case, item: str, account: Account) -> bool:
 
 
 def _is_erased(case: Case, review: Review) -> bool:
+    by = review.dismissal.by if review.dismissal else None
+    return _was_dismissed_by_another(review) and not roles.is_maintainer(case, by)
+
+
+def _was_dismissed_by_another(review: Review) -> bool:
     dismissal = review.dismissal
-    if dismissal is None or dismissal.was != "CHANGES_REQUESTED":
-        return False
-    return dismissal.by != review.author and not roles.is_maintainer(case, dismissal.by)
+    return dismissal is not None and dismissal.was == "CHANGES_REQUESTED" and dismissal.by != review.author
 
 
 def _last_seen(case: Case) -> dict[str, ThreadSeen]:

@@ -86,7 +86,7 @@ def erased(item: ReviewItem, case: Case) -> list[str]:
     pull = case.facts.pull
     if pull is None:
         return []
-    dismissed = [review.id for review in objections.requests_for_changes(case, item.id) if review.dismissal]
+    dismissed = objections.dismissed_requests(case, item.id)
     return dismissed + _deleted(pull, _standing(item, case, pull, _by_bots(item, case)))
 
 
