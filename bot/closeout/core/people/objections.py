@@ -26,7 +26,7 @@ def requests_for_changes(case: Case, item: str) -> list[Review]:
 
 
 def dismissed_requests(case: Case, item: str) -> list[str]:
-    """The ids of the requests that someone else dismissed, even a maintainer: another base may have others."""
+    """The ids of those that anyone but their maker dismissed. Who may do so differs from base to base."""
     dismissed = (review.id for review in approvals.opinions(case) if _was_dismissed_by_another(review))
     return [id for id in dismissed if id not in cleared(case, item)]
 
