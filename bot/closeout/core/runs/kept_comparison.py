@@ -184,25 +184,41 @@ def compare(
         for each in _losses(k, number, [run.get(k, ()) for run in before], now.get(k, ()), unloaded)
     ]
     lost.sort(key=lambda each: each.how == "absent")
-    if not lost:
-        # In Node, a file that does not load looks like a late error, but its skipped tests are gone.
-        are_gone = any(len(now.get(k, ())) < len(tests) for k, tests in before[0].items())
-        found = (each for each in _failures_outside(sound, kept, added) if each.test.path or not are_gone)
-        lost = list(islice(found, held.total()))
+    # In Node, a file that does not load looks like a late error, but its tests are gone.
+    are_gone = any(len(now.get(k, ())) < len(tests) for k, tests in before[0].items())
+    # A lost test may be the cause of such a failure in its own file. One that names no file may be in any.
+    explained = {each.test.path for each in lost}
+    found = (
+        _Lost(_Key(name=test.name), test, "changed")
+        for test in _failures_outside(sound, kept, added)
+        if (test.path or not are_gone) and explained.isdisjoint([None, test.path or _title(test.name)])
+    )
+    lost += islice(found, held.total() - len(lost))
     return Compared(before, now, _grouped(head, key), +held, lost)
 
 
-def _failures_outside(baselines: Sequence[Results], kept: Results, added: Collection[str]) -> Iterator[_Lost]:
+def _failures_outside(
+    baselines: Sequence[Results], kept: Results, added: Collection[str]
+) -> Iterator[TestResult]:
     """New failures that the runner gives to no test, as when an `afterAll` hook checks what the tests did.
 
     The exit code cannot show them: old tests on new code also miss a threshold for coverage.
     """
-    known = reduce(or_, (Counter(test.name for test in run if test.failed) for run in baselines))
+    known = reduce(or_, (Counter((t.name, t.path) for t in run if t.failed) for run in baselines))
+    groups = _failed_groups(baselines, kept)
     for test in kept:
-        if test.outside and test.path not in added and _title(test.name) not in added:
-            known[test.name] -= 1
-            if known[test.name] < 0:
-                yield _Lost(_Key(name=test.name), test, "changed")
+        is_outside = test.outside or (test.failed and test.name in groups)
+        if is_outside and test.path not in added and _title(test.name) not in added:
+            known[test.name, test.path] -= 1
+            if known[test.name, test.path] < 0:
+                yield test
+
+
+def _failed_groups(baselines: Sequence[Results], kept: Results) -> set[str]:
+    """Vitest reports the failed hook of a `describe` as one more test, with the name of the `describe`."""
+    new = {test.name for test in kept if test.failed}.difference(t.name for run in baselines for t in run)
+    passed = (test.name for test in kept if new and test.state == "passed")
+    return new.intersection(name[: cut.start()] for name in passed for cut in re.finditer(" > ", name))
 
 
 def _required(runs: Sequence[Results], edited: Collection[str]) -> int:

@@ -55,10 +55,11 @@ def suite_result(suite: Element, failure: Element | None, report: str, cause: st
     )
 
 
-def is_outside_tests(case: Element, *, follows_tests: bool) -> bool:
+def is_outside_tests(case: Element, failure: Element, *, follows_tests: bool) -> bool:
     """Whether the runner made this failed case up for a hook or a late error, in a file whose tests ran."""
     title = case.get("name")
-    is_nodes_file = case.get("failure") == "test failed" and _SOURCE_FILE.fullmatch(title) is not None
+    is_nodes = case.get("failure") == "test failed" or failure.get("type") == "hookFailed"
+    is_nodes_file = is_nodes and _SOURCE_FILE.fullmatch(title) is not None
     return is_nodes_file or (follows_tests and (title.startswith(_JEST_HOOK) or _stands_for_a_suite(case)))
 
 

@@ -18,9 +18,8 @@ MAX_DEPTH = 64
 MAX_ATTRIBUTES = 100
 MAX_NAMES = 10_000
 FAILURE_TAGS = ("failure", "error", "failed", "aborted", "rerunFailure", "rerunError")
-NODE_FAILURES = (
-    "<!-- fail -->"  # Node gives that total in a comment. It is kept as an attribute of this name.
-)
+# Node gives these totals in comments. They are kept as attributes of these names.
+NODE_FAILURES = ("<!-- fail -->", "<!-- cancelled -->")
 _CHUNK = 2**18
 _KEPT = 8192  # Characters of an attribute, and of each end of a text.
 
@@ -30,7 +29,7 @@ _ASCII = bytes(range(0x20, 0x7F)).replace(b"\\", b"\\u0041") + b"\x1b(B"
 # XML forbids colour codes and control characters, but reporters copy them from the tests' output.
 _CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x01-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _REFERENCE = re.compile(r"&#(?!10;)(?:x([0-9a-fA-F]{1,8})|([0-9]{1,8}));(\[[0-9;]*m)?")
-_NODE_TOTAL = re.compile(r" fail ([0-9]{1,9}) ")
+_NODE_TOTAL = re.compile(r" (fail|cancelled) ([0-9]{1,9}) ")
 _UNFINISHED = re.compile(r"[&\x1b][^&\x1b]*\Z")
 
 
@@ -159,7 +158,7 @@ class _ElementParser:
 
     def _comment(self, text: str) -> None:
         if len(self._open) == 1 and (total := _NODE_TOTAL.fullmatch(text)):
-            self._open[0].attributes[NODE_FAILURES] = total[1]
+            self._open[0].attributes[f"<!-- {total[1]} -->"] = total[2]
 
     def _refuse(self, reason: str) -> NoReturn:
         raise Unreadable(f"{quoted(self._name)} {reason}") from None

@@ -36,6 +36,7 @@ class _Contents:
     skips: int = 0
     failed: int = 0
     excused: int = 0  # Failures that a total may count but that fail no test: earlier tries and `todo` tests.
+    failed_suites: int = 0  # Those with a failure inside.
     # The rest is about the element's own children.
     failure: Element | None = None
     skip: Element | None = None
@@ -66,6 +67,7 @@ def read_junit(stream: BinaryIO, name: str, *, exited_0: bool = False) -> Iterat
             if result := _end_suite(element, inside, held, name):
                 held.append(_HeldResult(result))
                 inside.failed += 1
+            inside.failed_suites += inside.failed > 0
         elif element.tag in FAILURE_TAGS:
             around.failure = around.failure or element
         elif element.tag in ("flakyFailure", "flakyError"):
@@ -79,6 +81,7 @@ def read_junit(stream: BinaryIO, name: str, *, exited_0: bool = False) -> Iterat
         around.skips += inside.skips
         around.failed += inside.failed
         around.excused += inside.excused
+        around.failed_suites += inside.failed_suites
         if len(held) > HELD_RESULTS and not (oldest := held.popleft()).retried:
             yield oldest.result
     yield from (one.result for one in held if not one.retried)
@@ -92,7 +95,7 @@ def _end_case(case: Element, inside: _Contents, suite: _Contents, exited_0: bool
     this = _HeldResult(
         case_result(case, failure, skipped=inside.skip is not None), not case.get("time").strip("0.")
     )
-    if failure and is_outside_tests(case, follows_tests=suite.has_passes):
+    if failure and is_outside_tests(case, failure, follows_tests=suite.has_passes):
         this.result = replace(this.result, outside=True)
     inside.cases += 1
     inside.failed += this.result.failed
@@ -135,8 +138,9 @@ def _end_suite(suite: Element, inside: _Contents, held: deque[_HeldResult], repo
     failures = max(_total(suite, "failures", "errors"), _total(suite, "failed", "aborted"))
     if inside.failure or (not inside.failed and failures > inside.excused):
         return replace(suite_result(suite, inside.failure, report), outside=inside.has_passes)
-    # Node writes a test that has subtests as a suite, and leaves out its own failure.
-    if not inside.failed and _total(suite, NODE_FAILURES) > inside.excused:
+    # Node writes a test that has subtests as a suite, and leaves out its own failure. Its totals count such a
+    # test if a subtest fails too, and never count a `todo` test.
+    if _total(suite, *NODE_FAILURES) > inside.failed + inside.failed_suites:
         cause = (
             "a test fails though its subtests pass; Node names it only with another reporter, such as spec"
         )
