@@ -23,3 +23,8 @@ class TestResult(Value, frozen=True, gc=False):  # A report can have 500,000, an
     @property
     def failed(self) -> bool:
         return self.state in ("assertion", "error")
+
+
+def title_of(name: str) -> str:
+    """A test's name without its file, class or groups."""
+    return name.rpartition(" > ")[2]

@@ -4,16 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from itertools import islice
-from operator import or_
 from typing import NamedTuple
 
 from closeout.core.model.kept import FileChange, KeptComparison, Loss, LostTest, Tests
-from closeout.core.model.test_results import TestResult
+from closeout.core.model.test_results import TestResult, title_of
 from closeout.core.model.values import digest
 from closeout.core.model.wording import code, listing
 from closeout.core.runs.file_changes import ChangedFile
+from closeout.core.runs.outside_failures import new_outside_failures
 
 LISTED, LISTED_OTHERS, MOST_FINGERPRINTS = 50, 10, 200
 _LOSSES: Mapping[str, Loss] = {"assertion": "changed", "error": "error", "skipped": "skipped"}
@@ -101,7 +100,7 @@ class Compared:
     def _dropped(self) -> Iterator[str]:
         """A test that the head has under the same title in another file or class was only moved."""
         arrivals = Counter(
-            _title(test.name)
+            title_of(test.name)
             for key, tests in self.head.items()
             for test in tests
             if not key.name and test.state == "passed"
@@ -109,8 +108,8 @@ class Compared:
         for key, held in self.held.items():
             still = min(held, _passes(self.kept.get(key, ()))) if key.name else 0
             for _ in range(still - _passes(self.head.get(key, ()))):
-                arrivals[_title(key.name)] -= 1
-                if arrivals[_title(key.name)] < 0:
+                arrivals[title_of(key.name)] -= 1
+                if arrivals[title_of(key.name)] < 0:
                     yield key.name
 
     def _excused(self) -> TestResult | None:
@@ -190,35 +189,11 @@ def compare(
     explained = {each.test.path for each in lost}
     found = (
         _Lost(_Key(name=test.name), test, "changed")
-        for test in _failures_outside(sound, kept, added)
-        if (test.path or not are_gone) and explained.isdisjoint([None, test.path or _title(test.name)])
+        for test in new_outside_failures(sound, kept, added)
+        if (test.path or not are_gone) and explained.isdisjoint([None, test.path or title_of(test.name)])
     )
     lost += islice(found, held.total() - len(lost))
     return Compared(before, now, _grouped(head, key), +held, lost)
-
-
-def _failures_outside(
-    baselines: Sequence[Results], kept: Results, added: Collection[str]
-) -> Iterator[TestResult]:
-    """New failures that the runner gives to no test, as when an `afterAll` hook checks what the tests did.
-
-    The exit code cannot show them: old tests on new code also miss a threshold for coverage.
-    """
-    known = reduce(or_, (Counter((t.name, t.path) for t in run if t.failed) for run in baselines))
-    groups = _failed_groups(baselines, kept)
-    for test in kept:
-        is_outside = test.outside or (test.failed and test.name in groups)
-        if is_outside and test.path not in added and _title(test.name) not in added:
-            known[test.name, test.path] -= 1
-            if known[test.name, test.path] < 0:
-                yield test
-
-
-def _failed_groups(baselines: Sequence[Results], kept: Results) -> set[str]:
-    """Vitest reports the failed hook of a `describe` as one more test, with the name of the `describe`."""
-    new = {test.name for test in kept if test.failed}.difference(t.name for run in baselines for t in run)
-    passed = (test.name for test in kept if new and test.state == "passed")
-    return new.intersection(name[: cut.start()] for name in passed for cut in re.finditer(" > ", name))
 
 
 def _required(runs: Sequence[Results], edited: Collection[str]) -> int:
@@ -267,7 +242,7 @@ def _losses(
 
 def _listed(lost: _Lost, changed: Mapping[str, ChangedFile]) -> LostTest:
     test = lost.test
-    title = re.sub(r"\[.*", "", _title(test.name))
+    title = re.sub(r"\[.*", "", title_of(test.name))
     # Some runners name no file, so it is looked for among the changed ones.
     path = test.path or next((path for path, file in changed.items() if file.line_of(title)), None)
     if path and path in changed:
@@ -292,10 +267,6 @@ def _passes(results: Results) -> int:
 def _group(test: TestResult) -> str:
     group, separator, _ = test.name.partition(" > ")
     return group if separator else ""
-
-
-def _title(name: str) -> str:
-    return name.rpartition(" > ")[2]
 
 
 def _tests(names: Iterable[str]) -> Tests:
