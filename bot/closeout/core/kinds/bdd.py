@@ -14,10 +14,9 @@ from closeout.core.model import policy_values as v
 from closeout.core.model.case import Case
 from closeout.core.model.issues import Declared
 from closeout.core.model.items import BaseItem, CommandItem
-from closeout.core.model.next_steps import Action, ask, wait
+from closeout.core.model.next_steps import Action, ask
 from closeout.core.model.verdict import Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, count, listing
-from closeout.core.people import approvals
 from closeout.core.runs.scenario_proof import ScenarioProof, prove
 
 _WHAT_HAPPENED = {
@@ -86,9 +85,7 @@ def _judge(case: Case, declared: Sequence[Declared], tags: str | None) -> ItemRe
     waiting = next(((n, r) for n, r in unproven.items() if r.state != "failed" or not summaries), None)
     if waiting:
         name, source = waiting
-        # The command's own row asks for feedback; one question is enough. A waived row asks nothing.
-        if source.state == "exhausted" and not approvals.overrides(case, name):
-            source = replace(source, state="missing").with_step(wait(f"wait for {code(name)} to run again"))
+        source = results.as_waited_for(case, name, source)
         message = f"needs the report of {code(name)}: {source.message}" if name else source.message
         scenarios = {scenario.id: "missing" for scenario in declared}
         return replace(source, message=message, scenarios=scenarios, attempts=None, details=())

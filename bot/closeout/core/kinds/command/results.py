@@ -14,6 +14,7 @@ from closeout.core.model.next_steps import Action, NextStep, ask, wait
 from closeout.core.model.runs import Run, deciding
 from closeout.core.model.verdict import Attempts, Detail, ItemResult, blocker, passed
 from closeout.core.model.wording import code, count, listing, short
+from closeout.core.people import approvals
 from closeout.core.runs import retries, trust
 
 # Of several parts' results, the first of these speaks for the item.
@@ -140,6 +141,13 @@ def _exhausted(case: Case, id: str, allowance: retries.Allowance) -> ItemResult:
         return blocker("exhausted", message, step, [detail])
     details = [Detail(f"last on {short(last.record.commit)}: {last.summary}"), *_failures([last])]
     return replace(blocker("exhausted", message, step, details), runs=(last.id,))
+
+
+def as_waited_for(case: Case, id: str, result: ItemResult) -> ItemResult:
+    """A command's result for an item that needs it. Its own row asks for feedback, unless it is waived."""
+    if result.state != "exhausted" or approvals.overrides(case, id):
+        return result
+    return replace(result, state="missing").with_step(wait(f"wait for {code(id)} to run again"))
 
 
 def _after_exhausted_setup(case: Case) -> NextStep | None:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from closeout.core.hosted import hosting
 from closeout.core.kinds.command import recording
-from closeout.core.kinds.command.results import judge_runs
+from closeout.core.kinds.command.results import as_waited_for, judge_runs
 from closeout.core.kinds.kept_tests import acceptance, wording
 from closeout.core.kinds.kept_tests.item import KeptTestsItem
 from closeout.core.model.case import SETTLING, Case
@@ -37,11 +37,8 @@ def judge(item: KeptTestsItem, case: Case) -> ItemResult:
 
 
 def _waiting(case: Case, command: CommandItem, own: ItemResult) -> ItemResult:
-    message = f"needs {code(command.id)} to pass first: {own.message}"
-    # The command's own row asks for feedback, unless it is waived.
-    if own.state == "exhausted" and not approvals.overrides(case, command.id):
-        return blocker("missing", message, wait(f"wait for {code(command.id)} to run again"))
-    return blocker(own.state, message, own.step)
+    own = as_waited_for(case, command.id, own)
+    return blocker(own.state, f"needs {code(command.id)} to pass first: {own.message}", own.step)
 
 
 def _last_for(item: KeptTestsItem, case: Case, head: Run) -> Run | None:
