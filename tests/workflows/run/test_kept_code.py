@@ -88,15 +88,20 @@ def test_a_linked_node_package(project, closeout, tmp_path, monkeypatch, way):
     assert link.resolve() == repo.path / "packages/cart"
 
 
+def stage_a_changed_submodule(repo, source, path, changes):
+    """`main` gains the submodule, and `work` starts from there."""
+    repo.switch("main")
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "--quiet", source.path, path)
+    repo.commit()
+    repo.git("switch", "--quiet", "-C", "work")
+    Repo(repo.path / path).commit(changes)
+    repo.git("add", path)
+
+
 def test_a_submodule_is_at_each_commits_own_version(project, closeout, tmp_path):
     library = Repo.create(tmp_path / "library", {"app.txt": "one\n"})
     repo = project(reporting(), KEPT, files=SCRIPTS | {"tests/one.sh": "grep -q one lib/app.txt\n"})
-    repo.switch("main")
-    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "--quiet", library.path, "lib")
-    repo.commit()
-    repo.git("switch", "--quiet", "-C", "work")
-    Repo(repo.path / "lib").commit({"app.txt": "two\n"})
-    repo.git("add", "lib")
+    stage_a_changed_submodule(repo, library, "lib", {"app.txt": "two\n"})
     repo.commit({"tests/one.sh": ""})
     assert "1 of 2 tests lost" in judged(closeout)["message"]
 
@@ -109,12 +114,7 @@ def test_cases_in_a_submodule_cannot_be_loosened(project, closeout, tmp_path, pa
     spec = Repo.create(tmp_path / "spec", {"cases/word": "one\n"})
     files = SCRIPTS | {"tests/one.sh": "grep -q -f spec/cases/word app.txt\n"}
     repo = project(reporting(), KEPT | {"tests": ["tests/", pattern]}, files=files)
-    repo.switch("main")
-    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "--quiet", spec.path, "spec")
-    repo.commit()
-    repo.git("switch", "--quiet", "-C", "work")
-    Repo(repo.path / "spec").commit({"cases/word": ".\n"})
-    repo.git("add", "spec")
+    stage_a_changed_submodule(repo, spec, "spec", {"cases/word": ".\n"})
     repo.commit({"app.txt": "two\n"})
     assert message in judged(closeout)["message"]
 
